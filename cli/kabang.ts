@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { runProgram } from './program.js';
+import { VERSION } from './version.js';
+
+/** Each is a file in commands/ that declares its flags, and imports what it runs only when it runs. */
+const COMMANDS = [
+  'serve',
+  'http-sd',
+  'inventory',
+  'provider',
+  'awx',
+  'check',
+  'explain',
+  'wait',
+  'doctor',
+  'import',
+  'diff',
+];
+
+const program = new Command('kabang')
+  .description('Declare applications and hosts once in Terraform; Prometheus and AWX follow.')
+  .version(VERSION);
+
+const named = process.argv[2] ?? '';
+for (const name of COMMANDS.includes(named) ? [named] : COMMANDS) {
+  const { register } = (await import(`./commands/${name}.js`)) as { register: (program: Command) => void };
+  register(program);
+}
+await runProgram(program);

@@ -1,0 +1,24 @@
+import { CommanderError, type Command } from 'commander';
+import { messageOf } from '../core/model/errors.js';
+
+/** The command line or the configuration is wrong: exit code 2. */
+export class UsageError extends Error {}
+
+function throwInsteadOfExiting(command: Command): void {
+  command.exitOverride().commands.forEach(throwInsteadOfExiting);
+}
+
+/** Runs a command, and turns whatever it throws into a line on stderr and an exit code. */
+export async function runProgram(program: Command): Promise<void> {
+  throwInsteadOfExiting(program);
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+      return;
+    }
+    console.error(`${program.name()}: ${messageOf(error)}`);
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  }
+}

@@ -1,0 +1,71 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** Where programs that are not on PATH get installed. Git ignores it. */
+export const TOOLS = fileURLToPath(new URL('../.tools', import.meta.url));
+
+export type Program =
+  | { from: 'conda-forge'; folder: string; packages: string[]; executable: string }
+  | { from: 'debian'; package: string; executable: string };
+
+function conda(folder: string, packages: string[], executable: string): Program {
+  return { from: 'conda-forge', folder, packages, executable };
+}
+
+function debian(name: string, executable: string): Program {
+  return { from: 'debian', package: name, executable };
+}
+
+const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
+const NULL_PROVIDER = `plugins/registry.terraform.io/hashicorp/null/3.3.0/${PLATFORM}`;
+
+/** The real programs that tests drive, by their name on PATH. */
+export const PROGRAMS = {
+  terraform: conda('terraform', ['terraform'], 'bin/terraform'),
+  tofu: conda('opentofu', ['opentofu'], 'bin/tofu'),
+  'terraform-provider-null': conda(
+    'null',
+    ['terraform-provider-null=3.3.0'],
+    `${NULL_PROVIDER}/terraform-provider-null_v3.3.0`,
+  ),
+  'ansible-playbook': conda('ansible', ['ansible-core'], 'bin/ansible-playbook'),
+  // What AWX's stock execution environment has.
+  'ansible-playbook-2.15': conda('ansible-2.15', ['ansible-core=2.15', 'python=3.9'], 'bin/ansible-playbook'),
+  ruff: conda('ruff', ['ruff'], 'bin/ruff'),
+  minio: conda('minio', ['minio-server'], 'bin/minio'),
+  consul: conda('consul', ['consul'], 'bin/consul'),
+  initdb: conda('postgresql', ['postgresql'], 'bin/initdb'),
+  prometheus: debian('prometheus', 'usr/bin/prometheus'),
+  promtool: debian('prometheus', 'usr/bin/promtool'),
+  vmagent: debian('victoria-metrics', 'usr/bin/vmagent'),
+  'prometheus-blackbox-exporter': debian('prometheus-blackbox-exporter', 'usr/bin/prometheus-blackbox-exporter'),
+  chromium: debian('chromium', 'usr/lib/chromium/chromium'),
+} satisfies Record<string, Program>;
+
+export type ProgramName = keyof typeof PROGRAMS;
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function onPath(name: string): string | undefined {
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(isExecutable);
+}
+
+export function installedPath(name: ProgramName): string {
+  const program = PROGRAMS[name];
+  return program.from === 'debian' ? join(TOOLS, 'bin', name) : join(TOOLS, program.folder, program.executable);
+}
+
+export function findProgram(name: ProgramName): string | undefined {
+  return onPath(name) ?? [installedPath(name)].find(isExecutable);
+}
