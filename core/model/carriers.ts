@@ -1,0 +1,96 @@
+// The three forms in which a declaration reaches a state.
+import { applicationId, hostId, hostKey, type FieldsOf, type Kind, type TextMap } from './declaration.js';
+import { schemaOf } from './fields.js';
+import { REDACTED } from './formats.js';
+import { readFields, type Problem, type Reading } from './read-fields.js';
+import type { Resource } from './resources.js';
+import { isObject } from './values.js';
+
+export type Carrier = 'provider' | 'null_resource' | 'terraform_data';
+
+export const RESOURCE_TYPES = {
+  application: 'kabang-resource_application',
+  host: 'kabang-resource_host',
+} as const satisfies Record<Kind, string>;
+
+/** The key that makes a `null_resource` or a `terraform_data` a declaration, and says of which kind. */
+export const MARKER = 'kabang_resource';
+
+type Carrying = Pick<Resource, 'mode' | 'type' | 'attributes'>;
+
+export interface Carried {
+  readonly carrier: Carrier;
+  /** The very object inside the resource's attributes that holds the fields. */
+  readonly values: Record<string, unknown>;
+}
+
+function marked(carrier: Carrier, values: unknown): Carried | undefined {
+  return isObject(values) && Object.hasOwn(values, MARKER) ? { carrier, values } : undefined;
+}
+
+/** Where a resource keeps its declaration, if it is one. */
+export function carriedBy({ mode, type, attributes }: Carrying): Carried | undefined {
+  if (mode !== 'managed') return undefined;
+  switch (type) {
+    case RESOURCE_TYPES.application:
+    case RESOURCE_TYPES.host:
+      return { carrier: 'provider', values: attributes };
+    case 'null_resource':
+      return marked(type, attributes.triggers);
+    case 'terraform_data': {
+      // A state wraps a dynamic attribute in {value, type}; `show -json` does not.
+      const { input } = attributes;
+      return marked(type, input) ?? (isObject(input) ? marked(type, input.value) : undefined);
+    }
+    default:
+      return undefined;
+  }
+}
+
+export type Declaration = { readonly carrier: Carrier } & (
+  | ({ readonly kind: 'application' } & Reading<FieldsOf['application']>)
+  | ({ readonly kind: 'host' } & Reading<FieldsOf['host']>)
+  | { readonly kind: undefined; readonly fields: undefined; readonly problems: readonly Problem[] }
+);
+
+/** Reads a resource of any carrier; undefined if it is no declaration. */
+export function readDeclaration(resource: Carrying): Declaration | undefined {
+  const carried = carriedBy(resource);
+  if (!carried) return undefined;
+  const { carrier } = carried;
+  const { [carrier === 'provider' ? 'id' : MARKER]: marker, ...values } = carried.values;
+  const kind = carrier === 'provider' ? kindOfType(resource.type) : typeof marker === 'string' && marker.trim();
+  if (kind !== 'application' && kind !== 'host') {
+    const problem = { code: 'invalid-field', path: [MARKER], message: 'must be "application" or "host"' } as const;
+    return { carrier, kind: undefined, fields: undefined, problems: [problem] };
+  }
+  const input = carrier === 'null_resource' ? decodeTriggers(kind, values) : values;
+  return { carrier, kind, ...readFields(kind, input) } as Declaration;
+}
+
+export function kindOfType(type: string): Kind | undefined {
+  if (type === RESOURCE_TYPES.host) return 'host';
+  return type === RESOURCE_TYPES.application ? 'application' : undefined;
+}
+
+/** Triggers are strings, so lists and maps come as JSON text. Text that is not JSON is left for the reader to refuse. */
+export function decodeTriggers(kind: Kind, triggers: TextMap<unknown>): TextMap<unknown> {
+  const decoded = { ...triggers };
+  for (const [name, field] of Object.entries(schemaOf(kind))) {
+    const text = triggers[name];
+    if (field.type === 'string' || typeof text !== 'string' || text === REDACTED) continue;
+    try {
+      decoded[name] = JSON.parse(text);
+    } catch {
+      decoded[name] = text;
+    }
+  }
+  return decoded;
+}
+
+/** What a declaration declares, to compare by; undefined if a required field is bad. */
+export function declaredId(declaration: Declaration): string | undefined {
+  if (!declaration.fields) return undefined;
+  if (declaration.kind === 'application') return applicationId(declaration.fields);
+  return hostId({ ...declaration.fields, hostname: hostKey(declaration.fields.hostname) });
+}

@@ -1,0 +1,91 @@
+// The answers of GET /api/resources.
+import type { TextMap } from './declaration.js';
+import type { Finding } from './findings.js';
+
+/** One instance of a resource block. */
+export interface Resource {
+  address: string;
+  /** `""` for the root module. */
+  module: string;
+  mode: 'managed' | 'data';
+  type: string;
+  name: string;
+  index: string | number | null;
+  tainted: boolean;
+  attributes: Record<string, unknown>;
+}
+
+/** A state is a place: lineage and serial identify nothing, and some formats have neither. */
+export interface StateIdentity {
+  /** `<source>/<path>` */
+  id: string;
+  source: string;
+  path: string;
+  workspace: string;
+  lineage: string | null;
+  serial: number | null;
+}
+
+export interface StateResources extends StateIdentity {
+  resources: Resource[];
+}
+
+export interface ResourceAnswer<State = StateResources> {
+  /** Opaque. */
+  revision: string;
+  /** False if `states` and `removed` are only the changes since the revision that was asked for. */
+  full: boolean;
+  removed: string[];
+  states: State[];
+}
+
+export interface Holdable {
+  /** Gone from the state's current version, but its removal is not yet certain. */
+  held?: true;
+}
+
+/** A virtual machine that a state manages. */
+export interface Machine extends Holdable {
+  address: string;
+  module: string;
+  type: string;
+  /** The name of its resource block. */
+  resource_name: string;
+  name: string | null;
+  /** Whatever a host's `instance_id` may hold for it, the resource's `id` first. */
+  ids: string[];
+  /** Its IP addresses, the preferred one first. */
+  ips: string[];
+  tags: TextMap<string>;
+  /** True unless the state says that it is stopped, or a template. */
+  running: boolean;
+}
+
+export interface DiscoveryState extends StateIdentity {
+  /** For declarations that name none: the source's environment, else a workspace other than `default`. */
+  environment: string | null;
+  /** Declarations of every carrier. A held one can share its address with a live one. */
+  resources: (Resource & Holdable)[];
+  machines: Machine[];
+}
+
+/** `view=discovery`: all that a catalog is built from. The members added here are whole in every answer. */
+export interface Discovery extends ResourceAnswer<DiscoveryState> {
+  findings: Finding[];
+  /** Ids of the states that have not yet been read unlocked, so that hosts may be missing. */
+  incomplete: string[];
+  /** Whether a running machine that no host declares becomes a host. */
+  adopt_machines: boolean;
+}
+
+/** A discovery answer whose states can be decoded one at a time, so that a large fleet is never held twice. */
+export type DiscoveryUpdate = Omit<Discovery, 'states'> & { states: Iterable<DiscoveryState> };
+
+/** The seam between the two halves: one feed speaks HTTP, the other is in-process. */
+export interface Feed {
+  /**
+   * The changes since a revision, or everything without one. It waits for a change, but may give up and answer with
+   * the same revision. While the server is not ready it rejects with an `ApiError` of status 503.
+   */
+  next(since: string | undefined, signal: AbortSignal): Promise<DiscoveryUpdate>;
+}

@@ -1,0 +1,48 @@
+// The answer of GET /api/status. Times are RFC 3339, in UTC.
+
+/** What a backend tells of a lock. Some tell nothing but that it is held. */
+export interface Lock {
+  id?: string;
+  operation?: string;
+  info?: string;
+  who?: string;
+  version?: string;
+  created?: string;
+  path?: string;
+}
+
+export interface StateStatus {
+  id: string;
+  path: string;
+  workspace: string;
+  /** The outcome of the last read. A state that failed or went missing keeps its earlier declarations. */
+  status: 'loaded' | 'skipped' | 'failed' | 'missing';
+  /** Why it is not loaded. */
+  reason: string | null;
+  lock: Lock | null;
+  /** How many declarations are kept only because their removal is not yet certain. */
+  held: number;
+  /** When its current version was published. */
+  published_at: string | null;
+}
+
+export interface SourceStatus {
+  name: string;
+  type: string;
+  /** Whether it has been listed, and each of its states tried, now or in an earlier run. */
+  ready: boolean;
+  interval_seconds: number;
+  last_success: string | null;
+  /** Null again once a cycle succeeds. */
+  last_error: string | null;
+  states: StateStatus[];
+}
+
+export interface Status {
+  ready: boolean;
+  revision: string;
+  incomplete: string[];
+  /** `error` says why the store cannot be read or written. The last published fleet is served meanwhile. */
+  store: { type: 'sqlite' | 'postgresql'; syncing: boolean; error: string | null };
+  sources: SourceStatus[];
+}

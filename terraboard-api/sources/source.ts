@@ -1,0 +1,72 @@
+// All that a backend has to offer. Retries, concurrency, settling and last-good logic live in sync/.
+import type { Lock } from '../../core/model/status.js';
+
+export interface ListedState {
+  /** The backend's own key or name. */
+  readonly path: string;
+  readonly workspace: string;
+  /** Changes whenever the content does. Without one, the state is downloaded in every cycle. */
+  readonly token?: string;
+  readonly lock?: Lock;
+}
+
+export interface Listing {
+  readonly states: readonly ListedState[];
+  /** Why parts of the source could not be listed. While there are any, no absent state counts as gone. */
+  readonly gaps?: readonly string[];
+}
+
+export interface StateContent {
+  readonly bytes: Uint8Array;
+  /** The backend's own id for this version, where it keeps versions. */
+  readonly version?: string;
+  readonly modifiedAt?: Date;
+}
+
+export interface BackendVersion {
+  readonly id: string;
+  readonly modifiedAt?: Date;
+}
+
+/** A source only reads: it never writes a state and never takes a lock. */
+export interface Source {
+  readonly showsLocks: boolean;
+  /**
+   * Every state that `SourceContext.accepts`. Locks are looked at before tokens or with them, never after: an unchanged
+   * token then proves that the content was there while the state was unlocked. With `paths`, others may be left out.
+   */
+  list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing>;
+  /** The current content, or that of one version; undefined if there is none. */
+  read(path: string, signal: AbortSignal, version?: string): Promise<StateContent | undefined>;
+  /** Up to `limit` versions, newest first. */
+  versions?(path: string, signal: AbortSignal, limit: number): Promise<BackendVersion[]>;
+  /** Calls back, until the signal aborts, when these paths (or, with none, any) may have changed. It never throws. */
+  watch?(changed: (paths?: readonly string[]) => void, signal: AbortSignal): void;
+  close?(): Promise<void>;
+}
+
+export interface SourceContext {
+  /** Applies `include` and `exclude`. */
+  readonly accepts: (path: string) => boolean;
+  /** A larger state is refused with `tooLarge`, before all of it is in memory. */
+  readonly maxBytes: number;
+  /** Relative paths in the settings start here. */
+  readonly folder: string;
+}
+
+/** Its message names the operation, the cause and the permission likely missing, and never a credential. */
+export class SourceError extends Error {
+  override readonly name = 'SourceError';
+
+  constructor(
+    message: string,
+    /** Present if trying again soon may help; `afterMs` comes from Retry-After. */
+    readonly retry?: { readonly afterMs?: number },
+  ) {
+    super(message);
+  }
+}
+
+export function tooLarge(maxBytes: number): SourceError {
+  return new SourceError(`it is larger than the limit of ${maxBytes / 2 ** 20} MiB (max-state-mib)`);
+}

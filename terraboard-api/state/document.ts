@@ -1,0 +1,34 @@
+import type { Resource } from '../../core/model/resources.js';
+
+export interface Output {
+  name: string;
+  /** `""` for the root module, the only one with outputs in format 4. */
+  module: string;
+  sensitive: boolean;
+  value: unknown;
+}
+
+/**
+ * A state with its secrets already removed. Attributes have the shape that the file gave them. A number that a double
+ * cannot hold is an exact-number object, so values are written with `stringifyExact`.
+ */
+export interface State {
+  lineage: string | null;
+  serial: number | null;
+  terraformVersion: string | null;
+  /** Without deposed objects. */
+  resources: Resource[];
+  outputs: Output[];
+}
+
+/** What some bytes turned out to be. A `reason` never quotes the content. */
+export type Document =
+  | { kind: 'state'; state: State }
+  /** Zero bytes: no state yet, a write in progress, or what a migration left. */
+  | { kind: 'empty' }
+  /** The note of its backend that `terraform init` keeps. */
+  | { kind: 'pointer' }
+  /** Plainly something else, such as a README or an archive in the same bucket. */
+  | { kind: 'foreign'; reason: string }
+  /** A state, or what may be one, that is cut off, malformed or undecryptable. */
+  | { kind: 'unreadable'; reason: string };
