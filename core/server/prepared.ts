@@ -1,0 +1,79 @@
+// Answers that are rendered once for each revision, query and confinement, so that a poll costs a buffer write.
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { LRUCache } from 'lru-cache';
+import type { Only } from '../model/access.js';
+import { compareText } from '../model/values.js';
+
+/** The largest answer at 100,000 hosts, the whole inventory, takes under half of this. */
+const MAX_BYTES = 256 * 2 ** 20;
+/** What an entry costs beyond its key and bytes, so that many tiny answers are bounded too. */
+const ENTRY_BYTES = 1024;
+
+/** All that an answer depends on, beside the request's route and query. */
+export interface Basis {
+  revision: string;
+  only: Only | undefined;
+}
+
+interface Entry {
+  readonly plain: Buffer;
+  readonly packed?: Promise<Buffer>;
+  readonly packedBytes?: number;
+}
+
+function wantsGzip(header: string | undefined): boolean {
+  if (!header) return false;
+  return header.split(',').some((item) => /^\s*gzip\s*(?:;\s*q=(?:1(?:\.0*)?|0\.\d*[1-9]\d*)\s*)?$/i.test(item));
+}
+
+function keyOf(request: FastifyRequest, only: Only | undefined): string {
+  const mark = request.url.indexOf('?');
+  const [path, query] = mark < 0 ? [request.url, ''] : [request.url.slice(0, mark), request.url.slice(mark + 1)];
+  // The sort is stable: the values of a repeated parameter keep their order, which may matter.
+  const parameters = query.split('&').sort((a, b) => compareText(a.split('=')[0] ?? '', b.split('=')[0] ?? ''));
+  return JSON.stringify([path, parameters, only?.project, only?.environment]);
+}
+
+export class PreparedAnswers {
+  readonly #entries: LRUCache<string, Entry>;
+  #revision: string | undefined;
+
+  /** An answer larger than `maxBytes` is still served, but rendered each time. */
+  constructor(maxBytes = MAX_BYTES) {
+    this.#entries = new LRUCache({
+      maxSize: maxBytes,
+      sizeCalculation: ({ plain, packedBytes = 0 }, key) => ENTRY_BYTES + key.length + plain.length + packedBytes,
+    });
+  }
+
+  /** Sends the JSON that `render` gives, calling it only if this answer is not kept. If it throws, nothing is kept. */
+  async send(reply: FastifyReply, { revision, only }: Basis, render: () => Buffer | string): Promise<FastifyReply> {
+    if (revision !== this.#revision) this.#entries.clear();
+    this.#revision = revision;
+    const key = keyOf(reply.request, only);
+    const entry = this.#entries.get(key) ?? this.#keep(key, render());
+    const packed = wantsGzip(reply.request.headers['accept-encoding']) ? await this.#pack(key, entry) : undefined;
+    if (packed) reply.header('content-encoding', 'gzip');
+    // No validator is given, so no client asks for a 304, which Prometheus takes for a failure.
+    reply.headers({ 'content-type': 'application/json', 'cache-control': 'no-store', vary: 'accept-encoding' });
+    return reply.send(packed ?? entry.plain);
+  }
+
+  #keep(key: string, body: Buffer | string): Entry {
+    const entry = { plain: typeof body === 'string' ? Buffer.from(body) : body };
+    this.#entries.set(key, entry);
+    return entry;
+  }
+
+  /** Requests that arrive while the thread pool compresses wait for the same result. */
+  async #pack(key: string, entry: Entry): Promise<Buffer> {
+    if (entry.packed) return entry.packed;
+    const packing = { ...entry, packed: promisify(gzip)(entry.plain) };
+    this.#entries.set(key, packing);
+    const packed = await packing.packed;
+    if (this.#entries.peek(key) === packing) this.#entries.set(key, { ...packing, packedBytes: packed.length });
+    return packed;
+  }
+}
