@@ -2,16 +2,16 @@
 import type { SpawnOptions } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { PLATFORM } from '../../provider/install.js';
 import { findProgram } from '../../scripts/programs.js';
 import { tempFolder, writeFiles } from './files.js';
+import { KABANG } from './kabang.js';
 import { run, start, succeed } from './processes.js';
 import { program } from './programs.js';
 
 export const CLIS = ['terraform', 'tofu'] as const;
 export type Cli = (typeof CLIS)[number];
 export type Workspace = Awaited<ReturnType<typeof terraformWorkspace>>;
-
-const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
 
 function addNullProvider(mirror: string) {
   const executable = findProgram('terraform-provider-null');
@@ -28,6 +28,7 @@ let sharedMirror: Promise<string> | undefined;
 /** Holds Kabang's provider, and the null provider 3.3.0 if it is installed. Made once for a test file. */
 async function createMirror() {
   const mirror = tempFolder();
+  await succeed(process.execPath, [KABANG, 'provider', 'install', '--dir', mirror]);
   addNullProvider(mirror);
   return mirror;
 }
