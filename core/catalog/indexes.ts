@@ -1,0 +1,140 @@
+// Carries a change of states through to the applications and hostnames that it touches, and no further.
+import { hostKey } from '../model/declaration.js';
+import { canonicalIp } from '../model/formats.js';
+import { compareText } from '../model/values.js';
+import type { Application, ApplicationDeclaration, HostDeclaration, Member, StateRecord } from './catalog.js';
+import { distinct } from './collections.js';
+import { joinApplication, nameDifferentEnvironments } from './join.js';
+import { Lookup, type Change } from './lookup.js';
+import { hostClues, NO_MACHINES, standingMachines, updateMachines, type Machines } from './machines.js';
+
+export interface Indexes {
+  readonly declaredApplications: Lookup<ApplicationDeclaration>;
+  /** Declared hosts by hostname, IP and instance id. */
+  readonly hostsByClue: Lookup<HostDeclaration>;
+  /** Declared and adopted hosts. */
+  readonly hostsByApplication: Lookup<HostDeclaration>;
+  readonly machines: Machines;
+  /** By id. */
+  readonly applications: readonly Application[];
+  readonly membersByName: Lookup<Member>;
+  readonly membersByIp: Lookup<Member>;
+}
+
+export const NO_INDEXES: Indexes = {
+  declaredApplications: new Lookup(({ id }) => [id]),
+  hostsByClue: new Lookup(({ fields }) => hostClues(fields)),
+  hostsByApplication: new Lookup(({ applicationId }) => [applicationId]),
+  machines: NO_MACHINES,
+  applications: [],
+  membersByName: new Lookup(({ hostname }) => [hostKey(hostname)]),
+  membersByIp: new Lookup(({ ip }) => (ip ? [canonicalIp(ip) ?? ip] : [])),
+};
+
+function partOf<Item>(states: Change<StateRecord>, itemsOf: (record: StateRecord) => readonly Item[]): Change<Item> {
+  return { removed: states.removed.flatMap(itemsOf), added: states.added.flatMap(itemsOf) };
+}
+
+function both<Item>({ removed, added }: Change<Item>): Item[] {
+  return [...removed, ...added];
+}
+
+/** Whether a live host takes the place of a held one. */
+function supersedes(live: HostDeclaration, held: HostDeclaration): boolean {
+  if (live.held || hostKey(live.fields.hostname) !== hostKey(held.fields.hostname)) return false;
+  if (nameDifferentEnvironments(live.fields, held.fields)) return false;
+  if (live.applicationId === held.applicationId) return true;
+  // One machine with two applications, of which one is being replaced: both stay.
+  const [liveIp, heldIp] = [live.fields.ip, held.fields.ip];
+  return liveIp !== undefined && heldIp !== undefined && canonicalIp(liveIp) !== canonicalIp(heldIp);
+}
+
+function stands(host: HostDeclaration, hostsByClue: Lookup<HostDeclaration>): boolean {
+  return !host.held || !hostsByClue.get(hostKey(host.fields.hostname)).some((other) => supersedes(other, host));
+}
+
+/** Where an id is in a sorted list of applications, or would be. */
+function positionOf(applications: readonly Application[], id: string): number {
+  let [low, high] = [0, applications.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((applications[middle] as Application).id < id) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function findApplication(applications: readonly Application[], id: string): Application | undefined {
+  const found = applications[positionOf(applications, id)];
+  return found?.id === id ? found : undefined;
+}
+
+/** Puts applications in the place of their namesakes, and drops those with nothing left. */
+function merged(applications: readonly Application[], fresh: Iterable<Application>): Application[] {
+  const parts: (readonly Application[])[] = [];
+  let from = 0;
+  for (const application of [...fresh].sort((a, b) => compareText(a.id, b.id))) {
+    const at = positionOf(applications, application.id);
+    parts.push(applications.slice(from, at));
+    if (application.declarations.length + application.members.length > 0) parts.push([application]);
+    from = applications[at]?.id === application.id ? at + 1 : at;
+  }
+  return [...parts, applications.slice(from)].flat();
+}
+
+export function* updateIndexes(
+  previous: Indexes,
+  states: Change<StateRecord>,
+  adopting: boolean,
+): Generator<void, Indexes> {
+  const declared = partOf(states, (record) => record.applications);
+  const declaredApplications = previous.declaredApplications.with(declared);
+  const hosts = partOf(states, (record) => record.hosts);
+  const changedHosts = both(hosts);
+  const hostsByClue = previous.hostsByClue.with(hosts);
+  yield;
+  const { machines, adopted } = yield* updateMachines(previous.machines, {
+    machines: partOf(states, (record) => standingMachines(record.machines)),
+    changedHosts,
+    hosts: hostsByClue,
+    adopting,
+  });
+  const hostsByApplication = previous.hostsByApplication.with(hosts).with(adopted);
+  yield;
+
+  const isFirst = previous === NO_INDEXES;
+  const redeclared = new Set(both(declared).map(({ id }) => id));
+  const heldNamesakes = isFirst
+    ? []
+    : distinct(changedHosts.map(({ fields }) => hostKey(fields.hostname))).flatMap((key) =>
+        hostsByClue.get(key).filter(({ held }) => held),
+      );
+  const affected = [...changedHosts, ...both(adopted), ...heldNamesakes].map(({ applicationId }) => applicationId);
+
+  const fresh = new Map<string, Application>();
+  const members = { removed: [] as Member[], added: [] as Member[] };
+  for (const id of new Set([...redeclared, ...affected])) {
+    const before = findApplication(previous.applications, id)?.members ?? [];
+    const standing = hostsByApplication.get(id).filter((host) => stands(host, hostsByClue));
+    const application = joinApplication(id, declaredApplications.get(id), standing, redeclared.has(id) ? [] : before);
+    fresh.set(id, application);
+    const left = new Set(before);
+    for (const member of application.members) if (!left.delete(member)) members.added.push(member);
+    for (const member of left) members.removed.push(member);
+    yield;
+  }
+  const membersByName = previous.membersByName.with(members);
+  yield;
+  const membersByIp = previous.membersByIp.with(members);
+  yield;
+
+  // What a view says of an application can depend on the others on its hosts, so those get a new identity too.
+  const touchedNames = isFirst ? [] : distinct(both(members).map(({ hostname }) => hostKey(hostname)));
+  for (const { declaration } of touchedNames.flatMap((key) => membersByName.get(key))) {
+    const id = declaration.applicationId;
+    const neighbour = fresh.has(id) ? undefined : findApplication(previous.applications, id);
+    if (neighbour) fresh.set(id, { ...neighbour });
+  }
+  const applications = merged(previous.applications, fresh.values());
+  return { declaredApplications, hostsByClue, hostsByApplication, machines, applications, membersByName, membersByIp };
+}

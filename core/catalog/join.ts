@@ -1,0 +1,107 @@
+// Which application a host belongs to, and what it inherits.
+import type { ApplicationFields, HostFields, SharedFields } from '../model/declaration.js';
+import { JOIN_STEPS, type JoinStep } from '../model/fleet.js';
+import { textMap } from '../model/read-fields.js';
+import { compareText } from '../model/values.js';
+import { agreement, sameValue } from './agreement.js';
+import type { Application, ApplicationDeclaration, HostDeclaration, Join, Member } from './catalog.js';
+import { groupBy, remembered } from './collections.js';
+import { compareMembers, comparePlaces } from './order.js';
+
+const MISSING: Join = { outcome: 'missing', applications: [], steps: [], agreed: undefined };
+
+const SHARES: Record<JoinStep, (host: HostDeclaration, application: ApplicationDeclaration) => boolean> = {
+  module: (host, application) => host.state.id === application.state.id && host.module === application.module,
+  state: (host, application) => host.state.id === application.state.id,
+  environment: (host, application) => host.fields.environment === application.fields.environment,
+  zone: (host, application) => host.fields.zone === application.fields.zone,
+};
+
+export function nameDifferentEnvironments(a: SharedFields, b: SharedFields): boolean {
+  return a.environment !== undefined && b.environment !== undefined && a.environment !== b.environment;
+}
+
+export function isCandidate(host: HostDeclaration, application: ApplicationDeclaration): boolean {
+  if (SHARES.state(host, application)) return !nameDifferentEnvironments(host.fields, application.fields);
+  return application.fields.environment === undefined || SHARES.environment(host, application);
+}
+
+/** The step at which a candidate was dropped. */
+export function stepFailed({ declaration, join }: Member, application: ApplicationDeclaration): JoinStep | undefined {
+  return join.steps.find((step) => !SHARES[step](declaration, application));
+}
+
+function narrow(host: HostDeclaration, among: readonly ApplicationDeclaration[]): Join {
+  let applications = among.filter((application) => isCandidate(host, application));
+  if (applications.length === 0) return MISSING;
+  const steps: JoinStep[] = [];
+  for (const step of JOIN_STEPS) {
+    const left = applications.filter((application) => SHARES[step](host, application));
+    if (left.length === 0) continue;
+    applications = left;
+    steps.push(step);
+  }
+  const fields = applications.map((application) => application.fields);
+  if (fields.every((each) => sameValue(each, fields[0])))
+    return { outcome: 'joined', applications, steps, agreed: fields[0] };
+  return { outcome: 'ambiguous', applications, steps, agreed: fields.reduce(agreement) };
+}
+
+/** Joins hosts to the applications of one name. Hosts that are placed alike get one and the same answer. */
+function joiner(applications: readonly ApplicationDeclaration[]): (host: HostDeclaration) => Join {
+  const byState = groupBy(applications, ({ state }) => state.id);
+  const joins = new Map<string, Join>();
+  return (host) => {
+    // A candidate in the host's own state always wins, so the other states need no look.
+    const own = byState.get(host.state.id);
+    const traits = `${host.fields.environment ?? ''}\0${host.fields.zone ?? ''}`;
+    const near = own
+      ? remembered(joins, `${traits}\0${host.state.id}\0${host.module}`, () => narrow(host, own))
+      : MISSING;
+    return near === MISSING ? remembered(joins, traits, () => narrow(host, applications)) : near;
+  };
+}
+
+function inherit(host: HostFields, inherited: ApplicationFields | undefined): ApplicationFields {
+  const { project, service, application, environment, zone } = host;
+  const merged = Object.entries({ ...inherited?.labels, ...host.labels });
+  const labels = textMap(merged.sort(([a], [b]) => compareText(a, b)));
+  const own = { ...(environment && { environment }), ...(zone && { zone }), ...(labels && { labels }) };
+  const fields = { project, service, application, ...inherited, ...own };
+  return inherited && sameValue(fields, inherited) ? inherited : fields;
+}
+
+/** A held application gives way to a live one, unless their environments or zones differ. */
+function standing(applications: readonly ApplicationDeclaration[]): ApplicationDeclaration[] {
+  const site = ({ fields }: ApplicationDeclaration): string => JSON.stringify([fields.environment, fields.zone]);
+  const live = new Set(applications.filter(({ held }) => !held).map(site));
+  return applications.filter((application) => !application.held || !live.has(site(application)));
+}
+
+/** Joins all that is declared under one name. Members of `previous` are kept where nothing changed for them. */
+export function joinApplication(
+  id: string,
+  applications: readonly ApplicationDeclaration[],
+  hosts: readonly HostDeclaration[],
+  previous: readonly Member[] = [],
+): Application {
+  const all = applications.toSorted(comparePlaces);
+  const declarations = standing(all);
+  const joinStanding = joiner(declarations);
+  const joinAny = joiner(all);
+  const shared = new Map<Join, Map<string, ApplicationFields>>();
+  const kept = new Map(previous.map((member) => [member.declaration, member]));
+
+  function memberOf(declaration: HostDeclaration): Member {
+    const { hostname, ip, status = 'active', environment, zone, labels } = declaration.fields;
+    // A held application still serves the hosts that cannot join the live one that it gave way to.
+    const first = joinStanding(declaration);
+    const join = first === MISSING ? joinAny(declaration) : first;
+    const variants = remembered(shared, join, () => new Map<string, ApplicationFields>());
+    const variant = JSON.stringify([environment, zone, labels]);
+    const fields = remembered(variants, variant, () => inherit(declaration.fields, join.agreed));
+    return { hostname, ip, status, fields, join, declaration };
+  }
+
+  return { id, declarations, members: hosts.map((host) => kept.get(host) ?? memberOf(host)).sort(compareMembers) };
+}

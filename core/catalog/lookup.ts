@@ -1,0 +1,84 @@
+import { memoise } from './collections.js';
+
+const SHARDS = 1024;
+
+/** Most keys have one item, and an array for each would double the memory. */
+type Shard<Item> = Map<string, Item | Item[]>;
+
+function shardOf(key: string): number {
+  let hash = 0;
+  for (let at = 0; at < key.length; at++) hash = (Math.imul(hash, 31) + key.charCodeAt(at)) | 0;
+  return (hash ^ (hash >>> 10)) & (SHARDS - 1);
+}
+
+function listed<Item>(entry: Item | Item[] | undefined): Item[] {
+  if (entry === undefined) return [];
+  return Array.isArray(entry) ? entry : [entry];
+}
+
+const crowdsIn = memoise((shard: Shard<unknown>) => [...shard.values()].filter((entry) => Array.isArray(entry)));
+
+export interface Change<Item> {
+  readonly removed: readonly Item[];
+  readonly added: readonly Item[];
+}
+
+/**
+ * An immutable index of items by their keys. A changed copy shares every shard that the change does not touch, so a
+ * snapshot of a large fleet costs what changed. Items come back in no order.
+ */
+export class Lookup<Item extends object> {
+  constructor(
+    private readonly keysOf: (item: Item) => readonly string[],
+    private readonly shards: readonly (Shard<Item> | undefined)[] = Array.from({ length: SHARDS }),
+  ) {}
+
+  get(key: string): readonly Item[] {
+    return listed(this.shards[shardOf(key)]?.get(key));
+  }
+
+  /** An item comes once for each of its keys. */
+  items(): Item[] {
+    return this.shards.flatMap((shard) => (shard ? [...shard.values()].flatMap(listed) : []));
+  }
+
+  /** The items of each key that has several. An unchanged key gives the same array again. */
+  crowds(): (readonly Item[])[] {
+    return this.shards.flatMap((shard) => (shard ? (crowdsIn(shard) as Item[][]) : []));
+  }
+
+  with({ removed, added }: Change<Item>): Lookup<Item> {
+    const shards = [...this.shards];
+    const writable = (key: string): Shard<Item> => {
+      const at = shardOf(key);
+      if (shards[at] === this.shards[at]) shards[at] = new Map(shards[at]);
+      return shards[at] as Shard<Item>;
+    };
+
+    const gone = new Set(removed);
+    for (const key of new Set(removed.flatMap(this.keysOf))) {
+      const shard = writable(key);
+      const kept = listed(shard.get(key)).filter((item) => !gone.has(item));
+      if (kept[0]) shard.set(key, kept.length > 1 ? kept : kept[0]);
+      else shard.delete(key);
+    }
+
+    const ownArrays = new Set<Item[]>();
+    for (const item of added) {
+      for (const key of this.keysOf(item)) {
+        const shard = writable(key);
+        const entry = shard.get(key);
+        if (entry === undefined) {
+          shard.set(key, item);
+        } else if (Array.isArray(entry) && ownArrays.has(entry)) {
+          entry.push(item);
+        } else {
+          const items = [...listed(entry), item];
+          ownArrays.add(items);
+          shard.set(key, items);
+        }
+      }
+    }
+    return new Lookup(this.keysOf, shards);
+  }
+}

@@ -1,0 +1,140 @@
+// Which virtual machines no host declares, kept up to date one change at a time.
+import { hostKey, type HostFields } from '../model/declaration.js';
+import { canonicalIp } from '../model/formats.js';
+import type { Machine } from '../model/resources.js';
+import { adopt, addressAsHostname, nameAsHostname, uniqueHostname } from './adopt.js';
+import type { HostDeclaration, StateMachine } from './catalog.js';
+import { distinct } from './collections.js';
+import { Lookup, type Change } from './lookup.js';
+
+/** A running machine that no host declares. */
+interface Stray {
+  readonly of: StateMachine;
+  /** The hostname that it gets unless somebody else has it too. */
+  readonly wanted: string;
+}
+
+interface Adoption {
+  readonly wanted: string;
+  readonly host: HostDeclaration;
+}
+
+export interface Machines {
+  readonly byClue: Lookup<StateMachine>;
+  readonly strays: Lookup<Stray>;
+  readonly adoptions: Lookup<Adoption>;
+}
+
+export const NO_MACHINES: Machines = {
+  byClue: new Lookup(({ machine }) => machineClues(machine)),
+  strays: new Lookup(({ wanted }) => [hostKey(wanted)]),
+  adoptions: new Lookup(({ wanted }) => [hostKey(wanted)]),
+};
+
+/** What a host and its machine can be matched by. The kinds share one index, so a hit is only a candidate. */
+export function hostClues({ hostname, ip, instance_id }: HostFields): string[] {
+  return distinct([hostKey(hostname), ip && canonicalIp(ip), instance_id]);
+}
+
+function machineClues(machine: Machine): string[] {
+  return distinct([nameKey(machine), ...machine.ips.map(canonicalIp), ...machine.ids]);
+}
+
+function nameKey(machine: Machine): string | undefined {
+  const name = nameAsHostname(machine);
+  return name && hostKey(name);
+}
+
+export function declares({ hostname, ip, instance_id }: HostFields, machine: Machine): boolean {
+  if (instance_id !== undefined && machine.ids.includes(instance_id)) return true;
+  if (hostKey(hostname) === nameKey(machine)) return true;
+  return ip !== undefined && machine.ips.some((each) => canonicalIp(each) === canonicalIp(ip));
+}
+
+/** Whether a live machine is a held one again, moved to another address or state. */
+function succeeds({ machine: live }: StateMachine, { machine: held }: StateMachine): boolean {
+  if (live.held || nameKey(live) !== nameKey(held)) return false;
+  return live.ids.some((id) => held.ids.includes(id)) || live.ips.some((ip) => held.ips.includes(ip));
+}
+
+/** A held machine that was replaced within its own state counts for nothing. */
+export function standingMachines(machines: readonly StateMachine[]): readonly StateMachine[] {
+  if (!machines.some(({ machine }) => machine.held)) return machines;
+  const live = new Set(machines.filter(({ machine }) => !machine.held).map(({ machine }) => machine.address));
+  return machines.filter(({ machine }) => !machine.held || !live.has(machine.address));
+}
+
+function givesWay(each: StateMachine, byClue: Lookup<StateMachine>): boolean {
+  if (!each.machine.held) return false;
+  return machineClues(each.machine).some((clue) => byClue.get(clue).some((other) => succeeds(other, each)));
+}
+
+function strayOf(each: StateMachine, byClue: Lookup<StateMachine>, hosts: Lookup<HostDeclaration>): Stray | undefined {
+  const { machine } = each;
+  if (!machine.running) return undefined;
+  const declared = machineClues(machine).some((clue) =>
+    hosts.get(clue).some(({ fields }) => declares(fields, machine)),
+  );
+  if (declared || givesWay(each, byClue)) return undefined;
+  const name = nameAsHostname(machine);
+  const isNamesake = (other: StateMachine): boolean =>
+    other !== each && nameKey(other.machine) === nameKey(machine) && !givesWay(other, byClue);
+  const ownsName = name !== undefined && !byClue.get(hostKey(name)).some(isNamesake);
+  return { of: each, wanted: ownsName ? name : addressAsHostname(machine) };
+}
+
+function adoptionsOf(key: string, strays: Lookup<Stray>, hosts: Lookup<HostDeclaration>): Adoption[] {
+  const rivals = strays.get(key);
+  const taken = rivals.length > 1 || hosts.get(key).some(({ fields }) => hostKey(fields.hostname) === key);
+  return rivals.map(({ of, wanted }) => ({ wanted, host: adopt(of, taken ? uniqueHostname(wanted, of) : wanted) }));
+}
+
+interface MachineUpdate {
+  readonly machines: Change<StateMachine>;
+  readonly changedHosts: readonly HostDeclaration[];
+  /** Every declared host, by its clues, after the change. */
+  readonly hosts: Lookup<HostDeclaration>;
+  readonly adopting: boolean;
+}
+
+/** Looks again at the machines that share a clue with what changed, and says which adopted hosts came and went. */
+export function* updateMachines(
+  previous: Machines,
+  { machines, changedHosts, hosts, adopting }: MachineUpdate,
+): Generator<void, { machines: Machines; adopted: Change<HostDeclaration> }> {
+  const byClue = previous.byClue.with(machines);
+  yield;
+  const clues = new Set<string>();
+  if (previous !== NO_MACHINES) {
+    for (const { fields } of changedHosts) hostClues(fields).forEach((clue) => clues.add(clue));
+    for (const { machine } of [...machines.removed, ...machines.added]) {
+      machineClues(machine).forEach((clue) => clues.add(clue));
+    }
+  }
+  const reviewed = new Set([...machines.added, ...[...clues].flatMap((clue) => byClue.get(clue))]);
+  const stale = new Set([...machines.removed, ...reviewed]);
+  const formerNames =
+    previous === NO_MACHINES
+      ? []
+      : [...stale].flatMap(({ machine }) => [nameKey(machine), hostKey(addressAsHostname(machine))]);
+  const removed = distinct(formerNames).flatMap((key) => previous.strays.get(key).filter(({ of }) => stale.has(of)));
+  const added: Stray[] = [];
+  for (const each of reviewed) {
+    const stray = strayOf(each, byClue, hosts);
+    if (stray) added.push(stray);
+    yield;
+  }
+  const strays = previous.strays.with({ removed, added });
+
+  const names = adopting ? distinct([...clues, ...[...removed, ...added].map(({ wanted }) => hostKey(wanted))]) : [];
+  const ended = names.flatMap((key) => previous.adoptions.get(key));
+  const begun: Adoption[] = [];
+  for (const key of names) {
+    for (const adoption of adoptionsOf(key, strays, hosts)) begun.push(adoption);
+    yield;
+  }
+  return {
+    machines: { byClue, strays, adoptions: previous.adoptions.with({ removed: ended, added: begun }) },
+    adopted: { removed: ended.map(({ host }) => host), added: begun.map(({ host }) => host) },
+  };
+}

@@ -1,0 +1,87 @@
+// The catalog itself, and the step from one to the next.
+import { hostKey } from '../model/declaration.js';
+import { compareFindings, type Finding } from '../model/findings.js';
+import { canonicalIp } from '../model/formats.js';
+import type { DiscoveryUpdate } from '../model/resources.js';
+import { compareText } from '../model/values.js';
+import type { Application, Catalog, Member, StateMachine, StateRecord } from './catalog.js';
+import { hiddenId, isHiddenId } from './hidden.js';
+import { NO_INDEXES, updateIndexes, type Indexes } from './indexes.js';
+import { readState } from './read-state.js';
+
+type Heading = Pick<DiscoveryUpdate, 'revision' | 'incomplete' | 'findings' | 'adopt_machines'>;
+
+export class Snapshot implements Catalog {
+  static readonly EMPTY = new Snapshot(
+    { revision: '', incomplete: [], findings: [], adopt_machines: false },
+    new Map(),
+    NO_INDEXES,
+  );
+
+  readonly revision: string;
+  readonly incomplete: readonly string[];
+  readonly syncFindings: readonly Finding[];
+  readonly applications: readonly Application[];
+  readonly adopting: boolean;
+
+  private constructor(
+    heading: Heading,
+    readonly states: ReadonlyMap<string, StateRecord>,
+    private readonly indexes: Indexes,
+  ) {
+    this.revision = heading.revision;
+    this.incomplete = heading.incomplete.toSorted(compareText);
+    this.syncFindings = heading.findings.toSorted(compareFindings);
+    this.applications = indexes.applications;
+    this.adopting = heading.adopt_machines;
+  }
+
+  membersNamed(hostname: string): readonly Member[] {
+    return this.indexes.membersByName.get(hostKey(hostname));
+  }
+
+  membersAt(ip: string): readonly Member[] {
+    return this.indexes.membersByIp.get(canonicalIp(ip) ?? '');
+  }
+
+  sharedNames(): readonly (readonly Member[])[] {
+    return this.indexes.membersByName.crowds();
+  }
+
+  sharedIps(): readonly (readonly Member[])[] {
+    return this.indexes.membersByIp.crowds();
+  }
+
+  undeclared(): readonly StateMachine[] {
+    return this.adopting ? [] : this.indexes.machines.strays.items().map(({ of }) => of);
+  }
+
+  /** Builds the next snapshot and leaves this one as it is. It pauses wherever a caller may let others run. */
+  *advance(update: DiscoveryUpdate): Generator<void, Snapshot> {
+    const states = new Map(update.full ? [] : this.states);
+    for (const id of update.removed) states.delete(id);
+    const hidden = new Set(update.removed.filter(isHiddenId));
+    for (const id of hidden.size > 0 ? states.keys() : []) if (hidden.has(hiddenId(id))) states.delete(id);
+    for (const state of update.states) {
+      states.set(state.id, readState(state));
+      yield;
+    }
+
+    const base = update.full || update.adopt_machines !== this.adopting ? Snapshot.EMPTY : this;
+    const change = { removed: notIn(states, base.states), added: notIn(base.states, states) };
+    return new Snapshot(update, states, yield* updateIndexes(base.indexes, change, update.adopt_machines));
+  }
+}
+
+function notIn(others: Catalog['states'], states: Catalog['states']): StateRecord[] {
+  return [...states.values()].filter((record) => others.get(record.state.id) !== record);
+}
+
+/** The catalog after an update, in one go. */
+export function buildCatalog(update: DiscoveryUpdate, previous = Snapshot.EMPTY): Snapshot {
+  const steps = previous.advance(update);
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
