@@ -3,12 +3,14 @@ import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { getProxyForUrl } from 'proxy-from-env';
-import { Agent, ProxyAgent, request, type Dispatcher } from 'undici';
+import { Agent, Pool, ProxyAgent, request, type Dispatcher } from 'undici';
 import { messageOf } from '../model/errors.js';
 import { createApi, parseApiUrl, type Api, type ApiOptions, type Fetch } from './request.js';
 
 /** Just under the longest string that V8 can hold. The discovery view of 100,000 hosts is about a fifth of it. */
 const MAX_ANSWER_BYTES = 500 * 2 ** 20;
+/** As long as undici allows a direct connection. */
+const TUNNEL_TIMEOUT_MS = 10_000;
 
 export interface Connection extends Omit<ApiOptions, 'fetch'> {
   /** PEM certificates to trust in place of the built-in authorities. */
@@ -35,14 +37,29 @@ function dispatcherFor(url: URL, ca: string | undefined): Dispatcher {
   if (!proxy) return new Agent({ ...limits, connect: { ca } });
   if (!URL.canParse(proxy)) throw new Error(`The proxy variable that applies to ${url.origin} does not hold a URL`);
   // Most proxies allow CONNECT only to port 443, so plain HTTP is not tunnelled.
-  return new ProxyAgent({ ...limits, uri: proxy, proxyTunnel: false, requestTls: { ca } });
+  return new ProxyAgent({
+    ...limits,
+    uri: proxy,
+    proxyTunnel: false,
+    requestTls: { ca },
+    factory: (origin, options) => new Pool(origin, { ...options, ...limits }),
+    clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: TUNNEL_TIMEOUT_MS }),
+  });
+}
+
+/** undici heeds a signal only once it has a connection, and a handshake can hang. */
+function aborted(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
 }
 
 /** Built on `request`, since undici's fetch refuses ports that browsers block, such as 10080. */
 function fetchThrough(dispatcher: Dispatcher): Fetch {
   return async (url, { method, headers, body, signal }) => {
     const asked = { ...headers, 'accept-encoding': 'gzip', 'user-agent': 'kabang' };
-    const answer = await request(url, { dispatcher, method, headers: asked, body, signal });
+    const answer = await Promise.race([
+      request(url, { dispatcher, method, headers: asked, body, signal }),
+      aborted(signal),
+    ]);
     const get = (name: string): string | null => answer.headers[name]?.toString() ?? null;
 
     async function text(): Promise<string> {

@@ -3,6 +3,7 @@ import { formatDuration } from '../model/duration.js';
 import { ApiError, messageOf } from '../model/errors.js';
 import { REDACTED } from '../model/formats.js';
 import { isObject } from '../model/values.js';
+import { parseJson } from './parse-json.js';
 
 export interface FetchRequest {
   method: string;
@@ -83,14 +84,6 @@ function queryText(query: Query): string {
     [values ?? []].flat().map((value) => [name, String(value)]),
   );
   return pairs.length > 0 ? `?${new URLSearchParams(pairs).toString()}` : '';
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The text of a foreign answer is never repeated: it may echo the request, credentials included. */
