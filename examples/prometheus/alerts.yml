@@ -1,0 +1,79 @@
+# When something breaks, Kabang keeps serving its last good fleet and no target disappears. These rules are how you
+# find out. They expect `kabang serve` and `kabang http-sd` to be scraped by a job whose name starts with "kabang".
+groups:
+  - name: kabang
+    rules:
+      - alert: KabangDown
+        expr: up{job=~"kabang.*"} == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.instance }} is down. A Prometheus restarted now would have none of its targets.'
+
+      # The first half also covers a source that has never been read; the second, a cycle that hangs.
+      - alert: KabangSourceStale
+        expr: |
+          kabang_source_up == 0
+          or time() - (kabang_source_last_success_timestamp_seconds > 0) > 3 * kabang_source_interval_seconds + 300
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Changes in source {{ $labels.source }} are not being seen. /api/status has the cause.'
+
+      - alert: KabangStateUnreadable
+        expr: kabang_states{status="failed"} > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Unreadable states in source {{ $labels.source }}: {{ $value }}. /api/status names them.'
+
+      - alert: KabangFleetIncomplete
+        expr: kabang_incomplete_states > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: 'States never yet read unlocked: {{ $value }}. Hosts may be missing, and inventory syncs fail.'
+
+      # The two codes left out have the alerts above.
+      - alert: KabangErrorFindings
+        expr: max by (code) (kabang_findings{severity="error", code!~"source-unreachable|state-unreadable"}) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Findings of kind {{ $labels.code }}: {{ $value }}. "kabang check" gives the place and the fix.'
+
+      - alert: KabangFleetShrank
+        expr: kabang_hosts < 0.5 * max_over_time(kabang_hosts[1h])
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Hosts served by {{ $labels.instance }}: {{ $value }}, under half of the peak of the last hour.'
+
+      - alert: KabangStoreDown
+        expr: kabang_store_up == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.instance }} cannot use its store, so changes are not published.'
+
+      - alert: KabangApiUnreachable
+        expr: kabang_api_up == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.instance }} cannot follow the API, so its targets are ageing. Its log has the cause.'
+
+      - alert: KabangWriteFailing
+        expr: kabang_write_up == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.instance }} cannot write its {{ $labels.file }} file. Its log has the cause.'
+
+      # Prometheus's own metric, so this needs Prometheus to scrape itself.
+      - alert: KabangDiscoveryFailing
+        expr: increase(prometheus_sd_http_failures_total[5m]) > 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: 'HTTP SD requests of {{ $labels.instance }} keep failing. Its log has the URL and the cause.'
