@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { SCOPES, type Only } from '../../core/model/access.js';
+import { listSetting } from '../../core/model/settings.js';
+import { isAddressRange } from '../../core/server/addresses.js';
+import type { Token } from '../../core/server/settings.js';
+import { fileSetting, unique } from './schemas.js';
+
+export interface AuthSettings {
+  tokens: Token[];
+  'trusted-proxies': string[];
+  'logout-url'?: string;
+}
+
+/** What an Authorization header can carry. */
+const tokenText = z
+  .string()
+  .trim()
+  .min(1)
+  .regex(/^[!-~]*$/, 'must be one word of printable ASCII characters');
+
+/** Declarations are read in NFC, so these must be too. */
+const names = listSetting.pipe(z.array(z.string().trim().min(1).normalize('NFC')).min(1));
+
+const only: z.ZodType<Only> = z
+  .strictObject({ project: names.optional(), environment: names.optional() })
+  .refine(({ project, environment }) => project ?? environment, 'must list a project or an environment');
+
+function tokenSettings(folder: string): z.ZodType<Token> {
+  return z
+    .strictObject({
+      name: z.string().trim().min(1),
+      token: tokenText.optional(),
+      'token-file': fileSetting(folder).pipe(tokenText).optional(),
+      scopes: listSetting.pipe(z.array(z.enum(SCOPES)).min(1)),
+      only: only.optional(),
+    })
+    .transform(({ token, 'token-file': fromFile, ...rest }, context) => {
+      if ((token === undefined) === (fromFile === undefined)) context.addIssue('needs one of token and token-file');
+      if (rest.only && (rest.scopes.includes('read') || !rest.scopes.includes('discovery'))) {
+        const message = 'needs the scope discovery, and cannot be combined with read, which shows whole states';
+        context.addIssue({ code: 'custom', path: ['only'], message });
+      }
+      return { ...rest, token: token ?? fromFile ?? '' };
+    });
+}
+
+export function authSettings(folder: string): z.ZodType<AuthSettings> {
+  const proxy = z.string().refine(isAddressRange, 'must be an IP address, or a range such as 10.0.0.0/24');
+  return z.strictObject({
+    tokens: z
+      .array(tokenSettings(folder))
+      .superRefine(unique('name', 'tokens'))
+      .superRefine(unique('token', 'tokens'))
+      .default([]),
+    'trusted-proxies': listSetting.pipe(z.array(proxy)).default([]),
+    'logout-url': z
+      .string()
+      .regex(/^(?:https?:\/\/|\/)\S*$/i, 'must be an http(s) URL, or a path that starts with /')
+      .optional(),
+  });
+}

@@ -1,0 +1,12 @@
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Replaces each `${NAME}`, once: what a variable holds is never expanded. `$${` is a literal `${`. */
+export function expandVariables(text: string, environment: Environment): string {
+  return text.replace(/\$\$\{|\$\{(?:([A-Za-z_]\w*)\})?/g, (match, name?: string) => {
+    if (match === '$${') return '${';
+    if (name === undefined) throw new Error('"${" must start a ${VARIABLE}; write "$${" for the characters themselves');
+    const value = Object.hasOwn(environment, name) ? environment[name] : undefined;
+    if (value === undefined) throw new Error(`the environment variable ${name} is not set`);
+    return value;
+  });
+}
