@@ -22,7 +22,7 @@ export interface ServerConfig {
 }
 
 /** Gives bytes. */
-export function mibSetting(fallback: number, most = 2 ** 20): z.ZodType<number> {
+export function mibSetting(fallback: number, most = 2 ** 20): z.ZodType<number, string | number | undefined> {
   return countSetting
     .pipe(z.number().min(1).max(most))
     .default(fallback)

@@ -7,6 +7,7 @@ import { compileValidator, sendError, sendNotFound } from './errors.js';
 import { guardRoutes } from './guard.js';
 import { healthRoutes, type Readiness } from './health.js';
 import { createLog, type Log } from './log.js';
+import { openApiRoutes } from './openapi.js';
 import { observeRequests } from './requests.js';
 import { DEFAULT_MAX_LONG_POLLS, type ServerSettings } from './settings.js';
 
@@ -58,7 +59,7 @@ function fastifyOptions(log: Log, basePath: string): FastifyHttpOptions<RawServe
 /** Builds a service with its guards, health checks and metrics. Add routes to it, then `listen`, or `inject` in tests. */
 export async function createServer(
   settings: ServerSettings = {},
-  { log = createLog({ level: 'silent' }), ready = () => {} }: ServerParts = {},
+  { log = createLog({ level: 'silent' }), ready = () => {}, version = 'unknown' }: ServerParts = {},
 ): Promise<App> {
   const basePath = settings.baseUrl?.path ?? '';
   const tls = settings.tls && { https: { ...settings.tls, minVersion: 'TLSv1.2' } };
@@ -83,5 +84,6 @@ export async function createServer(
   }
   guardRoutes(app, settings);
   healthRoutes(app, ready);
+  openApiRoutes(app, version);
   return app;
 }
