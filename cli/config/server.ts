@@ -22,11 +22,11 @@ export interface ServerConfig {
 }
 
 /** Gives bytes. */
-export function mibSetting(fallback: number, most = 2 ** 20): z.ZodType<number, string | number | undefined> {
+export function mibSetting(fallback: number, most = 2 ** 20): z.ZodPrefault<z.ZodType<number>> {
   return countSetting
     .pipe(z.number().min(1).max(most))
-    .default(fallback)
-    .transform((mib) => mib * 2 ** 20);
+    .transform((mib) => mib * 2 ** 20)
+    .prefault(fallback);
 }
 
 export const viewCacheSetting = mibSetting(256);
