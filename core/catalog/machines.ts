@@ -36,7 +36,7 @@ export function hostClues({ hostname, ip, instance_id }: HostFields): string[] {
   return distinct([hostKey(hostname), ip && canonicalIp(ip), instance_id]);
 }
 
-function machineClues(machine: Machine): string[] {
+export function machineClues(machine: Machine): string[] {
   return distinct([nameKey(machine), ...machine.ips.map(canonicalIp), ...machine.ids]);
 }
 
