@@ -1,0 +1,86 @@
+// Reads paths such as `network_interface.access_config.nat_ip` from nested and flat attributes alike.
+import { REDACTED } from '../../core/model/formats.js';
+import type { Resource } from '../../core/model/resources.js';
+import { isDynamic } from './dynamic.js';
+import { ExactNumber, isJsonObject, type JsonObject } from './json.js';
+
+/** A scalar as text. Null, containers and a plan's unknown values have none. */
+export function textOf(value: unknown): string | undefined {
+  if (typeof value === 'string') return value;
+  const isScalar = typeof value === 'number' || typeof value === 'boolean' || value instanceof ExactNumber;
+  return isScalar ? String(value) : undefined;
+}
+
+/** What flat attributes hold under a name: `a.0.b` gives a list of objects, and `a.b` an object. */
+function flatMember(flat: JsonObject, name: string): unknown {
+  const prefix = `${name}.`;
+  if (!(`${prefix}#` in flat || `${prefix}%` in flat)) return undefined;
+  const items = new Map<string, unknown>();
+  const members: JsonObject = Object.create(null);
+  for (const key of Object.keys(flat).filter((found) => found.startsWith(prefix))) {
+    const rest = key.slice(prefix.length);
+    if (rest === '#' || rest === '%') continue;
+    const [, position, inner] = (`${prefix}#` in flat && /^(\d+)(?:\.(.+))?$/s.exec(rest)) || [];
+    if (position === undefined) members[rest] = flat[key];
+    else if (inner === undefined) items.set(position, flat[key]);
+    else items.set(position, Object.assign(items.get(position) ?? Object.create(null), { [inner]: flat[key] }));
+  }
+  return items.size > 0 ? [...items].sort(([a], [b]) => Number(a) - Number(b)).map(([, item]) => item) : members;
+}
+
+function collect(value: unknown, steps: readonly string[], depth: number, found: unknown[]): unknown[] {
+  const step = steps[depth];
+  if (Array.isArray(value)) for (const item of value) collect(item, steps, depth, found);
+  else if (isDynamic(value) && step !== 'value') collect(value.value, steps, depth, found);
+  else if (step === undefined) found.push(value);
+  else if (isJsonObject(value)) {
+    collect(Object.hasOwn(value, step) ? value[step] : flatMember(value, step), steps, depth + 1, found);
+  }
+  return found;
+}
+
+function valuesAt(attributes: JsonObject, path: string): unknown[] {
+  return collect(attributes, path === '' ? [] : path.split('.'), 0, []);
+}
+
+/** Follows paths within one state, whose resources it indexes only when a path leads to another. */
+export class PathReader {
+  private readonly indexes = new Map<string, Map<string, JsonObject[]>>();
+
+  constructor(private readonly resources: readonly Resource[]) {}
+
+  /** `a>b` reads `b` where `id` equals `a`; `a>TYPE:c>b` reads `b` in resources of that type where `c` equals `a`. */
+  read(attributes: JsonObject, path: string): unknown[] {
+    if (!path.includes('>')) return valuesAt(attributes, path);
+    const [first = '', ...hops] = path.split('>');
+    let values = valuesAt(attributes, first);
+    let link = ':id';
+    for (const hop of hops) {
+      if (hop.includes(':')) {
+        link = hop;
+        continue;
+      }
+      const index = this.index(link);
+      const linked = values.flatMap((value) => index.get(textOf(value)?.toLowerCase() ?? '') ?? []);
+      values = linked.flatMap((found) => valuesAt(found, hop));
+      link = ':id';
+    }
+    return values;
+  }
+
+  /** Ignores case, because Azure spells one id in several ways. */
+  private index(link: string): Map<string, JsonObject[]> {
+    const known = this.indexes.get(link);
+    if (known) return known;
+    const [type, attribute = ''] = link.split(':');
+    const index = new Map<string, JsonObject[]>();
+    for (const resource of this.resources) {
+      const key = (!type || resource.type === type) && textOf(resource.attributes[attribute])?.toLowerCase();
+      if (!key || key === REDACTED) continue;
+      if (!index.has(key)) index.set(key, []);
+      index.get(key)?.push(resource.attributes);
+    }
+    this.indexes.set(link, index);
+    return index;
+  }
+}

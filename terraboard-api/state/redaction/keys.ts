@@ -1,0 +1,19 @@
+// Secrets used as `for_each` keys, which would otherwise show in every address.
+import { REDACTED } from '../../../core/model/formats.js';
+import { fieldHolders, type Secrets, type Subject } from './marks.js';
+import type { Names } from './names.js';
+import { scrubText, SUSPECT } from './text.js';
+
+/** Gives a key as it may be shown. Stand-ins are numbered, so that addresses stay distinct; a hash could be guessed. */
+export function keyMask(subjects: readonly Subject[], secrets: Secrets, names: Names): (key: string) => string {
+  const standIns = new Map<string, string>();
+  // The copy rule spares a declaration's fields, so hiding a key that repeats one would hide nothing.
+  const shown = new Set(secrets.single.size > 0 ? subjects.flatMap(fieldHolders).flatMap(Object.values) : []);
+  return (key) => {
+    const isCopy = secrets.single.has(key) && !shown.has(key);
+    if (!isCopy && (!SUSPECT.test(key) || scrubText(key, names, false) === key)) return key;
+    const standIn = standIns.get(key) ?? `${REDACTED} ${standIns.size + 1}`;
+    standIns.set(key, standIn);
+    return standIn;
+  };
+}

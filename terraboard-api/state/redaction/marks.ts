@@ -1,0 +1,94 @@
+// Hides what Terraform marked, and remembers it, so that unmarked copies can be found.
+import { carriedBy, MARKER } from '../../../core/model/carriers.js';
+import { REDACTED } from '../../../core/model/formats.js';
+import type { Resource } from '../../../core/model/resources.js';
+import { isDynamic } from '../dynamic.js';
+import { ExactNumber, isContainer, type JsonObject } from '../json.js';
+import type { Mark } from '../shape.js';
+import { BUILT_IN } from './built-in.js';
+
+/** Anything with attributes: a resource, or outputs and variables dressed as one. */
+export type Subject = Pick<Resource, 'mode' | 'type' | 'attributes'>;
+
+/** Shorter values, such as `true` or `admin`, are equal by chance. */
+export const MIN_COPY_LENGTH = 8;
+
+/** The marked values of one state or plan. */
+export class Secrets {
+  /** Every text and number in them. */
+  readonly all = new Set<string>();
+  /** Those marked by themselves, not as part of a larger value such as a whole VM. */
+  readonly single = new Set<string>();
+
+  add(value: unknown, isSingle = true): void {
+    if (isDynamic(value)) return this.add(value.value, isSingle);
+    if (isContainer(value)) return Object.values(value).forEach((member) => this.add(member, false));
+    if (typeof value !== 'string' && typeof value !== 'number' && !(value instanceof ExactNumber)) return;
+    const text = String(value);
+    if (text.length < MIN_COPY_LENGTH || text === REDACTED) return;
+    this.all.add(text);
+    if (isSingle) this.single.add(text);
+  }
+}
+
+/** What stands in for a value. A dynamic attribute keeps its wrapper, but not its type, which lists a map's keys. */
+export function concealed(value: unknown): unknown {
+  return isDynamic(value) ? { value: REDACTED, type: 'string' } : REDACTED;
+}
+
+/** The objects that hold a declaration's fields: its own, and the copy that `terraform_data` makes. */
+export function fieldHolders(subject: Subject): JsonObject[] {
+  const carried = carriedBy(subject);
+  const { mode, type, attributes } = subject;
+  const copy =
+    type === 'terraform_data' ? carriedBy({ mode, type, attributes: { input: attributes.output } }) : undefined;
+  return [carried, copy].flatMap((found) => (found ? [found.values] : []));
+}
+
+class Marker {
+  constructor(
+    private readonly secrets: Secrets,
+    private readonly holders: readonly JsonObject[],
+  ) {}
+
+  follow(holder: JsonObject, mark: Mark): void {
+    const [step, ...rest] = mark;
+    if (step === undefined) return Object.keys(holder).forEach((key) => this.hide(holder, key));
+    const key = String(step);
+    if (!Object.hasOwn(holder, key)) return;
+    const value = holder[key];
+    // Paths skip the wrapper, unless this only looks like one.
+    const next = String(rest[0]);
+    const skipsWrapper =
+      isDynamic(value) &&
+      (!Object.hasOwn(value, next) || (isContainer(value.value) && Object.hasOwn(value.value, next)));
+    const inner = skipsWrapper ? value.value : value;
+    if (rest.length > 0 && isContainer(inner)) this.follow(inner, rest);
+    else this.hide(holder, key);
+  }
+
+  hide(holder: JsonObject, key: string): void {
+    const value = holder[key];
+    if (value === null || (key === MARKER && (value === 'application' || value === 'host'))) return;
+    // Hidden whole, a declaration would vanish without a finding.
+    const fields = this.holders.find((found) => found === value || (isDynamic(value) && found === value.value));
+    if (fields) return this.follow(fields, []);
+    this.secrets.add(value);
+    holder[key] = concealed(value);
+  }
+}
+
+export function applyMarks(subject: Subject, given: readonly Mark[], secrets: Secrets): void {
+  const { type, attributes } = subject;
+  const generated = Object.hasOwn(BUILT_IN.generated, type) ? BUILT_IN.generated[type] : undefined;
+  const marks = generated ? [...given, ...generated.map((name) => [name])] : given;
+  if (marks.length === 0) return;
+  const marker = new Marker(secrets, fieldHolders(subject));
+  const flatKeys = Object.keys(attributes).filter((key) => key.includes('.'));
+  for (const mark of marks) {
+    marker.follow(attributes, mark);
+    if (type === 'terraform_data' && mark[0] === 'input') marker.follow(attributes, ['output', ...mark.slice(1)]);
+    const prefix = `${mark.join('.')}.`;
+    for (const key of flatKeys) if (`${key}.`.startsWith(prefix)) marker.hide(attributes, key);
+  }
+}

@@ -1,0 +1,4 @@
+/** Why a document cannot be read. The message says where, and never quotes the content, which may be secret. */
+export class Unreadable extends Error {
+  override readonly name: string = 'Unreadable';
+}
