@@ -1,0 +1,34 @@
+// Applications and hosts as constructs of CDK Terrain.
+import * as library from 'cdktn';
+import type { Construct } from 'constructs';
+import { ApplicationDeclaration, Declaration } from './declarations.js';
+import type { Toolkit } from './library.js';
+import type { ApplicationFieldProps, HostFieldProps, MetaArgument, WithoutNames } from './props.js';
+
+export { setDefaultCarrier } from './default-carrier.js';
+export type { ApplicationIdentity, Carrier, Scrape } from './props.js';
+
+const toolkit: Toolkit = { library };
+
+export interface ApplicationProps extends ApplicationFieldProps, Pick<library.TerraformMetaArguments, MetaArgument> {}
+export interface HostProps extends HostFieldProps, Pick<library.TerraformMetaArguments, MetaArgument> {}
+export type AddHostProps = WithoutNames<HostProps>;
+
+/** Declares that a machine runs an application, which may be kept in another stack. */
+export class Host extends Declaration<library.TerraformResource> {
+  constructor(scope: Construct, id: string, props: HostProps) {
+    super(toolkit, 'host', scope, id, props);
+  }
+}
+
+/** Declares an application: what its hosts serve, and the ports that Prometheus scrapes on them. */
+export class Application extends ApplicationDeclaration<library.TerraformResource> {
+  constructor(scope: Construct, id: string, props: ApplicationProps) {
+    super(toolkit, scope, id, props);
+  }
+
+  /** Declares a host with this application's names and, unless it has its own, its environment, zone and carrier. */
+  addHost(id: string, props: AddHostProps): Host {
+    return new Host(this, id, this.hostProps(props));
+  }
+}

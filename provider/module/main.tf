@@ -1,0 +1,124 @@
+# Declares an application and its hosts as terraform_data. Each field has a precondition of its own, so that a value
+# known only after apply puts off no check but its own.
+
+locals {
+  identity = {
+    project     = var.project
+    service     = var.service
+    application = var.application
+    environment = var.environment
+    zone        = var.zone
+  }
+
+  details = {
+    labels      = var.labels
+    accounts    = var.accounts
+    domains     = var.domains
+    vservers    = var.vservers
+    outbounds   = var.outbounds
+    keys        = var.keys
+    ports       = var.ports
+    metrics     = var.metrics
+    scrape      = var.scrape
+    description = var.description
+    deployment  = var.deployment
+  }
+
+  host_defaults = {
+    hostname    = null
+    ip          = null
+    status      = null
+    instance_id = null
+    environment = null
+    zone        = null
+    labels      = null
+  }
+
+  hosts = { for key, host in var.hosts : key => merge(local.host_defaults, { hostname = key }, host) }
+}
+
+resource "terraform_data" "application" {
+  count = var.hosts_only ? 0 : 1
+
+  input = merge(local.identity, local.details, { kabang_resource = "application" })
+
+  lifecycle {
+    precondition {
+      condition     = length(local.bad_labels.application) == 0
+      error_message = "labels: ${jsonencode(local.bad_labels.application)}: ${local.labels_rule}"
+    }
+    precondition {
+      condition     = length(local.bad_keys) == 0
+      error_message = "keys: the items at ${jsonencode(local.bad_keys)} hold private key text; give only each key's name."
+    }
+    precondition {
+      condition     = length(local.bad_ports) == 0
+      error_message = "ports: ${jsonencode(local.bad_ports)}: an item must be PORT[/tcp|/udp][:name] with a port from 1 to 65535."
+    }
+    precondition {
+      condition     = length(local.bad_metric_ports) == 0
+      error_message = "metrics: ${jsonencode(local.bad_metric_ports)}: a value must be a port from 1 to 65535."
+    }
+    precondition {
+      condition     = length(local.bad_metric_keys) == 0
+      error_message = "metrics: ${jsonencode(local.bad_metric_keys)}: a key must not be empty, start with \"__ansible_\", become a label under __meta_kabang_ or become the same label as another key."
+    }
+    precondition {
+      condition     = length(local.bad_scrape_keys) == 0
+      error_message = "scrape: ${jsonencode(local.bad_scrape_keys)}: a key must name an entry of metrics, and only once."
+    }
+    precondition {
+      condition     = length(local.bad_scrapes) == 0
+      error_message = "scrape: ${jsonencode(local.bad_scrapes)}: an entry takes only the strings job, path (starting with \"/\") and scheme (http or https)."
+    }
+  }
+}
+
+resource "terraform_data" "host" {
+  for_each = local.hosts
+
+  input = merge(local.identity, each.value, {
+    kabang_resource = "host"
+    environment     = each.value.environment == null ? var.environment : each.value.environment
+    zone            = each.value.zone == null ? var.zone : each.value.zone
+  })
+
+  lifecycle {
+    precondition {
+      condition     = length(setsubtract(keys(each.value), keys(local.host_defaults))) == 0
+      error_message = "hosts[${jsonencode(each.key)}]: ${jsonencode(setsubtract(keys(each.value), keys(local.host_defaults)))}: not a field; the fields are ${join(", ", keys(local.host_defaults))}."
+    }
+    precondition {
+      condition     = try(length(regexall(local.hostname, trimspace(each.value.hostname))) == 1 && !contains(["all", "ungrouped"], lower(trimspace(each.value.hostname))), false)
+      error_message = "hosts[${jsonencode(each.key)}].hostname: ${jsonencode(each.value.hostname)} must be 1 to 253 ASCII letters, digits, \".\", \"-\" and \"_\", must not start with \"-\", and must not be \"all\" or \"ungrouped\"."
+    }
+    precondition {
+      condition = anytrue([
+        each.value.ip == null,
+        can(regex("^(${local.ipv4})?$", trimspace(each.value.ip))),
+        can(cidrhost("${regex(local.ipv6, trimspace(each.value.ip))}/0", 0)),
+      ])
+      error_message = "hosts[${jsonencode(each.key)}].ip: ${jsonencode(each.value.ip)} is not an IPv4 or IPv6 address."
+    }
+    precondition {
+      condition     = each.value.status == null || can(regex("^(active|provisioning|maintenance)?$", trimspace(each.value.status)))
+      error_message = "hosts[${jsonencode(each.key)}].status: ${jsonencode(each.value.status)} is not one of active, provisioning, maintenance."
+    }
+    precondition {
+      condition     = can([for name in ["instance_id", "environment", "zone"] : tostring(each.value[name])])
+      error_message = "hosts[${jsonencode(each.key)}]: instance_id, environment and zone must be strings."
+    }
+    precondition {
+      condition     = each.value.labels == null || can([for value in values(each.value.labels) : tostring(value)])
+      error_message = "hosts[${jsonencode(each.key)}].labels: must be a map of strings."
+    }
+    precondition {
+      condition     = length(local.bad_labels["hosts.${each.key}"]) == 0
+      error_message = "hosts[${jsonencode(each.key)}].labels: ${jsonencode(local.bad_labels["hosts.${each.key}"])}: ${local.labels_rule}"
+    }
+    precondition {
+      condition     = !var.hosts_only || length(local.given_details) == 0
+      error_message = "${join(", ", local.given_details)}: with hosts_only these would be lost. Set them where the application is declared."
+    }
+  }
+}
