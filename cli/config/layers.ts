@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { isObject } from '../../core/model/values.js';
 import { checkSettings, keyName } from './problems.js';
 import { expandVariables, type Environment } from './variables.js';
-import { readYamlFile } from './yaml-file.js';
+import { parseYaml, readGivenFile } from './yaml-file.js';
 
 /** A key that can also be given outside the file: as `--key`, and as the variable `KABANG_KEY`. */
 export interface Override {
@@ -38,7 +38,10 @@ export function loadLayers<Schema extends z.ZodType>(
   { config, overrides, environment }: { config?: string; overrides: readonly Override[]; environment: Environment },
 ): { settings: z.output<Schema>; folder: string } {
   const path = config ?? (environment.KABANG_CONFIG || undefined);
-  const file = path === undefined ? undefined : readYamlFile(path, (value) => expandVariables(value, environment));
+  const file =
+    path === undefined
+      ? undefined
+      : parseYaml(readGivenFile(path), path, (value) => expandVariables(value, environment));
   const folder = resolve(path === undefined ? '.' : dirname(path));
 
   // A section whose lines are all commented out is absent. Deeper down it is an error: an empty `only` confines nothing.

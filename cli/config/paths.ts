@@ -4,8 +4,8 @@ import { basename, dirname, resolve } from 'node:path';
 import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
 import { UsageError } from '../program.js';
 
-function literalGlob(name: string): string {
-  return name.replace(/[\\*?[\]{}()!+@|^$"]/g, '\\$&');
+export function literalGlob(text: string): string {
+  return text.replace(/[\\*?[\]{}()!+@|^$"]/g, '\\$&');
 }
 
 function nameOf(folder: string): string {
@@ -38,7 +38,9 @@ export function sourcesOfPaths(paths: readonly string[], configured: readonly So
     const fix = 'Name it in a configuration file: sources: [{ name: NAME, type: local, path: PATH }]';
     if (owner) throw new UsageError(`${path} and ${owner} would both be the source "${name}". ${fix}`);
     owners.set(name, path);
-    const source = sourceSettings.safeParse({ name, type: 'local', path, include: files?.map(literalGlob) });
+    // The slash keeps a file of the same name in a subfolder out.
+    const include = files?.map((file) => `/${literalGlob(file)}`);
+    const source = sourceSettings.safeParse({ name, type: 'local', path, include });
     if (!source.success) throw new UsageError(`"${name}" cannot be the name of a source, as ${path} needs. ${fix}`);
     return source.data;
   });

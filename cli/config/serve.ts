@@ -45,7 +45,7 @@ const MAX_DOCUMENT_MIB = 511;
 /** A longer timer would overflow, and fire at once. */
 const MAX_INTERVAL_MS = 24 * 86_400_000;
 
-const serveKeys = {
+export const serveKeys = {
   'database-url': z
     .string()
     .regex(/^postgres(?:ql)?:\/\//, 'must look like postgres://USER:PASSWORD@HOST/DATABASE')

@@ -120,12 +120,11 @@ export function parseYaml(text: string, name: string, expand = (value: string): 
   return { values, placeOf: (path) => place(offsetOf(document, path)) };
 }
 
-export function readYamlFile(path: string, expand?: (value: string) => string): YamlFile {
-  let text: string;
+/** A file named on the command line. */
+export function readGivenFile(path: string): string {
   try {
-    text = readTextFile(path);
+    return readTextFile(path);
   } catch (error) {
     throw new UsageError(`cannot read ${path}: ${messageOf(error)}`);
   }
-  return parseYaml(text, path, expand);
 }
