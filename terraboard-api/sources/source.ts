@@ -48,6 +48,8 @@ export interface Source {
 export interface SourceContext {
   /** Applies `include` and `exclude`. */
   readonly accepts: (path: string) => boolean;
+  /** False for a folder, schema or project in which nothing could be accepted: it need not be looked at. */
+  readonly enters: (folder: string) => boolean;
   /** A larger state is refused with `tooLarge`, before all of it is in memory. */
   readonly maxBytes: number;
   /** Relative paths in the settings start here. */

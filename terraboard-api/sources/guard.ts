@@ -1,0 +1,70 @@
+// What holds for every source, whatever its library does: a call ends when its signal aborts, and a failure is a
+// SourceError with no credential in it.
+import { addAbortListener } from 'node:events';
+import { messageOf } from '../../core/model/errors.js';
+import type { SourceSettings } from './settings.js';
+import { SourceError, type Listing, type Source } from './source.js';
+
+const SECRET_SETTING = /^(?:password|headers|.*token|.*-key|external-id)$/;
+/** Anything shorter is also part of ordinary words. */
+const SHORTEST_SECRET = 6;
+
+function secretsOf(settings: SourceSettings): string[] {
+  return Object.entries(settings)
+    .filter(([key]) => SECRET_SETTING.test(key))
+    .flatMap(([, value]): unknown[] => (typeof value === 'object' ? Object.values(value) : [value]))
+    .flatMap((value) => [String(value), String(value).replace(/^(?:Bearer|Basic) /i, '')])
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap((secret) => [secret, encodeURIComponent(secret.toWellFormed())]);
+}
+
+/** Servers and libraries quote what they were sent, so their words are cleaned too. */
+function withoutSecrets(message: string, secrets: string[]): string {
+  return secrets
+    .reduce((text, secret) => text.replaceAll(secret, '(sensitive)'), message)
+    .replace(/:\/\/[^\s/]*@/g, '://')
+    .replace(/(:\/\/[^\s?]*)\?\S*/g, '$1');
+}
+
+async function untilAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  signal.throwIfAborted();
+  let listener: Disposable | undefined;
+  const aborted = new Promise<never>((_, reject) => (listener = addAbortListener(signal, () => reject(signal.reason))));
+  try {
+    return await Promise.race([aborted, work()]);
+  } finally {
+    listener?.[Symbol.dispose]();
+  }
+}
+
+export function guard(source: Source, settings: SourceSettings): Source {
+  const secrets = secretsOf(settings);
+  const versions = settings.versions ? source.versions?.bind(source) : undefined;
+
+  async function attempt<T>(operation: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    try {
+      return await untilAborted(signal, work);
+    } catch (error) {
+      if (signal.aborted) throw new SourceError(`cannot ${operation}: no answer in time (timeout)`, {});
+      if (error instanceof SourceError) throw new SourceError(withoutSecrets(error.message, secrets), error.retry);
+      throw new SourceError(withoutSecrets(`cannot ${operation}: ${messageOf(error)}`, secrets));
+    }
+  }
+
+  async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
+    const { states, gaps = [] } = await attempt('list the states', signal, () => source.list(signal, paths));
+    return {
+      states: settings.locks ? states : states.map(({ lock: _, ...state }) => state),
+      gaps: gaps.map((gap) => withoutSecrets(gap, secrets)),
+    };
+  }
+
+  return {
+    ...source,
+    showsLocks: source.showsLocks && settings.locks,
+    list,
+    read: (path, signal, version) => attempt('read the state', signal, () => source.read(path, signal, version)),
+    versions:
+      versions && ((path, signal, limit) => attempt('list the versions', signal, () => versions(path, signal, limit))),
+  };
+}

@@ -1,0 +1,51 @@
+// A folder of state files, or a single one.
+import { stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { mapParallel } from '../parallel.js';
+import type { SettingsOf } from '../settings.js';
+import { SourceError, type Listing, type Source, type SourceContext } from '../source.js';
+import { causeOf, describeState, readState } from './files.js';
+import { PARALLEL_CALLS, walk } from './walk.js';
+import { FolderWatcher } from './watcher.js';
+
+export function openLocal(settings: SettingsOf<'local'>, context: SourceContext): Source {
+  const configured = resolve(context.folder, settings.path);
+  let watcher: FolderWatcher | undefined;
+
+  /** Asked every time: a folder that is unmounted must not read as one that is empty. */
+  async function locate(): Promise<{ root: string; scope: SourceContext }> {
+    const stats = await stat(configured).catch((error: unknown) => {
+      throw new SourceError(`cannot list the folder ${configured}: ${causeOf(error)}`);
+    });
+    if (stats.isDirectory()) return { root: configured, scope: context };
+    const accepts = (path: string): boolean => path === basename(configured) && context.accepts(path);
+    return { root: dirname(configured), scope: { ...context, accepts, enters: () => false } };
+  }
+
+  let startWatcher: ((root: string, scope: SourceContext) => FolderWatcher) | undefined;
+
+  async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
+    const { root, scope } = await locate();
+    watcher ??= startWatcher?.(root, scope);
+    const { candidates, gaps } = paths
+      ? { candidates: paths.filter(scope.accepts).map((path) => ({ path, hasLock: true })), gaps: [] }
+      : await walk(root, scope, signal, (folder) => watcher?.follow(folder));
+    const states = await mapParallel(candidates, PARALLEL_CALLS, ({ path, hasLock }) => {
+      signal.throwIfAborted();
+      return describeState(root, path, hasLock);
+    });
+    return { states: states.filter((state) => state !== undefined).sort((a, b) => (a.path < b.path ? -1 : 1)), gaps };
+  }
+
+  return {
+    showsLocks: true,
+    list,
+    read: async (path) => readState(join((await locate()).root, path), context.maxBytes),
+    watch(changed, signal) {
+      watcher = undefined;
+      startWatcher = (root, scope) => new FolderWatcher(root, scope, changed, signal);
+      // Watches are set by walking. If this walk fails, so does the next listing, which reports it.
+      list(signal).catch(() => undefined);
+    },
+  };
+}

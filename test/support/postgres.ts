@@ -1,0 +1,66 @@
+import { execFileSync, type SpawnOptions } from 'node:child_process';
+import { chmodSync, chownSync, cpSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import pg from 'pg';
+import { afterFile } from './cleanup.js';
+import { tempFolder } from './files.js';
+import { freePort, run, start, succeed, type Started } from './processes.js';
+import { program } from './programs.js';
+
+/** PostgreSQL refuses to run as root. */
+function serverUser(): SpawnOptions {
+  if (process.getuid?.() !== 0) return {};
+  const id = (flag: string) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
+  return { uid: id('-u'), gid: id('-g') };
+}
+
+/** The folder of the server's programs, copied if `user` cannot reach it, as under /root. They find their files relatively. */
+async function binariesFor(user: SpawnOptions) {
+  const binaries = dirname(realpathSync(program('initdb')));
+  if ((await run('test', ['-x', join(binaries, 'postgres')], { ...user, cwd: '/' })).code === 0) return binaries;
+  const copy = tempFolder();
+  chmodSync(copy, 0o755);
+  cpSync(dirname(binaries), copy, { recursive: true, verbatimSymlinks: true });
+  return join(copy, 'bin');
+}
+
+/**
+ * A PostgreSQL server on loopback. `url` is that of its superuser. After `stop()`, `start()` brings it back on the same
+ * port with the same data. `settings` are lines of postgresql.conf.
+ */
+export async function startPostgres(settings: Record<string, string> = {}) {
+  const user = serverUser();
+  const binaries = await binariesFor(user);
+  const folder = tempFolder({ password: 'postgres-password' });
+  if (user.uid) for (const path of [folder, join(folder, 'password')]) chownSync(path, user.uid, user.gid!);
+  const options = { ...user, cwd: folder };
+  const setup = ['-U', 'postgres', '--pwfile=password', '--auth=password', '-E', 'UTF8', '--locale=C', '--no-sync'];
+  await succeed(join(binaries, 'initdb'), ['-D', 'data', ...setup], options);
+
+  const port = await freePort();
+  const url = `postgres://postgres:postgres-password@127.0.0.1:${port}/postgres?sslmode=disable`;
+  const all = { port, listen_addresses: '127.0.0.1', unix_socket_directories: '', fsync: 'off', ...settings };
+  const flags = Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
+  let server: Started;
+
+  /** The rows of one statement, on a connection of its own. */
+  async function query(text: string, values?: unknown[]): Promise<any[]> {
+    const client = new pg.Client(url).on('error', () => {});
+    await client.connect();
+    return (await client.query(text, values).finally(() => client.end())).rows;
+  }
+
+  /** SIGINT is the fast shutdown: it ends the sessions, and leaves no process or shared memory behind. */
+  async function stop() {
+    await server.stop('SIGINT');
+  }
+
+  async function startServer() {
+    server = start(join(binaries, 'postgres'), ['-D', 'data', ...flags], options);
+    afterFile(stop);
+    await server.until(() => query('SELECT 1'));
+  }
+
+  await startServer();
+  return { url, query, stop, start: startServer };
+}
