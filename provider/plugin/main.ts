@@ -1,9 +1,9 @@
 // The process that Terraform starts: it listens, says where in one line on stdout, and answers until told to go.
-import { createSecureServer, createServer, type Http2SecureServer, type Http2Server } from 'node:http2';
+import { createServer } from 'node:http2';
 import { messageOf } from '../../core/model/errors.js';
-import { createCertificate } from './certificate.js';
 import { answer, type Method } from './grpc.js';
 import { listen } from './listen.js';
+import { behindMutualTls } from './mutual-tls.js';
 import { PROVIDER_METHODS } from './protocol.js';
 
 const MAGIC_COOKIE = 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2';
@@ -14,8 +14,8 @@ const PARENT_CHECK_MS = 200;
 
 const METHODS: Record<string, Method> = { ...PROVIDER_METHODS, [SHUTDOWN]: () => new Uint8Array() };
 
-/** Megabytes. At Node's default of 10, a few large calls at once would be reset. */
-const LIMITS = { maxSessionMemory: 1024 };
+/** At Node's default of 10, a few large calls at once would be reset. */
+const SESSION_MEGABYTES = 1024;
 
 function exit(): never {
   process.exit(0);
@@ -35,17 +35,6 @@ function liveAsLongAsParent(): void {
   process.on('SIGTERM', exit).on('SIGHUP', exit);
 }
 
-/** The CLI gives no certificate of its own only when TF_DISABLE_PLUGIN_TLS is set. */
-function createTransport(clientCertificate?: string): { server: Http2Server | Http2SecureServer; identity: string } {
-  if (!clientCertificate) return { server: createServer(LIMITS), identity: '' };
-  const { key, certificate } = createCertificate();
-  const mutualTls = { key, cert: certificate.toString(), ca: clientCertificate, requestCert: true };
-  return {
-    server: createSecureServer({ ...LIMITS, ...mutualTls, rejectUnauthorized: true }),
-    identity: certificate.raw.toString('base64').replaceAll('=', ''),
-  };
-}
-
 async function main({ env }: NodeJS.Process): Promise<void> {
   if (env.TF_PLUGIN_MAGIC_COOKIE !== MAGIC_COOKIE) {
     throw new Error('This is a plugin that Terraform and OpenTofu start themselves. Run `terraform init` to use it.');
@@ -54,12 +43,16 @@ async function main({ env }: NodeJS.Process): Promise<void> {
     throw new Error('This provider needs Terraform 1.0 or later, or OpenTofu.');
   }
   liveAsLongAsParent();
-  const { server, identity } = createTransport(env.PLUGIN_CLIENT_CERT);
+  const server = createServer({ maxSessionMemory: SESSION_MEGABYTES });
   server.on('stream', (stream, { ':path': path = '' }) => {
     if (path === SHUTDOWN) stream.on('close', () => setImmediate(exit));
     answer(stream, METHODS[path]);
   });
-  const handshake = [HANDSHAKE_VERSION, PROTOCOL_VERSION, await listen(server), 'grpc', identity];
+  // The CLI gives no certificate of its own only when TF_DISABLE_PLUGIN_TLS is set.
+  const { listener, identity } = env.PLUGIN_CLIENT_CERT
+    ? behindMutualTls(server, env.PLUGIN_CLIENT_CERT)
+    : { listener: server, identity: '' };
+  const handshake = [HANDSHAKE_VERSION, PROTOCOL_VERSION, await listen(listener), 'grpc', identity];
   process.stdout.write(`${handshake.join('|')}\n`);
 }
 
