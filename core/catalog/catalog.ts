@@ -1,7 +1,7 @@
 // What views read. Nothing here changes once it is built.
 import type { ApplicationFields, HostFields, HostStatus } from '../model/declaration.js';
 import type { Finding } from '../model/findings.js';
-import type { JoinOutcome, JoinStep } from '../model/fleet.js';
+import type { JoinOutcome, JoinStep } from '../model/joining.js';
 import type { Machine, StateIdentity } from '../model/resources.js';
 
 export interface StateInfo extends StateIdentity {

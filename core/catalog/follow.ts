@@ -90,12 +90,14 @@ export function followCatalog(feed: Feed, options: FollowOptions = {}): Follower
     },
     async changed(seen, cancel) {
       while (!catalog || catalog === seen) {
-        await once(events, 'change', { signal: cancel ? AbortSignal.any([signal, cancel]) : signal });
+        signal.throwIfAborted();
+        await once(events, 'change', { signal: cancel });
       }
       return catalog;
     },
     async stop() {
       stopping.abort();
+      events.emit('change');
       await following;
     },
   };

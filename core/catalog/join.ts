@@ -1,6 +1,6 @@
 // Which application a host belongs to, and what it inherits.
 import type { ApplicationFields, HostFields, SharedFields } from '../model/declaration.js';
-import { JOIN_STEPS, type JoinStep } from '../model/fleet.js';
+import { JOIN_STEPS, type JoinStep } from '../model/joining.js';
 import { textMap } from '../model/read-fields.js';
 import { compareText } from '../model/values.js';
 import { agreement, sameValue } from './agreement.js';

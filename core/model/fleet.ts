@@ -1,8 +1,124 @@
-// The answers of /api/findings, /api/applications and /api/hosts.
+// The answers of /api/findings, /api/applications and /api/hosts. The schemas document them; the types follow.
+import { z } from 'zod';
+import { HOST_STATUSES, type FieldsOf, type Kind } from './declaration.js';
+import { schemaOf, SCRAPE_FIELDS, type Field, type Schema } from './fields.js';
+import { SEVERITIES, type Finding, type FindingCode } from './findings.js';
+import { JOIN_OUTCOMES, JOIN_STEPS } from './joining.js';
 
-/** `ambiguous`: several different applications were left, and the host has what they agree on. */
-export type JoinOutcome = 'joined' | 'ambiguous' | 'missing';
+function valueOf({ type }: Field): z.ZodType {
+  if (type === 'string') return z.string();
+  if (type === 'list(string)') return z.array(z.string());
+  if (type === 'map(object)') return z.record(z.string(), objectOf(SCRAPE_FIELDS));
+  return z.record(z.string(), type === 'map(number)' ? z.int() : z.string());
+}
 
-/** What a host and an application have in common, in the order in which candidates are narrowed. */
-export const JOIN_STEPS = ['module', 'state', 'environment', 'zone'] as const;
-export type JoinStep = (typeof JOIN_STEPS)[number];
+function objectOf(schema: Schema): z.ZodType {
+  const members = Object.entries(schema).map(([name, field]) => {
+    const value = valueOf(field).describe(field.description);
+    return [name, field.required ? value : value.optional()] as const;
+  });
+  return z.object(Object.fromEntries(members));
+}
+
+function fieldsOf<K extends Kind>(kind: K): z.ZodType<FieldsOf[K]> {
+  return objectOf(schemaOf(kind)) as z.ZodType<FieldsOf[K]>;
+}
+
+export const findingCode = z.enum(Object.keys(SEVERITIES) as FindingCode[]);
+export const severity = z.enum(['error', 'warning']);
+
+const finding: z.ZodType<Finding> = z.object({
+  code: findingCode,
+  severity,
+  message: z.string(),
+  fix: z.string(),
+  state: z.string().optional(),
+  address: z.string().optional(),
+});
+
+const total = z.int().describe('How many match, on all pages.');
+
+const place = {
+  state: z.string().describe('The id of the state that declares it.'),
+  address: z.string(),
+  held: z.boolean().describe('Gone from its state, but its removal is not yet certain.'),
+};
+
+const applicationId = z.string().describe('`project/service/application`');
+
+export const findingList = z.object({
+  findings: z.array(finding),
+  total: total.optional().describe('How many match, on all pages. Given only with `limit` or `offset`.'),
+});
+
+const applicationSummary = z.object({
+  id: applicationId,
+  ...place,
+  fields: fieldsOf('application'),
+  hosts: z.int().describe('How many hosts that pass the filters join this declaration.'),
+});
+
+/** One entry for each declaration, so an id appears once for each environment. */
+export const applicationList = z.object({ total, applications: z.array(applicationSummary) });
+
+const hostHeading = {
+  hostname: z.string(),
+  ip: z.string().nullable().describe('Null if it has none yet, or is contested.'),
+  contested: z.boolean().describe('Declared with different IP addresses.'),
+};
+
+const membership = {
+  id: applicationId,
+  ...place,
+  adopted: z.boolean().describe('Made from a virtual machine that no host declares.'),
+  ip: z.string().nullable(),
+  status: z.enum(HOST_STATUSES),
+  environment: z.string().nullable(),
+  zone: z.string().nullable(),
+  join: z.enum(JOIN_OUTCOMES),
+};
+
+const hostSummary = z.object({ ...hostHeading, applications: z.array(z.object(membership)) });
+
+export const hostList = z.object({ total, hosts: z.array(hostSummary) });
+
+const consideredApplication = z.object({
+  ...place,
+  environment: z.string().nullable(),
+  zone: z.string().nullable(),
+  chosen: z.boolean(),
+  reason: z.string().describe('Why it was chosen, or not.'),
+});
+
+const tracedMembership = z.object({
+  ...membership,
+  declared: fieldsOf('host').describe("The host's own fields, with its state's default environment."),
+  fields: fieldsOf('application').describe('What it has after the join.'),
+  steps: z.array(z.enum(JOIN_STEPS)).describe('What it has in common with the applications that it joined.'),
+  reason: z.string().describe('The outcome of the join, in a sentence.'),
+  considered: z
+    .array(consideredApplication)
+    .describe('Declarations of the application, chosen ones first; at most 20.'),
+});
+
+const hostTarget = z.object({
+  route: z.string().describe('The route that lists it, with default parameters.'),
+  target: z.string(),
+  labels: z.record(z.string(), z.string()),
+});
+
+export const hostDetail = z.object({
+  ...hostHeading,
+  applications: z.array(tracedMembership).describe('Every declaration of the hostname, identical ones included.'),
+  targets: z.array(hostTarget),
+  groups: z.array(z.string()).describe('Its Ansible groups, with default parameters.'),
+  findings: z.array(finding).describe('Those of the host, of its applications and of their states.'),
+});
+
+export type FindingList = z.infer<typeof findingList>;
+export type ApplicationSummary = z.infer<typeof applicationSummary>;
+export type ApplicationList = z.infer<typeof applicationList>;
+export type HostSummary = z.infer<typeof hostSummary>;
+export type HostList = z.infer<typeof hostList>;
+export type HostTarget = z.infer<typeof hostTarget>;
+export type HostDetail = z.infer<typeof hostDetail>;
