@@ -97,35 +97,28 @@ def structure_of(name, value):
         raise InventoryError(f"{name} is not a list such as a,b or ['a', 'b']") from None
 
 
-def texts_of(name, value):
-    return [text_of(name, item) for item in (value if isinstance(value, list) else [value])]
+def pairs_of(name, value):
+    """An empty list gives one empty value: the server must refuse a filter then, and not miss it."""
+    return [(name, text_of(name, item)) for item in (value or [""] if isinstance(value, list) else [value])]
 
 
-def filter_parameters(name, value):
-    values = texts_of(name, value)
-    if not values or not all(values):
-        raise InventoryError(f"The filter {name} is empty. Give it a value, or remove it to take every host")
-    return [(name, each) for each in values]
-
-
-def label_parameters(labels):
+def label_pairs(labels):
     if isinstance(labels, dict) and labels:
-        pairs = labels.items()
+        entries = labels.items()
     else:
-        pairs = [item.split("=", 1) for _, item in filter_parameters("labels", labels or [])]
-    if any(len(pair) != 2 for pair in pairs):
+        entries = [item.split("=", 1) for _, item in pairs_of("labels", labels or [])]
+    if any(len(entry) != 2 for entry in entries):
         raise InventoryError("labels must look like tier=web,team=pay or {'tier': 'web'}")
-    return [each for key, value in pairs for each in filter_parameters(f"labels.{text_of('labels', key)}", value)]
+    return [pair for key, value in entries for pair in pairs_of(f"labels.{text_of('labels', key)}", value)]
 
 
 def parameters_of(name, value):
     if name == "labels":
-        return label_parameters(structure_of(name, value))
-    if name in FILTERS:
-        return filter_parameters(name, structure_of(name, value))
-    if name == "group_by":
-        return [(name, field) for field in texts_of(name, structure_of(name, value)) or [""]]
-    return [(name, text_of(name, value))]
+        return label_pairs(structure_of(name, value))
+    if name == "group_by" or name in FILTERS:
+        return pairs_of(name, structure_of(name, value))
+    text = text_of(name, value)
+    return [(name, text.lower() if name.startswith("allow_") else text)]
 
 
 def seconds_of(timeout):
@@ -214,6 +207,7 @@ class Client:
         parameters = [each for name in names for each in parameters_of(name, settings[name])]
         self.place = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}/inventory"
         self.url = f"{self.place}?{urllib.parse.urlencode(parameters)}".rstrip("?")
+        self.allow_empty = ("allow_empty", "true") in parameters
         self.authorization = authorization_of(url, (settings.get("terraboard_token") or "").strip())
         self.opener = opener_for(url, settings.get("ca_file"))
         self.timeout = seconds_of(settings.get("timeout", "60s"))
@@ -238,7 +232,7 @@ class Client:
         meta = document.get("_meta") if isinstance(document, dict) else None
         if not isinstance(meta, dict) or not isinstance(meta.get("hostvars"), dict):
             raise InventoryError(f"{self.place} did not answer with an inventory. Is a login page in the way?")
-        if not meta["hostvars"] and not re.search(r"[?&]allow_empty=(true|yes|on|1)\b", self.url, re.IGNORECASE):
+        if not meta["hostvars"] and not self.allow_empty:
             raise InventoryError(f"{self.place} lists no hosts, and allow_empty is not set")
         return body, document
 

@@ -156,8 +156,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
             raise AnsibleParserError(str(error)) from None
         hostvars = document.pop("_meta")["hostvars"]
         self._populate(hostvars, document)
-        # Only a contested host has no address.
-        self._construct([host for host, variables in hostvars.items() if "ansible_host" in variables])
+        contested = set(document.get("kabang_conflict", {}).get("hosts", ()))
+        self._construct([host for host in hostvars if host not in contested])
 
     def _settings(self, path, written):
         names = ("terraboard_url", "terraboard_token", "ca_file", "timeout", "retries", *OPTIONS)

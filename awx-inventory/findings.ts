@@ -1,0 +1,117 @@
+// What the inventory has to rename or leave out. A request's options are not known here, so the whole fleet is judged.
+import type { Application, ApplicationDeclaration, Catalog, Place } from '../core/catalog/catalog.js';
+import { distinct, memoise, remembered } from '../core/catalog/collections.js';
+import { someOf } from '../core/catalog/phrases.js';
+import { hostKey } from '../core/model/declaration.js';
+import { compareFindings, finding, type Finding } from '../core/model/findings.js';
+import { DEFAULT_FIELDS, labelField, NAMED_FIELDS, WHOLE_APPLICATION } from './group-fields.js';
+import { CONFLICT_GROUP } from './group-names.js';
+import { arrangeGroups, cohortsOf, holdingsOf, NAMED_LIKE_HOST } from './groups.js';
+import type { Cohort, Grouping, Holding, LeftOut } from './groups.js';
+import { isMarker } from './unsafe.js';
+
+const MAX_QUOTED = 80;
+
+const cohortsIn = memoise(({ members }: Application) => cohortsOf(members));
+const markerHostsIn = memoise(({ members }: Application) => members.filter(({ hostname }) => isMarker(hostname)));
+
+function quoted(text: string): string {
+  return JSON.stringify(text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text);
+}
+
+function described({ field, value }: Holding): string {
+  return `${field === WHOLE_APPLICATION ? 'application' : field.name} ${quoted(value)}`;
+}
+
+function listed(holdings: readonly Holding[]): string {
+  return someOf(holdings, described);
+}
+
+function collisionAt(place: Place | undefined, message: string, fix: string): Finding {
+  return finding('name-collision', { message, fix, state: place?.state.id, address: place?.address });
+}
+
+/** The first declaration that gives the value: an application's, if the host has it from there. */
+function placeOf(holding: Holding | undefined): Place | undefined {
+  const member = holding?.cohorts[0]?.[0];
+  if (!holding || !member) return undefined;
+  const { field, value } = holding;
+  const gives = ({ fields }: ApplicationDeclaration): boolean =>
+    [field.read({ ...member, fields })].flat().includes(value);
+  return member.join.applications.find(gives) ?? member.declaration;
+}
+
+function renamed({ collisions, names }: Grouping): Finding[] {
+  return [...collisions].flatMap(([name, rivals]) => {
+    const all = listed(rivals);
+    return rivals.map((holding) =>
+      collisionAt(
+        placeOf(holding),
+        `The Ansible group of ${described(holding)} is ${names.get(holding)}, because ${all} would share the name ${name}.`,
+        'Spell them alike if they mean the same. Otherwise rename one, or use the name with the suffix in plays.',
+      ),
+    );
+  });
+}
+
+function omitted({ name, isBare, reason, holdings }: LeftOut): Finding {
+  const group = isBare ? `With group_names=both, the Ansible group ${quoted(name)}` : `The Ansible group ${name}`;
+  const rename = reason === NAMED_LIKE_HOST ? 'the host or the value' : 'the value';
+  const fix = isBare ? `Use the prefixed group in plays, or rename ${rename}.` : `Rename ${rename}.`;
+  return collisionAt(placeOf(holdings[0]), `${group} of ${listed(holdings)} is left out: ${reason}.`, fix);
+}
+
+function sameHosts(a: Holding, b: Holding): boolean {
+  if (a.cohorts.length === b.cohorts.length && a.cohorts.every((cohort, at) => cohort === b.cohorts[at])) return true;
+  const hostsOf = ({ cohorts }: Holding): Set<string> =>
+    new Set(cohorts.flat().map(({ hostname }) => hostKey(hostname)));
+  const [ours, theirs] = [hostsOf(a), hostsOf(b)];
+  return ours.size === theirs.size && [...ours].every((host) => theirs.has(host));
+}
+
+function merged({ bare, names }: Grouping): Finding[] {
+  const findings: Finding[] = [];
+  for (const [name, holdings] of bare) {
+    const [first] = holdings;
+    if (!first || holdings.every((other) => other === first || sameHosts(first, other))) continue;
+    const message = `With group_names=both, the Ansible group ${quoted(name)} holds the hosts of ${listed(holdings)}, which differ.`;
+    const children = distinct(holdings.map((holding) => names.get(holding))).join(' or ');
+    findings.push(collisionAt(placeOf(first), message, `Use ${children} in plays, or rename one of the values.`));
+  }
+  return findings;
+}
+
+function reservedHostnames(catalog: Catalog): Finding[] {
+  const markers = catalog.applications.flatMap(markerHostsIn).map(({ hostname, declaration }) => {
+    const message = `Host ${hostname} is left out of the inventory: Ansible reserves names that start "__ansible_".`;
+    return collisionAt(declaration, message, 'Rename the host.');
+  });
+  const rivals = catalog.membersNamed(CONFLICT_GROUP).filter(({ hostname }) => hostname === CONFLICT_GROUP);
+  const message = `The Ansible group ${CONFLICT_GROUP} is left out: ${NAMED_LIKE_HOST}.`;
+  return [...markers, ...rivals.map(({ declaration }) => collisionAt(declaration, message, 'Rename the host.'))];
+}
+
+/** Each key is looked up only where it occurs: a fleet may have as many keys as hosts. */
+function labelHoldings(cohorts: readonly Cohort[]): Holding[] {
+  const byKey = new Map<string, Cohort[]>();
+  for (const cohort of cohorts) {
+    for (const key in cohort[0].fields.labels) remembered(byKey, key, () => []).push(cohort);
+  }
+  return [...byKey].flatMap(([key, labelled]) => holdingsOf(labelField(key), labelled));
+}
+
+/**
+ * Prefixed names are judged for every field. Bare ones only for the default fields: among labels and sources, values
+ * such as `true` and `prod` repeat in every fleet, and few group by them.
+ */
+export const inventoryFindings = memoise((catalog: Catalog): readonly Finding[] => {
+  const cohorts = catalog.applications.flatMap(cohortsIn);
+  const named = [WHOLE_APPLICATION, ...NAMED_FIELDS].flatMap((field) => holdingsOf(field, cohorts));
+  const grouping = arrangeGroups(
+    [...named, ...labelHoldings(cohorts)],
+    named.filter(({ field }) => DEFAULT_FIELDS.includes(field)),
+    (name) => catalog.membersNamed(name).some(({ hostname }) => hostname === name),
+  );
+  const findings = [renamed(grouping), grouping.leftOut.map(omitted), merged(grouping), reservedHostnames(catalog)];
+  return findings.flat().sort(compareFindings);
+});

@@ -1,0 +1,100 @@
+// Which groups there are, and who is in them. Work is per cohort, not per host.
+import type { Member } from '../core/catalog/catalog.js';
+import { groupBy } from '../core/catalog/collections.js';
+import type { GroupField } from './group-fields.js';
+import { bareNameProblem, nameGroups, type Subject } from './group-names.js';
+
+/** Members that no field can tell apart: most often all the hosts of an application. */
+export type Cohort = readonly [Member, ...Member[]];
+
+/** One value of one field, and who has it. */
+export interface Holding extends Subject {
+  readonly field: GroupField;
+  readonly value: string;
+  readonly cohorts: Cohort[];
+}
+
+export interface Grouping {
+  /** Each holding's prefixed name, whether or not that group is left out. */
+  readonly names: ReadonlyMap<Holding, string>;
+  readonly collisions: ReadonlyMap<string, readonly Holding[]>;
+  readonly prefixed: ReadonlyMap<string, Holding>;
+  /** Values as they are written. */
+  readonly bare: ReadonlyMap<string, readonly Holding[]>;
+  readonly leftOut: readonly LeftOut[];
+}
+
+export interface LeftOut {
+  readonly name: string;
+  readonly isBare: boolean;
+  readonly reason: string;
+  readonly holdings: readonly Holding[];
+}
+
+function alike(a: Member, b: Member): boolean {
+  return a.fields === b.fields && a.status === b.status && a.declaration.state === b.declaration.state;
+}
+
+/** Only neighbours are joined: that is cheap, and a cohort that is split gives the same groups. */
+export function cohortsOf(members: readonly Member[]): Cohort[] {
+  const cohorts: [Member, ...Member[]][] = [];
+  for (const member of members) {
+    const last = cohorts.at(-1);
+    if (last && alike(last[0], member)) last.push(member);
+    else cohorts.push([member]);
+  }
+  return cohorts;
+}
+
+export function holdingsOf(field: GroupField, cohorts: readonly Cohort[]): Holding[] {
+  const holdings = new Map<string, Holding>();
+
+  function hold(value: string | undefined, cohort: Cohort): void {
+    if (!value) return;
+    const known = holdings.get(value);
+    if (known) known.cohorts.push(cohort);
+    else holdings.set(value, { prefix: field.prefix, parts: field.parts(value), field, value, cohorts: [cohort] });
+  }
+
+  for (const cohort of cohorts) {
+    const values = field.read(cohort[0]);
+    if (typeof values === 'object') for (const value of values) hold(value, cohort);
+    else hold(values, cohort);
+  }
+  return [...holdings.values()];
+}
+
+/** Ansible would set the host's variables on the group, and so send every member to that one machine. */
+export const NAMED_LIKE_HOST = 'a host has that name';
+
+/** `alsoBare` are those of the holdings whose values are to be groups as they are written. */
+export function arrangeGroups(
+  holdings: readonly Holding[],
+  alsoBare: readonly Holding[],
+  isHost: (name: string) => boolean,
+): Grouping {
+  const { names, collisions } = nameGroups(holdings);
+  const leftOut: LeftOut[] = [];
+
+  const prefixed = new Map<string, Holding>();
+  for (const [holding, name] of names) {
+    if (isHost(name)) leftOut.push({ name, isBare: false, reason: NAMED_LIKE_HOST, holdings: [holding] });
+    else prefixed.set(name, holding);
+  }
+
+  function problemWith(name: string): string | undefined {
+    if (isHost(name)) return NAMED_LIKE_HOST;
+    // This also rules out cycles: a bare group is never a child, and a prefixed one never a parent.
+    if (prefixed.has(name) || collisions.has(name)) return 'that is the prefixed name of another value';
+    return bareNameProblem(name);
+  }
+
+  const bare = groupBy(alsoBare, ({ value }) => value);
+  for (const [name, namesakes] of bare) {
+    const reason = problemWith(name);
+    if (!reason) continue;
+    leftOut.push({ name, isBare: true, reason, holdings: namesakes });
+    bare.delete(name);
+  }
+  return { names, collisions, prefixed, bare, leftOut };
+}

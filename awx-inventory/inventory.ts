@@ -1,0 +1,122 @@
+// The inventory as data. Hosts and group members are produced when asked for, so the fleet is never held twice.
+import type { Catalog, Member } from '../core/catalog/catalog.js';
+import { distinct } from '../core/catalog/collections.js';
+import { findHost, selectHosts, type Host } from '../core/catalog/hosts.js';
+import { compareText } from '../core/model/values.js';
+import { WHOLE_APPLICATION } from './group-fields.js';
+import { CONFLICT_GROUP } from './group-names.js';
+import { arrangeGroups, cohortsOf, holdingsOf, type Grouping, type Holding } from './groups.js';
+import { DEFAULT_OPTIONS, type InventoryOptions } from './options.js';
+import { isMarker } from './unsafe.js';
+import { ansibleHost, hostVariables, type Variables } from './variables.js';
+
+export interface Group {
+  readonly name: string;
+  /** Its own, without those of its children. */
+  readonly hosts: readonly string[];
+  readonly children: readonly string[];
+}
+
+export class Inventory {
+  /** A host counts once for each of its declarations. */
+  readonly memberCount: number;
+  readonly #catalog: Catalog;
+  readonly #options: InventoryOptions;
+  readonly #grouping: Grouping;
+  /** The host's name, for each member that spells it in another case. */
+  readonly #respelled = new Map<Member, string>();
+  readonly #contested = new Set<string>();
+
+  constructor(catalog: Catalog, options = DEFAULT_OPTIONS) {
+    this.#catalog = catalog;
+    this.#options = options;
+    const cohorts = catalog.applications.flatMap(({ members }) =>
+      cohortsOf(members.filter((each) => this.#admit(each))),
+    );
+    this.memberCount = cohorts.reduce((count, cohort) => count + cohort.length, this.#contested.size);
+    const chosen = options.groupBy.flatMap((field) => holdingsOf(field, cohorts));
+    const holdings = [...holdingsOf(WHOLE_APPLICATION, cohorts), ...chosen];
+    this.#grouping = arrangeGroups(holdings, options.bareNames ? chosen : [], (name) => this.#isHost(name));
+  }
+
+  /** Undefined if the inventory does not list it. */
+  host(hostname: string): Host | undefined {
+    const host = findHost(this.#catalog, hostname, this.#options.filter);
+    return host && this.#lists(host) ? host : undefined;
+  }
+
+  /** By name. */
+  *hosts(): Generator<Host, void> {
+    for (const host of selectHosts(this.#catalog, this.#options.filter)) if (this.#lists(host)) yield host;
+  }
+
+  variablesOf(host: Host): Variables {
+    return hostVariables(host, this.#options.address);
+  }
+
+  /** What a play would see as `group_names`. It looks through every group, so it is for single hosts. */
+  groupsOf(host: Host): string[] {
+    if (host.contested) return [this.#isHost(CONFLICT_GROUP) ? 'ungrouped' : CONFLICT_GROUP];
+    const members = this.#catalog.membersNamed(host.hostname).filter(this.#options.filter.matches);
+    const holds = ({ field, value }: Holding): boolean =>
+      members.some((member) => [field.read(member)].flat().includes(value));
+    const { prefixed, bare } = this.#grouping;
+    const names = [
+      ...[...prefixed].filter(([, holding]) => holds(holding)),
+      ...[...bare].filter(([, holdings]) => holdings.some(holds)),
+    ].map(([name]) => name);
+    return names.length > 0 ? names.sort(compareText) : ['ungrouped'];
+  }
+
+  /** By name, then those that Kabang and Ansible fill themselves. None is empty. */
+  *groups(): Generator<Group, void> {
+    const { names, prefixed, bare, leftOut } = this.#grouping;
+    for (const name of [...prefixed.keys(), ...bare.keys()].sort(compareText)) {
+      const holding = prefixed.get(name);
+      if (holding) {
+        yield { name, hosts: this.#hostsOf([holding]), children: [] };
+        continue;
+      }
+      const holdings = bare.get(name) ?? [];
+      const children = distinct(holdings.map((each) => names.get(each))).filter((child) => prefixed.has(child));
+      const childless = holdings.filter((each) => !prefixed.has(names.get(each) ?? ''));
+      yield { name, hosts: this.#hostsOf(childless), children: children.sort(compareText) };
+    }
+
+    const contested = [...this.#contested].sort(compareText);
+    const hasConflictGroup = contested.length > 0 && !this.#isHost(CONFLICT_GROUP);
+    if (hasConflictGroup) yield { name: CONFLICT_GROUP, hosts: contested, children: [] };
+
+    // Ansible drops a host that no group lists, and takes those that have another group out of this one itself.
+    const lost = leftOut.flatMap(({ holdings }) => holdings).filter(({ field }) => field === WHOLE_APPLICATION);
+    const ungrouped = [...this.#hostsOf(lost), ...(hasConflictGroup ? [] : contested)];
+    if (ungrouped.length > 0) yield { name: 'ungrouped', hosts: ungrouped, children: [] };
+  }
+
+  #lists(host: Host): boolean {
+    if (isMarker(host.hostname)) return false;
+    const { address } = this.#options;
+    // Without an IP, Ansible resolves the name. Without the label, the host is not on the network that was asked for.
+    return address === 'ip' || host.contested || ansibleHost(host, address) !== undefined;
+  }
+
+  /** Whether a member brings its host into groups. It notes what it learns of that host on the way. */
+  #admit(member: Member): boolean {
+    const host = this.#options.filter.matches(member) ? this.host(member.hostname) : undefined;
+    if (!host) return false;
+    if (host.contested) this.#contested.add(host.hostname);
+    if (host.hostname !== member.hostname) this.#respelled.set(member, host.hostname);
+    return !host.contested;
+  }
+
+  /** Ansible tells names apart by case. */
+  #isHost(name: string): boolean {
+    return this.host(name)?.hostname === name;
+  }
+
+  #hostsOf(holdings: readonly Holding[]): string[] {
+    const members = holdings.flatMap(({ cohorts }) => cohorts.flat());
+    const names = members.map((member) => this.#respelled.get(member) ?? member.hostname).sort(compareText);
+    return names.filter((name, at) => name !== names[at - 1]);
+  }
+}

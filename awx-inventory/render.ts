@@ -1,0 +1,88 @@
+// The inventory as the JSON of Ansible's script protocol.
+import type { Catalog } from '../core/catalog/catalog.js';
+import { selectHosts } from '../core/catalog/hosts.js';
+import { ApiError } from '../core/model/errors.js';
+import { Inventory } from './inventory.js';
+import type { InventoryOptions } from './options.js';
+import { markedJson } from './unsafe.js';
+
+const MAX_STATES_NAMED = 20;
+/** About twice what a host takes. */
+const BYTES_FOR_HOST = 2048;
+const LARGE_BYTES = 16 * 2 ** 20;
+
+function incomplete(states: readonly string[]): ApiError {
+  const more = states.length > MAX_STATES_NAMED ? ` and ${states.length - MAX_STATES_NAMED} more` : '';
+  const named = states.slice(0, MAX_STATES_NAMED).join(', ') + more;
+  return new ApiError(
+    503,
+    'The fleet is incomplete',
+    `Hosts may be missing, because these states have been locked or unreadable from the start: ${named}. ` +
+      'Repair or exclude them, or set allow_incomplete.',
+  );
+}
+
+function empty(catalog: Catalog, { filter, address }: InventoryOptions): ApiError {
+  const cause = selectHosts(catalog, filter).next().done
+    ? `No host ${filter.key ? 'matches the filters' : 'is declared'}`
+    : `No host has an address in ${address}`;
+  return new ApiError(
+    409,
+    'The inventory is empty',
+    `${cause}. AWX would delete every host, so this needs allow_empty.`,
+  );
+}
+
+/** AWX deletes what a sync omits, so an inventory that may lack hosts is refused unless the options allow it. */
+function trustworthyInventory(catalog: Catalog, options: InventoryOptions): Inventory {
+  if (catalog.incomplete.length > 0 && !options.allowIncomplete) throw incomplete(catalog.incomplete);
+  const inventory = new Inventory(catalog, options);
+  if (inventory.memberCount === 0 && !options.allowEmpty) throw empty(catalog, options);
+  return inventory;
+}
+
+/** One line for each group and each host, so that two inventories can be compared with diff. */
+function* pieces(inventory: Inventory): Generator<string, void> {
+  yield '{\n';
+  for (const { name, hosts, children } of inventory.groups()) {
+    yield `${JSON.stringify(name)}:${JSON.stringify(children.length > 0 ? { hosts, children } : { hosts })},\n`;
+  }
+  yield '"_meta":{"hostvars":{';
+  let separator = '\n';
+  for (const host of inventory.hosts()) {
+    yield `${separator}${JSON.stringify(host.hostname)}:${markedJson(inventory.variablesOf(host))}`;
+    separator = ',\n';
+  }
+  yield '\n}}}\n';
+}
+
+/** Pages that are never written cost no memory, so a generous buffer is cheaper than joining chunks. */
+function collect(texts: Iterable<string>, expectedBytes: number): Buffer {
+  let buffer = Buffer.allocUnsafeSlow(expectedBytes);
+  let length = 0;
+  for (const text of texts) {
+    const needed = length + text.length * 3;
+    if (needed > buffer.length) {
+      const larger = Buffer.allocUnsafeSlow(needed * 2);
+      buffer.copy(larger, 0, 0, length);
+      buffer = larger;
+    }
+    length += buffer.write(text, length);
+  }
+  const written = buffer.subarray(0, length);
+  // A small buffer may be recycled memory, of which the unused part would stay resident.
+  return length < LARGE_BYTES ? Buffer.from(written) : written;
+}
+
+/** The answer to `--list`. The same catalog and options always give the same bytes. */
+export function renderInventory(catalog: Catalog, options: InventoryOptions): Buffer {
+  const inventory = trustworthyInventory(catalog, options);
+  return collect(pieces(inventory), inventory.memberCount * BYTES_FOR_HOST);
+}
+
+/** The answer to `--host`. */
+export function renderHost(catalog: Catalog, options: InventoryOptions, hostname: string): string {
+  const inventory = trustworthyInventory(catalog, options);
+  const host = inventory.host(hostname);
+  return `${markedJson(host ? inventory.variablesOf(host) : {})}\n`;
+}

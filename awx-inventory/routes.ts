@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import type { Catalog } from '../core/catalog/catalog.js';
+import { confine } from '../core/catalog/confine.js';
+import { FILTER_NAMES } from '../core/catalog/filter.js';
+import type { Parameters } from '../core/catalog/query.js';
+import type { App } from '../core/server/app.js';
+import { PreparedAnswers } from '../core/server/prepared.js';
+import { OPTIONS, readOptions } from './options.js';
+import { renderInventory } from './render.js';
+
+export interface InventoryDeps {
+  /** Throws a 503 while there is none. */
+  readonly catalog: () => Catalog;
+  /** Share one with the other views, so that one limit bounds them all. */
+  readonly prepared?: PreparedAnswers;
+}
+
+const names = z.array(z.string());
+const parameter = z.union([z.string(), names]).optional();
+
+/** It only documents: `readOptions` judges, so that the route and the script refuse alike. */
+const querystring = z.looseObject({
+  ...Object.fromEntries(FILTER_NAMES.map((name) => [name, parameter.describe('A filter: exact; repeat for "any of"')])),
+  ...Object.fromEntries(Object.entries(OPTIONS).map(([name, text]) => [name, parameter.describe(text)])),
+});
+
+const document = z
+  .object({ _meta: z.object({ hostvars: z.record(z.string(), z.record(z.string(), z.unknown())) }) })
+  .catchall(z.object({ hosts: names, children: names.optional() }))
+  .describe("What Ansible expects of a script's --list: each group by its name, and each host's variables");
+
+const schema = {
+  tags: ['Ansible'],
+  summary: 'The Ansible inventory',
+  description:
+    '`labels.<key>` filters too. AWX deletes what a sync omits, so no hosts is a 409 and an incomplete fleet a 503, ' +
+    'unless allowed.',
+  querystring,
+  response: { 200: document },
+};
+
+export function inventoryRoutes(app: App, { catalog, prepared = new PreparedAnswers() }: InventoryDeps): void {
+  app.get('/inventory', { config: { scope: 'discovery' }, schema }, (request, reply) => {
+    const options = readOptions(request.query as Parameters);
+    const { only } = request.caller;
+    const whole = catalog();
+    return prepared.send(reply, { revision: whole.revision, only }, () =>
+      renderInventory(confine(whole, only), options),
+    );
+  });
+}

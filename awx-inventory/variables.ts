@@ -1,0 +1,66 @@
+import type { Member } from '../core/catalog/catalog.js';
+import { distinct } from '../core/catalog/collections.js';
+import { addressOf, type Address } from '../core/catalog/filter.js';
+import type { Host } from '../core/catalog/hosts.js';
+import type { ApplicationFields } from '../core/model/declaration.js';
+import { FIELDS } from '../core/model/fields.js';
+
+/** Plain data: `markedJson` makes it safe for Ansible. */
+export type Variables = Record<string, unknown>;
+
+const APPLICATION_VARIABLES = Object.entries(FIELDS.application).map(([field, { type }]) => ({
+  field: field as keyof ApplicationFields,
+  name: `kabang_${field}`,
+  isList: type === 'list(string)',
+}));
+
+/** A label is free text, and Ansible hands the address to ssh, which would take `-o…` for an option. */
+const NAME_OR_IP = /^[\w:][\w.:%-]*$/;
+
+/** Undefined if the host has no such address, or is contested. */
+export function ansibleHost(host: Host, address: Address): string | undefined {
+  if (host.contested) return undefined;
+  if (address === 'hostname' || address === 'ip') return host[address];
+  return host.members.map((member) => addressOf(member, address)).find((text) => text && NAME_OR_IP.test(text));
+}
+
+function union(members: readonly Member[], field: keyof ApplicationFields): string[] | undefined {
+  const items = distinct(members.flatMap(({ fields }) => fields[field] as readonly string[] | undefined));
+  return items.length > 0 ? items : undefined;
+}
+
+function applicationsOf(members: readonly Member[]): Variables[] {
+  return members
+    .filter(({ declaration }, at) => declaration.applicationId !== members[at - 1]?.declaration.applicationId)
+    .map(({ fields: { project, service, application, deployment = null, metrics = {} } }) => ({
+      project,
+      service,
+      application,
+      deployment,
+      metrics,
+    }));
+}
+
+export function hostVariables(host: Host, address: Address): Variables {
+  const { members } = host;
+  const [first] = members;
+  const variables: Variables = {};
+
+  function set(name: string, value: unknown): void {
+    if (value !== undefined) variables[name] = value;
+  }
+
+  set('ansible_host', ansibleHost(host, address));
+  set('kabang_hostname', host.hostname);
+  set('kabang_ip', host.ip);
+  set('kabang_status', first.status);
+  set('kabang_instance_id', members.map(({ declaration }) => declaration.fields.instance_id).find(Boolean));
+  for (const { field, name, isList } of APPLICATION_VARIABLES) {
+    set(name, isList && members.length > 1 ? union(members, field) : first.fields[field]);
+  }
+  set('kabang_applications', applicationsOf(members));
+  set('kabang_state', first.declaration.state.id);
+  // A job reaches the whole machine, so one application's maintenance is enough.
+  set('kabang_enabled', !host.contested && members.every(({ status }) => status !== 'maintenance'));
+  return variables;
+}
