@@ -1,5 +1,5 @@
 // The sources that PATHs on a command line stand for.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
 import { UsageError } from '../program.js';
@@ -17,7 +17,7 @@ function groupByFolder(paths: readonly string[]): Map<string, string[] | undefin
   const folders = new Map<string, string[] | undefined>();
   for (const given of paths) {
     const path = resolve(given);
-    const stats = given === '' ? undefined : statSync(path, { throwIfNoEntry: false });
+    const stats = existsSync(given) ? statSync(path) : undefined;
     if (!stats) throw new UsageError(`there is no file or folder "${given}"`);
     const folder = stats.isDirectory() ? path : dirname(path);
     const files = folders.get(folder);

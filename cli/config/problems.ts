@@ -16,7 +16,8 @@ const MAX_SHOWN = 20;
 
 /** Such as `auth.tokens[0].name`. */
 export function keyName(path: Path): string {
-  return z.core.toDotPath(path);
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
+  return steps.join('').replace(/^\./, '');
 }
 
 export function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
