@@ -20,6 +20,10 @@ export function keyName(path: Path): string {
   return steps.join('').replace(/^\./, '');
 }
 
+export function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce((value, step) => (value as Record<PropertyKey, unknown> | undefined)?.[step], root);
+}
+
 export function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'invalid_type') return `must be ${KINDS[issue.expected] ?? issue.expected}`;
   if (issue.code === 'invalid_value') return `must be one of: ${issue.values.map(String).join(', ')}`;
@@ -30,6 +34,10 @@ export function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
     return `must be one of: ${issue.options.join(', ')}`;
   }
   return undefined;
+}
+
+function required(message: string): string {
+  return message.startsWith('must be one of') ? `is required, and ${message}` : 'is required';
 }
 
 function unknownKey(key: string, known: readonly string[] = []): string {
@@ -69,9 +77,10 @@ export function checkSettings<Schema extends z.ZodType>(
   );
   const others = issues
     .filter(({ code }) => code !== 'unrecognized_keys')
-    .map(({ code, path, input, message }) => {
-      const absent = input === undefined && code === 'invalid_type';
-      const cause = absent ? 'is required' : input === null ? 'has no value; give one, or remove it' : message;
+    .map(({ code, path, message }) => {
+      const input = valueAt(values, path);
+      const absent = input === undefined && (code === 'invalid_type' || code === 'invalid_union');
+      const cause = absent ? required(message) : input === null ? 'has no value; give one, or remove it' : message;
       return line(path, (name) =>
         /^(?:must|is|has|needs|cannot) /.test(cause) ? `${name} ${cause}` : `${name}: ${cause}`,
       );

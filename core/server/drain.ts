@@ -18,7 +18,7 @@ export function drainOnClose(app: App, maxLongPolls: number): void {
   app.addHook('onRequest', (_request, reply, done) => {
     if (stopping) throw new ApiError(503, 'Shutting down', 'The server is stopping. Try again shortly.');
     answering += 1;
-    reply.raw.on('close', answered);
+    reply.raw.once('close', answered);
     done();
   });
 

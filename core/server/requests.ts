@@ -52,7 +52,7 @@ export function observeRequests(app: App, settings: ServerSettings): void {
   app.addHook('onRequest', (request, reply, done) => {
     request.caller = identify(request.raw);
     reply.headers(DEFAULT_HEADERS);
-    reply.raw.on('finish', () => record(request, reply));
+    reply.raw.once('finish', () => record(request, reply));
     done();
   });
 }

@@ -1,7 +1,7 @@
 import { parseEnv } from 'node:util';
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { keyName, plainMessage } from '../../config/problems.js';
+import { keyName, plainMessage, valueAt } from '../../config/problems.js';
 import { serveKeys } from '../../config/serve.js';
 import { serverKeys } from '../../config/server.js';
 import type { Environment } from '../../config/variables.js';
@@ -97,14 +97,10 @@ function convert(settings: Terraboard, references: References, notes: string[]):
   return JSON.parse(JSON.stringify(configuration)) as Record<string, unknown>;
 }
 
-function valueAt(root: unknown, path: readonly PropertyKey[]): unknown {
-  return path.reduce((value, step) => (value as Record<PropertyKey, unknown> | undefined)?.[step], root);
-}
-
 /** What is printed must load. Only a value that waits for a variable cannot be judged here. */
 function refuseIfInvalid(configuration: Record<string, unknown>): void {
   const schema = z.strictObject({ ...serverKeys('.'), ...serveKeys });
-  const issues = schema.safeParse(configuration, { error: plainMessage }).error?.issues ?? [];
+  const issues = schema.safeParse(configuration, { error: plainMessage, valueAt }).error?.issues ?? [];
   const problems = issues.flatMap(({ path, message }) => {
     const value = valueAt(configuration, path);
     if (typeof value === 'string' && variablesIn(value).length > 0) return [];
