@@ -13,6 +13,7 @@ export interface HttpSdConfig extends ServerConfig {
   readonly terraboard: { readonly url: string; readonly token?: string; readonly caFile?: string };
   /** Absolute. */
   readonly output?: string;
+  readonly outputView?: string;
   readonly viewCacheBytes: number;
 }
 
@@ -34,6 +35,7 @@ export function loadHttpSdConfig(flags: HttpSdFlags, environment: Environment = 
         'terraboard-token-file': fileSetting(folder).pipe(z.string().min(1)).optional(),
         'terraboard-ca-file': pathSetting(folder).optional(),
         output: pathSetting(folder).optional(),
+        'output-view': z.string().min(1).optional(),
         limits: z.strictObject({ 'view-cache-mib': viewCacheSetting }).prefault({}),
       }),
     {
@@ -45,6 +47,7 @@ export function loadHttpSdConfig(flags: HttpSdFlags, environment: Environment = 
         { key: 'terraboard-token', variables: ['TERRABOARD_TOKEN'] },
         { key: 'terraboard-ca-file', variables: ['TERRABOARD_CA_FILE'], isPath: true },
         { key: 'output', flag: flags.output, isPath: true },
+        { key: 'output-view', flag: flags.outputView },
       ],
     },
   );
@@ -57,6 +60,7 @@ export function loadHttpSdConfig(flags: HttpSdFlags, environment: Environment = 
     ...toServerConfig(settings),
     terraboard: { url, token, caFile: settings['terraboard-ca-file'] },
     output: settings.output,
+    outputView: settings['output-view'],
     viewCacheBytes: settings.limits['view-cache-mib'],
   };
 }

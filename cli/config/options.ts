@@ -20,6 +20,7 @@ export interface ServeFlags extends ServerFlags {
 export interface HttpSdFlags extends ServerFlags {
   terraboardUrl?: string;
   output?: string;
+  outputView?: string;
 }
 
 function addServerOptions(command: Command): Command {
@@ -48,6 +49,7 @@ export function addHttpSdOptions(command: Command): Command {
   return addServerOptions(
     command
       .option('--terraboard-url <url>', 'where "kabang serve" is; its token is read from TERRABOARD_TOKEN')
-      .option('--output <file>', 'also keep a file SD document current'),
+      .option('--output <file>', 'also keep a file SD document current')
+      .option('--output-view <path>', 'what --output holds, such as "/http-sd/hosts?port=9100" (default: /http-sd)'),
   );
 }

@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaCompiler } from 'fastify';
 import type { core, ZodType } from 'zod';
 import { ApiError, type ErrorBody } from '../model/errors.js';
+import { allows, type Caller } from './caller.js';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'];
 const MAX_PROBLEMS_SHOWN = 5;
@@ -45,9 +46,15 @@ export function pathOf(request: FastifyRequest): string {
   return request.url.split('?', 1)[0] ?? '';
 }
 
+/** Why a service is unavailable names sources and states, which only a caller who sees the whole fleet may learn. */
+function detailsFor({ status, details }: ApiError, caller: Caller | undefined): string {
+  if (status !== 503 || (caller && allows(caller, 'discovery') && !caller.only)) return details;
+  return 'Try again later. A token that sees the whole fleet is told the reason.';
+}
+
 export function sendError(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
   const refusal = refusalFor(error, request);
-  const body: ErrorBody = { error: refusal.error, details: refusal.details };
+  const body: ErrorBody = { error: refusal.error, details: detailsFor(refusal, request.caller) };
   // The route may have described the answer that it meant to send.
   reply.removeHeader('content-encoding').removeHeader('etag').header('cache-control', 'no-store');
   reply.code(refusal.status).type('application/json').send(JSON.stringify(body));

@@ -1,8 +1,6 @@
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { z } from 'zod';
-import { ApiError } from '../model/errors.js';
 import type { App } from './app.js';
-import { allows } from './caller.js';
 
 /** Throws a 503 ApiError, saying why, until the service can answer. */
 export type Readiness = () => unknown;
@@ -36,14 +34,8 @@ export function healthRoutes(app: App, ready: Readiness): void {
   app.get(
     '/readyz',
     { config: { scope: 'public' }, schema: { tags, summary: 'Whether the fleet can be served yet', response } },
-    async ({ caller }) => {
-      try {
-        await ready();
-      } catch (error) {
-        // The reason names sources, and anyone may ask this route.
-        if (allows(caller, 'discovery') && !caller.only) throw error;
-        throw new ApiError(503, 'Not ready', 'Ask with a token that sees the whole fleet for the reason.');
-      }
+    async () => {
+      await ready();
       return { status: 'ok' };
     },
   );

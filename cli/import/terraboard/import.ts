@@ -100,7 +100,7 @@ function convert(settings: Terraboard, references: References, notes: string[]):
 /** What is printed must load. Only a value that waits for a variable cannot be judged here. */
 function refuseIfInvalid(configuration: Record<string, unknown>): void {
   const schema = z.strictObject({ ...serverKeys('.'), ...serveKeys });
-  const issues = schema.safeParse(configuration, { error: plainMessage, valueAt }).error?.issues ?? [];
+  const issues = schema.safeParse(configuration, { error: plainMessage }).error?.issues ?? [];
   const problems = issues.flatMap(({ path, message }) => {
     const value = valueAt(configuration, path);
     if (typeof value === 'string' && variablesIn(value).length > 0) return [];
