@@ -1,28 +1,40 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Discovery, Feed } from '../model/resources.js';
 import { discoveryProblem } from './discovery-shape.js';
 import { WRONG_SERVER_HINT, type Api } from './request.js';
 
 /** Under the 30 s after which some load balancers drop a silent request. */
 const WAIT_SECONDS = 25;
+/** A server that is stopping, or a cache in front of it, answers without waiting, and must not be asked in a loop. */
+const SHORTEST_WAIT_MS = 1000;
 
 export interface HttpFeed extends Feed {
   next(since: string | undefined, signal?: AbortSignal): Promise<Discovery>;
 }
 
+async function ask(api: Api, since: string | undefined, wait?: number, signal?: AbortSignal): Promise<Discovery> {
+  const query = { view: 'discovery', since, wait };
+  const answer = (await api.request('/api/resources', { query, heldMs: (wait ?? 0) * 1000, signal })) as Discovery;
+  const problem = discoveryProblem(answer) ?? (since === undefined && !answer.full && 'it holds only changes');
+  if (!problem) return answer;
+  throw new Error(`${api.url}/api/resources did not give Kabang's discovery view: ${problem}. ${WRONG_SERVER_HINT}`);
+}
+
 /** Follows the resource API. Whatever is not a discovery answer is an error, and so never reads as an empty fleet. */
 export function httpFeed(api: Api, { waitSeconds = WAIT_SECONDS } = {}): HttpFeed {
+  let failed = false;
+
   async function next(since: string | undefined, signal?: AbortSignal): Promise<Discovery> {
-    const wait = since === undefined ? undefined : waitSeconds;
-    const query = { view: 'discovery', since, wait };
-    const body = await api.request('/api/resources', { query, heldMs: (wait ?? 0) * 1000, signal });
-    const answer = body as Discovery;
-    const problem =
-      discoveryProblem(body) ?? (since === undefined && !answer.full ? 'it holds only changes' : undefined);
-    if (problem) {
-      throw new Error(
-        `${api.url}/api/resources did not give Kabang's discovery view: ${problem}. ${WRONG_SERVER_HINT}`,
-      );
-    }
+    // After a failure it does not wait, so that a recovery shows at once.
+    const wait = since === undefined || failed ? undefined : waitSeconds;
+    const began = performance.now();
+    failed = false;
+    const answer = await ask(api, since, wait, signal).catch((error: unknown) => {
+      failed = !signal?.aborted;
+      throw error;
+    });
+    const early = SHORTEST_WAIT_MS - (performance.now() - began);
+    if (wait && answer.revision === since && early > 0) await sleep(early, undefined, { signal });
     return answer;
   }
 

@@ -7,7 +7,7 @@ import type { Only } from '../model/access.js';
 import { compareText } from '../model/values.js';
 
 /** The largest answer at 100,000 hosts, the whole inventory, takes under half of this. */
-const MAX_BYTES = 256 * 2 ** 20;
+export const DEFAULT_CACHE_BYTES = 256 * 2 ** 20;
 /** What an entry costs beyond its key and bytes, so that many tiny answers are bounded too. */
 const ENTRY_BYTES = 1024;
 
@@ -41,7 +41,7 @@ export class PreparedAnswers {
   #revision: string | undefined;
 
   /** An answer larger than `maxBytes` is still served, but rendered each time. */
-  constructor(maxBytes = MAX_BYTES) {
+  constructor(readonly maxBytes = DEFAULT_CACHE_BYTES) {
     this.#entries = new LRUCache({
       maxSize: maxBytes,
       sizeCalculation: ({ plain, packedBytes = 0 }, key) => ENTRY_BYTES + key.length + plain.length + packedBytes,

@@ -1,0 +1,86 @@
+// Every name here is a classic label name and every value a string: Prometheus 2 rejects a whole answer otherwise.
+import { hash } from 'node:crypto';
+import type { Member } from '../core/catalog/catalog.js';
+import type { ApplicationFields, TextMap } from '../core/model/declaration.js';
+import { defaultJob, labelSafe, metricLabel, OWN_LABEL_PREFIX } from '../core/model/formats.js';
+import { compareText } from '../core/model/values.js';
+
+export type Labels = TextMap<string>;
+
+/** A name and its value, if it has one. */
+export type Label = readonly [name: string, value: string | undefined];
+
+export function ownLabel(name: string, value: string | undefined): Label {
+  return [OWN_LABEL_PREFIX + name, value];
+}
+
+/** Sorted by name, so that equal labels are equal text. */
+export function toLabels(labels: readonly Label[]): Labels {
+  const set = labels.filter((label): label is [string, string] => label[1] !== undefined);
+  return Object.fromEntries(set.sort(([a], [b]) => compareText(a, b)));
+}
+
+/** With a comma at each end, so that `.*,a,.*` matches an item in any position. */
+function listValue(items: readonly string[] | undefined): string | undefined {
+  return items?.length ? `,${items.join(',')},` : undefined;
+}
+
+/**
+ * Where keys become one name, it goes to the key that is spelled so, or else to the first in order. Each other key
+ * gets a hash of its spelling as a suffix, so no value is lost.
+ */
+function userLabels(labels: TextMap<string> = {}): Label[] {
+  const isChanged = (key: string): number => Number(labelSafe(key) !== key);
+  const taken = new Set<string>();
+  return Object.keys(labels)
+    .sort((a, b) => isChanged(a) - isChanged(b) || compareText(a, b))
+    .map((key) => {
+      let name = labelSafe(key);
+      while (taken.has(name)) name += `_${hash('sha256', key).slice(0, 8)}`;
+      taken.add(name);
+      return ownLabel(`label_${name}`, labels[key]);
+    });
+}
+
+function placeLabels({ project, service, application, environment, zone }: ApplicationFields): Label[] {
+  return Object.entries({ project, service, application, environment, zone });
+}
+
+export function applicationLabels(fields: ApplicationFields): Label[] {
+  return [
+    ...placeLabels(fields).map(([name, value]) => ownLabel(name, value)),
+    ownLabel('deployment', fields.deployment),
+    ownLabel('accounts', listValue(fields.accounts)),
+    ownLabel('domains', listValue(fields.domains)),
+    ...userLabels(fields.labels),
+  ];
+}
+
+export function memberLabels({ fields, status, hostname, ip }: Member, perHost: boolean): Label[] {
+  const identity = perHost ? [ownLabel('hostname', hostname), ownLabel('ip', ip)] : [];
+  return [...applicationLabels(fields), ownLabel('status', status), ...identity];
+}
+
+export function portLabels({ metrics = {} }: ApplicationFields): Label[] {
+  return Object.entries(metrics).map(([key, port]) => [metricLabel(key), String(port)]);
+}
+
+/** Prometheus would escape the `?` of a path such as `/v1/metrics?format=prometheus`, so its query travels apart. */
+function pathLabels(path: string | undefined): Label[] {
+  const mark = path?.indexOf('?') ?? -1;
+  if (path === undefined || mark < 0) return [['__metrics_path__', path]];
+  const pairs = [...new URLSearchParams(path.slice(mark))];
+  const names = new Set(pairs.map(([name]) => name).filter((name) => /^\w+$/.test(name)));
+  // Labels cannot carry a repeated or oddly named parameter. A target that fails shows more than a parameter left out.
+  if (names.size < pairs.length) return [['__metrics_path__', path]];
+  return [
+    ['__metrics_path__', path.slice(0, mark)],
+    ...pairs.map(([name, value]): Label => [`__param_${name}`, value]),
+  ];
+}
+
+/** What makes one entry of `metrics` scrapable with no relabel rules. */
+export function endpointLabels(fields: ApplicationFields, key: string): Label[] {
+  const { job = defaultJob(key), path, scheme } = fields.scrape?.[key] ?? {};
+  return [['job', job], ...placeLabels(fields), ...pathLabels(path), ['__scheme__', scheme]];
+}

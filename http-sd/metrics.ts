@@ -1,0 +1,40 @@
+import { Gauge, type Registry } from 'prom-client';
+import type { Catalog } from '../core/catalog/catalog.js';
+import { findingsOf } from '../core/catalog/findings.js';
+import { ApiError } from '../core/model/errors.js';
+import { SEVERITIES } from '../core/model/findings.js';
+
+function countHosts(catalog: Catalog): number {
+  const members = catalog.applications.reduce((sum, application) => sum + application.members.length, 0);
+  return catalog.sharedNames().reduce((count, namesakes) => count - (namesakes.length - 1), members);
+}
+
+/** What `serve` and `http-sd` both report of the fleet. Until there is one the series are absent, and not zero. */
+export function registerFleetMetrics(registry: Registry, current: () => Catalog): void {
+  function add(name: string, help: string, labelNames: string[], fill: (gauge: Gauge, catalog: Catalog) => void): void {
+    const gauge: Gauge = new Gauge({
+      name,
+      help,
+      labelNames,
+      registers: [registry],
+      collect() {
+        try {
+          fill(gauge, current());
+        } catch (error) {
+          if (!(error instanceof ApiError)) throw error;
+          gauge.remove({});
+        }
+      },
+    });
+  }
+
+  add('kabang_hosts', 'Machines in the fleet, each once.', [], (gauge, catalog) => gauge.set(countHosts(catalog)));
+  add('kabang_applications', 'Declared applications, each name once.', [], (gauge, { applications }) =>
+    gauge.set(applications.filter(({ declarations }) => declarations.length > 0).length),
+  );
+  add('kabang_findings', 'Current findings, by code.', ['severity', 'code'], (gauge, catalog) => {
+    const counts = new Map<string, number>();
+    for (const { code } of findingsOf(catalog)) counts.set(code, (counts.get(code) ?? 0) + 1);
+    for (const [code, severity] of Object.entries(SEVERITIES)) gauge.set({ severity, code }, counts.get(code) ?? 0);
+  });
+}

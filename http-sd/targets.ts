@@ -1,0 +1,96 @@
+// A view of a catalog, as data.
+import type { Application, Catalog, Member } from '../core/catalog/catalog.js';
+import { distinct, groupBy, remembered } from '../core/catalog/collections.js';
+import { findHost } from '../core/catalog/hosts.js';
+import { hostKey } from '../core/model/declaration.js';
+import { compareText } from '../core/model/values.js';
+import { applicationLabels, ownLabel, toLabels, type Labels } from './labels.js';
+import type { SdQuery } from './query.js';
+import { labelsOf, listHost, type Listing } from './views.js';
+
+export interface TargetGroup {
+  readonly targets: readonly string[];
+  readonly labels: Labels;
+}
+
+export interface HostTarget {
+  readonly target: string;
+  readonly labels: Labels;
+  /** The declaration that it is labelled by. */
+  readonly member: Member;
+}
+
+function listingsOf(catalog: Catalog, hostname: string, query: SdQuery): Listing[] {
+  const host = findHost(catalog, hostname, query.filter);
+  return host ? listHost(host, query) : [];
+}
+
+/** What a view lists for one host, in any case. The domains of `probes` belong to no host. */
+export function targetsOfHost(catalog: Catalog, hostname: string, query: SdQuery): HostTarget[] {
+  return listingsOf(catalog, hostname, query).map((listing) => ({
+    target: listing.target,
+    labels: labelsOf(listing, query),
+    member: listing.member,
+  }));
+}
+
+/** Labels are made once for all the listings that are bound to have the same. */
+function hostGroups(listings: readonly Listing[], query: SdQuery): TargetGroup[] {
+  const variant = ({ member: { status, hostname, ip }, key }: Listing): string =>
+    query.perHost ? `${status} ${hostname} ${ip} ${key}` : `${status} ${key}`;
+  return [...groupBy(listings, ({ member }) => member.fields).values()]
+    .flatMap((sameFields) => [...groupBy(sameFields, variant).values()])
+    .map((alike) => ({ targets: alike.map(({ target }) => target), labels: labelsOf(alike[0] as Listing, query) }));
+}
+
+/** A domain is probed even if its application has no hosts. A filter may match the application or any host of it. */
+function domainGroups({ declarations, members }: Application, { filter, inShard }: SdQuery): TargetGroup[] {
+  const joins = distinct(members.filter(filter.matches).map(({ join }) => join));
+  const joined = new Set(joins.flatMap((join) => join.applications));
+  return declarations
+    .filter((declaration) => joined.has(declaration) || filter.matches({ fields: declaration.fields, declaration }))
+    .map(({ fields }) => ({
+      targets: fields.domains?.filter(inShard) ?? [],
+      labels: toLabels([...applicationLabels(fields), ownLabel('probe', 'domain')]),
+    }))
+    .filter(({ targets }) => targets.length > 0);
+}
+
+/** One group for each set of labels, in an order that follows from content alone. */
+function merged(groups: readonly TargetGroup[]): TargetGroup[] {
+  return [...groupBy(groups, ({ labels }) => (groups.length > 1 ? JSON.stringify(labels) : ''))]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, same]) => ({
+      targets: distinct(same.flatMap(({ targets }) => targets)).sort(compareText),
+      labels: (same[0] as TargetGroup).labels,
+    }));
+}
+
+/**
+ * Gives the groups of each application of a catalog. No group spans two, since its labels name the application: so a
+ * view is these groups one after another, and a change costs only the applications that it touches.
+ */
+export function groupsByApplication(catalog: Catalog, query: SdQuery): (application: Application) => TargetGroup[] {
+  // A host with many applications is listed once, not once for each of them.
+  const sharedHosts = new Map<string, Map<string, Listing[]>>();
+
+  function listingsFor({ id }: Application, key: string): Listing[] {
+    if (catalog.membersNamed(key).length === 1) return listingsOf(catalog, key, query);
+    const byApplication = remembered(sharedHosts, key, () =>
+      groupBy(listingsOf(catalog, key, query), ({ member }) => member.declaration.applicationId),
+    );
+    return byApplication.get(id) ?? [];
+  }
+
+  return (application) => {
+    const keys = distinct(application.members.filter(query.filter.matches).map(({ hostname }) => hostKey(hostname)));
+    const listings = keys.flatMap((key) => listingsFor(application, key));
+    const domains = query.view === 'probes' ? domainGroups(application, query) : [];
+    return merged([...domains, ...hostGroups(listings, query)]);
+  };
+}
+
+/** The whole answer of a view. */
+export function targetGroups(catalog: Catalog, query: SdQuery): TargetGroup[] {
+  return catalog.applications.flatMap(groupsByApplication(catalog, query));
+}

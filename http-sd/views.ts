@@ -1,0 +1,110 @@
+// The four views: what each lists for one host.
+import type { Member } from '../core/catalog/catalog.js';
+import { distinct, groupBy } from '../core/catalog/collections.js';
+import { endpointsOf } from '../core/catalog/endpoints.js';
+import { addressOf } from '../core/catalog/filter.js';
+import type { Host } from '../core/catalog/hosts.js';
+import { nameDifferentEnvironments } from '../core/catalog/join.js';
+import { canonicalIp, parsePortEntry } from '../core/model/formats.js';
+import { endpointLabels, memberLabels, ownLabel, portLabels, toLabels, type Label, type Labels } from './labels.js';
+import type { SdQuery, ViewName } from './query.js';
+
+/** A target before its labels are made: a large fleet has far fewer sets of labels than targets. */
+export interface Listing {
+  readonly target: string;
+  /** Whose labels it gets. */
+  readonly member: Member;
+  /** The key of `metrics` that an endpoint stands for. */
+  readonly key?: string;
+}
+
+/** The members of a host that are reached at one address. */
+interface Reached {
+  /** Without a port, and in brackets if it is IPv6. */
+  readonly address: string;
+  readonly members: readonly [Member, ...Member[]];
+}
+
+interface View {
+  list(reached: Reached, query: SdQuery): Listing[];
+  /** Those beside `__meta_kabang_*`'s usual ones. */
+  labels(listing: Listing): Label[];
+}
+
+/** As in the inventory: lists are unions, and the rest comes from the first application by name. */
+function asOne([first, ...others]: Reached['members']): Member {
+  if (others.length === 0) return first;
+  const union = (name: 'accounts' | 'domains'): string[] =>
+    distinct([first, ...others].flatMap(({ fields }) => fields[name] ?? []));
+  return { ...first, fields: { ...first.fields, accounts: union('accounts'), domains: union('domains') } };
+}
+
+function tcpPorts({ address, members }: Reached): Listing[] {
+  const listings = new Map<number, Listing>();
+  for (const member of members) {
+    for (const entry of member.fields.ports?.map(parsePortEntry) ?? []) {
+      if (entry?.protocol !== 'tcp' || listings.has(entry.port)) continue;
+      listings.set(entry.port, { target: `${address}:${entry.port}`, member });
+    }
+  }
+  return [...listings.values()];
+}
+
+const VIEWS: Record<ViewName, View> = {
+  default: {
+    list: ({ address, members }) =>
+      members.filter(({ join }) => join.outcome !== 'missing').map((member) => ({ target: address, member })),
+    labels: ({ member }) => portLabels(member.fields),
+  },
+  endpoints: {
+    list: ({ address, members }, query) =>
+      endpointsOf(members, query.address, query.wantsMetric).map(({ member, key, port }) => ({
+        target: `${address}:${port}`,
+        member,
+        key,
+      })),
+    labels: ({ member, key = '' }) => endpointLabels(member.fields, key),
+  },
+  hosts: {
+    list: ({ address, members }, { port }) => [
+      { target: port === undefined ? address : `${address}:${port}`, member: asOne(members) },
+    ],
+    labels: () => [],
+  },
+  probes: {
+    list: tcpPorts,
+    labels: () => [ownLabel('probe', 'port')],
+  },
+};
+
+/**
+ * One machine has one spelling and one IP address, whichever of its declarations gives them. But production never
+ * borrows the address of a namesake in development.
+ */
+function unified({ hostname, ip, members }: Host): readonly Member[] {
+  if (members.length === 1) return members;
+  const giver = ip === undefined ? undefined : members.find((member) => member.ip);
+  return members.map((member) => {
+    const shares = giver && (member.ip || !nameDifferentEnvironments(member.fields, giver.fields));
+    return { ...member, hostname, ip: shares ? ip : member.ip };
+  });
+}
+
+function bracketed(address: string): string {
+  return address.includes(':') && canonicalIp(address) ? `[${address}]` : address;
+}
+
+/** Most hosts have one address. A contested one has an IP address for each of its declarations, and keeps them all. */
+export function listHost(host: Host, query: SdQuery): Listing[] {
+  const listings: Listing[] = [];
+  for (const [written, members] of groupBy(unified(host), (member) => addressOf(member, query.address))) {
+    const address = written && bracketed(written);
+    if (!address || !query.inShard(address)) continue;
+    listings.push(...VIEWS[query.view].list({ address, members: members as [Member, ...Member[]] }, query));
+  }
+  return listings;
+}
+
+export function labelsOf(listing: Listing, { view, perHost }: SdQuery): Labels {
+  return toLabels([...VIEWS[view].labels(listing), ...memberLabels(listing.member, perHost)]);
+}
