@@ -42,7 +42,7 @@ function dispatcherFor(url: URL, ca: string | undefined): Dispatcher {
     uri: proxy,
     proxyTunnel: false,
     requestTls: { ca },
-    factory: (origin, options) => new Pool(origin, { ...options, ...limits }),
+    factory: (origin, options: object) => new Pool(origin, { ...options, ...limits }),
     clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: TUNNEL_TIMEOUT_MS }),
   });
 }

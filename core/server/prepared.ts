@@ -23,7 +23,7 @@ interface Entry {
   readonly packedBytes?: number;
 }
 
-function wantsGzip(header: string | undefined): boolean {
+export function wantsGzip(header: string | undefined): boolean {
   if (!header) return false;
   return header.split(',').some((item) => /^\s*gzip\s*(?:;\s*q=(?:1(?:\.0*)?|0\.\d*[1-9]\d*)\s*)?$/i.test(item));
 }

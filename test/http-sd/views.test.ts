@@ -40,7 +40,10 @@ describe('/http-sd', () => {
       accounts: ['nginx', 'app'],
       domains: ['shop.example'],
       labels: { 'cost.center': '결제 "1"' },
-      ...{ environment: 'prod', zone: 'a', deployment: 'docker', description: 'not a label' },
+      environment: 'prod',
+      zone: 'a',
+      deployment: 'docker',
+      description: 'not a label',
     };
     expect(view('/http-sd', [application(fields), host('web02'), host('web01', { ip: '127.0.0.2' })])).toEqual([
       {
