@@ -1,0 +1,35 @@
+import { messageOf } from '../../core/model/errors.js';
+import type { Db } from './tables.js';
+
+/** Without a folder, SQLite keeps everything in memory. */
+export type StoreLocation = { type: 'sqlite'; folder?: string } | { type: 'postgresql'; url: string };
+
+/** `write` creates and migrates the store; `read` changes nothing. */
+export type Access = 'read' | 'write';
+
+/** What differs between the two databases. Everything else is the same SQL. */
+export interface Database {
+  readonly db: Db;
+  /** Whether this connection holds the right to sync, taking it if it is free. */
+  holdLock(): Promise<boolean>;
+  /** Removes what deleted rows have left in the files. */
+  scrub(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function describeLocation(location: StoreLocation): string {
+  if (location.type === 'sqlite') return `the store in ${location.folder ?? 'memory'}`;
+  if (!URL.canParse(location.url)) return 'the PostgreSQL store';
+  const { host, pathname } = new URL(location.url);
+  return `the PostgreSQL store at ${host}${pathname}`;
+}
+
+export async function openDatabase(location: StoreLocation, access: Access): Promise<Database> {
+  try {
+    return location.type === 'sqlite'
+      ? await (await import('./sqlite.js')).openSqlite(location.folder, access)
+      : await (await import('./postgresql.js')).openPostgresql(location.url, access);
+  } catch (error) {
+    throw new Error(`cannot open ${describeLocation(location)}: ${messageOf(error)}`, { cause: error });
+  }
+}

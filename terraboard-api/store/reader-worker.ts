@@ -1,0 +1,4 @@
+import { serveCalls } from '../threads.js';
+import { openResourceReader } from './reader.js';
+
+export default serveCalls(openResourceReader);

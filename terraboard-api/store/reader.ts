@@ -1,0 +1,29 @@
+// Reads resources for the resource API, on a connection and a thread that commits never wait for.
+import type { Resource } from '../../core/model/resources.js';
+import { readLines } from './contents.js';
+import { openDatabase, type StoreLocation } from './database.js';
+import { headOf } from './packing.js';
+
+export interface ResourceFilter {
+  mode: Resource['mode'] | 'all';
+  types?: readonly string[];
+}
+
+export interface ResourceReader {
+  /** A version's matching resources, as the text of a JSON array. They are never parsed, so numbers stay exact. */
+  resources(version: number, filter: ResourceFilter): Promise<string>;
+}
+
+export function matchesFilter({ mode, type }: Pick<Resource, 'mode' | 'type'>, filter: ResourceFilter): boolean {
+  return (filter.mode === 'all' || filter.mode === mode) && (filter.types?.includes(type) ?? true);
+}
+
+export async function openResourceReader(location: StoreLocation): Promise<ResourceReader> {
+  const { db } = await openDatabase(location, 'read');
+  return {
+    async resources(version, filter) {
+      const lines = await readLines(db, version);
+      return `[${lines.filter((line) => matchesFilter(headOf(line), filter)).join(',')}]`;
+    },
+  };
+}

@@ -1,0 +1,80 @@
+// Applies changed redaction rules to what is already stored. Each step can be repeated, so a crash loses nothing.
+import { discover } from '../state/discover.js';
+import type { State } from '../state/document.js';
+import { parseExact, stringifyExact } from '../state/json.js';
+import type { ReadingRules } from '../state/rules.js';
+import { createRedactor, type Redactor } from '../state/redact.js';
+import { readState } from './contents.js';
+import { joinDeclarations, packDeclarations, unpackDeclarations, type Declarations } from './declarations.js';
+import { writeCommit } from './ledger.js';
+import { compress, decompress, packVersion } from './packing.js';
+import type { StateRecord } from './records.js';
+import { dropUnusedInstances } from './retention.js';
+import type { Db } from './tables.js';
+import { addInstances, contentColumns } from './versions.js';
+
+/** Runs work in a transaction of its own. */
+type Transact = (work: (db: Db) => Promise<void>) => Promise<void>;
+
+function redactHeld({ resources, machines }: Declarations, redactor: Redactor): Declarations {
+  const held = { resources: resources.filter((each) => each.held), machines: machines.filter((each) => each.held) };
+  for (const resource of held.resources) redactor.resource(resource);
+  for (const { type, tags } of held.machines) redactor.resource({ mode: 'managed', type, attributes: { tags } });
+  return held;
+}
+
+async function redactState(db: Db, id: string, redactor: Redactor, rules: ReadingRules): Promise<void> {
+  const row = await db.selectFrom('states').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
+  const record = JSON.parse(row.record) as StateRecord;
+  let current: State | undefined;
+
+  for (const stored of await db
+    .selectFrom('versions')
+    .select(['id', 'digest', 'name'])
+    .where('state', '=', id)
+    .execute()) {
+    const state = await readState(db, stored.id);
+    for (const resource of state.resources) redactor.resource(resource);
+    for (const output of state.outputs) redactor.output(output);
+    const packed = packVersion(state);
+    if (stored.id === row.version && record.current) [current, record.current.digest] = [state, packed.digest];
+    if (packed.digest === stored.digest) continue;
+    await addInstances(db, id, packed.pack);
+    // The old digest would let someone test guesses at the secret.
+    const name = stored.name === stored.digest ? packed.digest : stored.name;
+    await db
+      .updateTable('versions')
+      .set({ name, ...contentColumns(packed) })
+      .where('id', '=', stored.id)
+      .execute();
+  }
+  await dropUnusedInstances(db, id);
+  if (!current) return;
+
+  const held = redactHeld(unpackDeclarations(row.discovery), redactor);
+  const discovery = packDeclarations(joinDeclarations(discover(current.resources, rules.machines), held));
+  if (JSON.stringify(record) === row.record && row.discovery && Buffer.compare(discovery, row.discovery) === 0) return;
+  await writeCommit(db, { states: [{ record, discovery, changed: true }], sources: [], advance: true });
+}
+
+async function redactPlan(db: Db, id: number, redactor: Redactor): Promise<void> {
+  const { data } = await db.selectFrom('plans').select('data').where('id', '=', id).executeTakeFirstOrThrow();
+  const plan = parseExact(decompress(data));
+  redactor.plan(plan);
+  const columns = { data: compress(stringifyExact(plan)), redaction: redactor.fingerprint };
+  await db.updateTable('plans').set(columns).where('id', '=', id).execute();
+}
+
+export async function redactAgain(db: Db, transact: Transact, rules: ReadingRules): Promise<void> {
+  const redactor = createRedactor(rules.redaction);
+  for (const { id } of await db.selectFrom('states').select('id').execute()) {
+    await transact((transaction) => redactState(transaction, id, redactor, rules));
+  }
+  for (const { id } of await db
+    .selectFrom('plans')
+    .select('id')
+    .where('redaction', '!=', redactor.fingerprint)
+    .execute()) {
+    await transact((transaction) => redactPlan(transaction, id, redactor));
+  }
+}

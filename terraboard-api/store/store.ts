@@ -1,0 +1,146 @@
+// The one interface to the store for a process that publishes. Questions about history open their own connection.
+import type { ReadingRules } from '../state/rules.js';
+import { openDatabase, type Database, type StoreLocation } from './database.js';
+import { readChanges, writeCommit, type Changes, type Commit, type Position } from './ledger.js';
+import { knownFormat } from './migrations.js';
+import { addPlan, type NewPlan } from './plans.js';
+import { expireVersions, statesWithExpiredVersions } from './retention.js';
+import { asKey, type Db } from './tables.js';
+import { addPastVersion, noteBackendVersion, type NewVersion } from './versions.js';
+
+export async function openStore(location: StoreLocation): Promise<Store> {
+  return new Store(await openDatabase(location, 'write'), location.type === 'postgresql');
+}
+
+/** Methods that take a `term` are for the process that syncs. They fail once another has taken over. */
+export class Store {
+  constructor(
+    private readonly database: Database,
+    private readonly shared: boolean,
+  ) {}
+
+  /** The term in which this process syncs, or undefined while another does. Given a term that still runs, it keeps it. */
+  async lead(term: number | undefined): Promise<number | undefined> {
+    if (!(await this.database.holdLock())) return undefined;
+    return this.transact(async (db) => {
+      const head = await db.selectFrom('head').select('term').executeTakeFirstOrThrow();
+      if (head.term === term) return term;
+      const update = db.updateTable('head').set((column) => ({ term: column('term', '+', 1) }));
+      return (await update.returning('term').executeTakeFirstOrThrow()).term;
+    });
+  }
+
+  changes(since: Position): Promise<Changes> {
+    const transaction = this.database.db.transaction();
+    return (this.shared ? transaction.setIsolationLevel('repeatable read') : transaction).execute(async (db) => {
+      await knownFormat(db);
+      return readChanges(db, since);
+    });
+  }
+
+  commit(term: number, commit: Commit): Promise<void> {
+    return this.transactIn(term, (db) => writeCommit(db, commit));
+  }
+
+  /** Brings everything stored under these redaction rules, whose fingerprint is given. */
+  async applyRules(term: number, fingerprint: string, rules: ReadingRules): Promise<void> {
+    const { db } = this.database;
+    const { redaction } = await db.selectFrom('head').select('redaction').executeTakeFirstOrThrow();
+    const plan = await db.selectFrom('plans').select('id').where('redaction', '!=', fingerprint).limit(1).execute();
+    if (redaction === fingerprint && plan.length === 0) return;
+    if (redaction !== '' || plan.length > 0) {
+      const { redactAgain } = await import('./redact-again.js');
+      await redactAgain(db, (work) => this.transactIn(term, work), rules);
+      await this.database.scrub();
+    }
+    await this.transactIn(term, (transaction) =>
+      transaction.updateTable('head').set({ redaction: fingerprint }).execute(),
+    );
+  }
+
+  /** Asks whichever process syncs for a cycle of these sources, and gives the number of each request. */
+  requestSync(sources: string[]): Promise<{ name: string; requested: number }[]> {
+    return this.transact((db) =>
+      db
+        .updateTable('sources')
+        .set((column) => ({ requested: column('requested', '+', 1) }))
+        .where('name', 'in', sources)
+        .returning(['name', 'requested'])
+        .execute(),
+    );
+  }
+
+  /** The states of a source whose backend has not been asked for `limit` versions since they last changed. */
+  awaitingBackfill(source: string, limit: number): Promise<{ id: string; path: string; version: number }[]> {
+    return this.database.db
+      .selectFrom('states')
+      .select(['id', 'path', 'version'])
+      .where('source', '=', source)
+      .where('version', 'is not', null)
+      .where('backfilled', '<', limit)
+      .$narrowType<{ version: number }>()
+      .execute();
+  }
+
+  async untriedVersions(state: string, names: string[]): Promise<string[]> {
+    const rows = await this.database.db
+      .selectFrom('backend_versions')
+      .select('name')
+      .where('state', '=', state)
+      .execute();
+    const tried = new Set(rows.map(({ name }) => name));
+    return names.filter((name) => !tried.has(asKey(name)));
+  }
+
+  /** Without a `version`, it only notes that the backend's version of that name was tried. */
+  addPastVersion(term: number, state: string, name: string, version: NewVersion | undefined): Promise<void> {
+    return this.transactIn(term, async (db) => {
+      await noteBackendVersion(db, state, name, version ? await addPastVersion(db, state, version) : null);
+    });
+  }
+
+  /** It has no effect if the state's current version is no longer `version`. */
+  async markBackfilled(term: number, state: string, version: number, limit: number): Promise<void> {
+    await this.transactIn(term, (db) =>
+      db
+        .updateTable('states')
+        .set({ backfilled: limit })
+        .where('id', '=', state)
+        .where('version', '=', version)
+        .execute(),
+    );
+  }
+
+  /** Removes the versions that were superseded before a time, a state at a time so that commits can come between. */
+  async expire(term: number, before: number): Promise<void> {
+    for (const state of await statesWithExpiredVersions(this.database.db, before)) {
+      await this.transactIn(term, (db) => expireVersions(db, state, before));
+      await new Promise(setImmediate);
+    }
+  }
+
+  addPlan(plan: NewPlan): Promise<number> {
+    return this.transact((db) => addPlan(db, plan));
+  }
+
+  close(): Promise<void> {
+    return this.database.close();
+  }
+
+  private transact<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
+    return this.database.db.transaction().execute(async (db) => {
+      await knownFormat(db);
+      return work(db);
+    });
+  }
+
+  /** The row lock makes a takeover wait for a write under way, so that no write lands after one. */
+  private transactIn<Result>(term: number, work: (db: Db) => Promise<Result>): Promise<Result> {
+    return this.transact(async (db) => {
+      const query = db.selectFrom('head').select('term');
+      const head = await (this.shared ? query.forUpdate() : query).executeTakeFirstOrThrow();
+      if (head.term !== term) throw new Error('another replica has taken over the sync');
+      return work(db);
+    });
+  }
+}

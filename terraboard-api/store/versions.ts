@@ -1,0 +1,115 @@
+// Writes versions. A version is its content, and shares unchanged instances with the rest of its state's history.
+import { countHashes, filterPack, splitHashes, type Pack, type PackedVersion } from './packing.js';
+import { asKey, type Db, type Tables } from './tables.js';
+
+/** What the backend said of a version. */
+export interface Origin {
+  backendId?: string;
+  modifiedAt?: number;
+}
+
+export type NewVersion = PackedVersion & Origin;
+
+export async function addInstances(db: Db, state: string, pack: Pack): Promise<void> {
+  const stored = await db.selectFrom('packs').select('hashes').where('state', '=', state).execute();
+  const known = new Set(stored.flatMap(({ hashes }) => splitHashes(hashes)));
+  const fresh = filterPack(pack, (hash) => !known.has(hash));
+  if (fresh)
+    await db
+      .insertInto('packs')
+      .values({ state, ...fresh })
+      .execute();
+}
+
+type Content = Pick<Tables['versions'], 'digest' | 'instances' | 'outputs' | 'summary'>;
+
+export function contentColumns(version: PackedVersion): Content {
+  const { digest, pack, outputs, summary } = version;
+  return { digest, instances: pack.hashes, outputs, summary };
+}
+
+export async function noteLineage(db: Db, lineage: string, now: number): Promise<void> {
+  await db
+    .insertInto('lineages')
+    .values({ lineage, created_at: now })
+    .onConflict((conflict) => conflict.column('lineage').doNothing())
+    .execute();
+}
+
+export async function noteBackendVersion(db: Db, state: string, name: string, version: number | null): Promise<void> {
+  await db
+    .insertInto('backend_versions')
+    .values({ state, name: asKey(name), version })
+    .onConflict((conflict) => conflict.columns(['state', 'name']).doUpdateSet({ version }))
+    .execute();
+}
+
+async function findVersion(db: Db, state: string, digest: string): Promise<number | undefined> {
+  const query = db.selectFrom('versions').select('id').where('state', '=', state).where('digest', '=', digest);
+  return (await query.executeTakeFirst())?.id;
+}
+
+function nameOf(version: NewVersion): string {
+  return asKey(version.backendId ?? version.digest);
+}
+
+type Times = Pick<Tables['versions'], 'modified_at' | 'published_at' | 'superseded_at'>;
+
+async function insertVersion(db: Db, state: string, version: NewVersion, times: Times): Promise<number> {
+  const lineage = version.lineage && asKey(version.lineage);
+  await addInstances(db, state, version.pack);
+  if (lineage) await noteLineage(db, lineage, Date.now());
+  const { id } = await db
+    .insertInto('versions')
+    .values({
+      state,
+      name: nameOf(version),
+      lineage,
+      serial: version.serial,
+      terraform_version: version.terraformVersion && asKey(version.terraformVersion),
+      resource_count: countHashes(version.pack.hashes),
+      ...times,
+      ...contentColumns(version),
+    })
+    .returning('id')
+    .executeTakeFirstOrThrow();
+  return id;
+}
+
+/** Stores the version that follows the row `previous`. Content that returns takes its old row to the end of the history. */
+export async function addCurrentVersion(
+  db: Db,
+  state: string,
+  version: NewVersion,
+  previous: number | null,
+): Promise<number> {
+  const now = Date.now();
+  let id = await findVersion(db, state, version.digest);
+  if (id !== previous) {
+    const earlier = previous === null ? 0 : await supersede(db, previous, now);
+    // An old copy that is put back can bring its old time with it.
+    const modified = version.modifiedAt !== undefined && version.modifiedAt >= earlier ? version.modifiedAt : now;
+    const times = { modified_at: modified, published_at: now, superseded_at: null };
+    if (id === undefined) id = await insertVersion(db, state, version, times);
+    else
+      await db
+        .updateTable('versions')
+        .set({ ...times, name: nameOf(version) })
+        .where('id', '=', id)
+        .execute();
+  }
+  if (version.backendId) await noteBackendVersion(db, state, version.backendId, id);
+  return id;
+}
+
+/** Gives the time at which that version was modified. */
+export async function supersede(db: Db, id: number, now: number): Promise<number> {
+  const update = db.updateTable('versions').set({ superseded_at: now }).where('id', '=', id);
+  return (await update.returning('modified_at').executeTakeFirstOrThrow()).modified_at;
+}
+
+export async function addPastVersion(db: Db, state: string, version: NewVersion): Promise<number> {
+  const modified = version.modifiedAt ?? Date.now();
+  const times = { modified_at: modified, published_at: null, superseded_at: modified };
+  return (await findVersion(db, state, version.digest)) ?? insertVersion(db, state, version, times);
+}

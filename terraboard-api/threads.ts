@@ -1,0 +1,98 @@
+// Runs an object's methods in worker threads, so that parsing and SQL never stall a request.
+import { Piscina } from 'piscina';
+import { ApiError } from '../core/model/errors.js';
+
+/** The same methods, each asynchronous. */
+export type Remote<Service> = {
+  [Name in keyof Service]: Service[Name] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : never;
+};
+
+interface Call {
+  method: string;
+  args: unknown[];
+}
+
+/** An error loses its class between threads, so an `ApiError` travels as data. */
+type Reply = { value: unknown } | { refusal: [status: number, error: string, details: string] };
+
+export interface ThreadOptions {
+  threads?: number;
+  /** Calls that one thread may have under way. More than one suits a service that waits for a database. */
+  callsPerThread?: number;
+  /** Keep the thread while it is idle. Others end after a few seconds, which returns their memory. */
+  resident?: boolean;
+}
+
+export interface Threads<Service> {
+  service: Remote<Service>;
+  close: () => Promise<void>;
+}
+
+/** A byte array passed as an argument is handed over, not copied: the caller must not use it again. */
+function ownedBuffers(args: unknown[]): ArrayBuffer[] {
+  return args
+    .filter((arg) => arg instanceof Uint8Array)
+    .filter((bytes) => bytes.byteLength > 65_536 && bytes.byteLength === bytes.buffer.byteLength)
+    .map((bytes) => bytes.buffer as ArrayBuffer);
+}
+
+/** `file` has `export default serveCalls(create)`; `create` gets `settings`. A thread that dies is replaced. */
+export function startThreads<Service>(file: URL, settings: unknown, options: ThreadOptions = {}): Threads<Service> {
+  const pool = new Piscina<Call, Reply>({
+    filename: file.href,
+    workerData: settings,
+    minThreads: options.resident ? 1 : 0,
+    maxThreads: options.threads ?? 1,
+    concurrentTasksPerWorker: options.callsPerThread ?? 1,
+    idleTimeout: 15_000,
+    // Blocking between calls would freeze a thread's sockets and timers.
+    atomics: 'disabled',
+    recordTiming: false,
+  });
+  // A thread that dies during a call rejects that call; one that dies idle costs nothing.
+  pool.on('error', () => {});
+
+  async function call(method: string, args: unknown[]): Promise<unknown> {
+    const reply = await pool.run({ method, args }, { transferList: ownedBuffers(args) as never });
+    if ('refusal' in reply) throw new ApiError(...reply.refusal);
+    return reply.value;
+  }
+
+  return { service: proxyFor(call), close: () => pool.destroy() };
+}
+
+/** The same interface without a thread, for work that has no requests to stall. */
+export function inThisThread<Service extends object>(service: Service): Remote<Service> {
+  return proxyFor(async (method, args) => invoke(service, { method, args }));
+}
+
+function proxyFor<Service>(call: (method: string, args: unknown[]) => Promise<unknown>): Remote<Service> {
+  return new Proxy({} as Remote<Service>, {
+    // Without the exception, the proxy would pass for a promise.
+    get: (_, method: string) => (method === 'then' ? undefined : (...args: unknown[]) => call(method, args)),
+  });
+}
+
+function invoke(service: object, { method, args }: Call): unknown {
+  return Reflect.apply(Reflect.get(service, method) as () => unknown, service, args);
+}
+
+/** The default export of a worker's file. */
+export function serveCalls(create: (settings: never) => object | Promise<object>): (call: Call) => Promise<Reply> {
+  let created: Promise<object> | undefined;
+  return async (call) => {
+    created ??= Promise.resolve(create(Piscina.workerData as never)).catch((error: unknown) => {
+      created = undefined;
+      throw error;
+    });
+    const service = await created;
+    try {
+      return { value: await invoke(service, call) };
+    } catch (error) {
+      if (error instanceof ApiError) return { refusal: [error.status, error.error, error.details] };
+      throw error;
+    }
+  };
+}
