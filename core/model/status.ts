@@ -1,4 +1,4 @@
-// The answer of GET /api/status. Times are RFC 3339, in UTC.
+// The answers of GET /api/status and POST /api/sync. Times are RFC 3339, in UTC.
 
 /** What a backend tells of a lock. Some tell nothing but that it is held. */
 export interface Lock {
@@ -45,4 +45,10 @@ export interface Status {
   /** `error` says why the store cannot be read or written. The last published fleet is served meanwhile. */
   store: { type: 'sqlite' | 'postgresql'; syncing: boolean; error: string | null };
   sources: SourceStatus[];
+}
+
+/** The answer of POST /api/sync. `error` says why a source could not be listed. */
+export interface SyncAnswer {
+  revision: string;
+  sources: { name: string; done: boolean; error: string | null }[];
 }

@@ -1,0 +1,50 @@
+// The discovery view of what is published, and the feed that follows it within the process.
+import { compareFindings } from '../../core/model/findings.js';
+import type { DiscoveryState, DiscoveryUpdate, Feed, StateIdentity } from '../../core/model/resources.js';
+import { unpackDeclarations } from '../store/declarations.js';
+import type { StoredState } from '../store/ledger.js';
+import type { StateRecord } from '../store/records.js';
+import { sourceFindings, stateFindings } from './findings.js';
+import type { Delta, Published } from './published.js';
+
+export function identityOf({ id, source, path, workspace, current }: StateRecord): StateIdentity {
+  return { id, source, path, workspace, lineage: current?.lineage ?? null, serial: current?.serial ?? null };
+}
+
+function* decode(states: readonly StoredState[]): Iterable<DiscoveryState> {
+  for (const { record, discovery } of states) {
+    yield { ...identityOf(record), environment: record.environment, ...unpackDeclarations(discovery) };
+  }
+}
+
+export function incompleteStates({ states }: Published): string[] {
+  return [...states.values()].flatMap(({ record }) => (record.incomplete ? [record.id] : [])).sort();
+}
+
+/** Call it in the same turn as `published.since`, so that both are of one revision. */
+export function discoveryOf(published: Published, { revision, full, states, removed }: Delta): DiscoveryUpdate {
+  const findings = [
+    ...[...published.sources.values()].flatMap(({ record }) => sourceFindings(record)),
+    ...[...published.states.values()].flatMap(({ record }) => stateFindings(record)),
+  ];
+  return {
+    revision,
+    full,
+    removed: removed.map(({ record }) => record.id),
+    findings: findings.sort(compareFindings),
+    incomplete: incompleteStates(published),
+    adopt_machines: published.adoptMachines,
+    states: { [Symbol.iterator]: () => decode(states)[Symbol.iterator]() },
+  };
+}
+
+export function inProcessFeed(published: Published): Feed {
+  return {
+    async next(since, signal) {
+      await published.until(() => published.revision !== since, signal);
+      signal.throwIfAborted();
+      published.requireReady();
+      return discoveryOf(published, published.since(since));
+    },
+  };
+}

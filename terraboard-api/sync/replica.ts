@@ -1,0 +1,95 @@
+// Of the processes that share a store, one syncs. All of them follow the store, and any can take over.
+import { setMaxListeners } from 'node:events';
+import { messageOf } from '../../core/model/errors.js';
+import { configureStore } from './configure.js';
+import type { SyncParts, Term } from './context.js';
+import { followSource } from './follow-source.js';
+import { pause } from './retry.js';
+
+/** How soon a replica sees a change or a free lock. It is also the sign of life that keeps the lock. */
+const HEARTBEAT_MS = 500;
+const LONGEST_EXPIRY_PAUSE_MS = 3_600_000;
+
+async function expireVersions({ store, term, settings: { retentionMs }, signal, log }: Term): Promise<void> {
+  if (retentionMs === undefined) return;
+  while (!signal.aborted) {
+    await store.expire(term, Date.now() - retentionMs).catch((error: unknown) => {
+      if (!signal.aborted) log.warn(`cannot remove expired versions: ${messageOf(error)}`);
+    });
+    await pause(Math.max(1000, Math.min(retentionMs, LONGEST_EXPIRY_PAUSE_MS)), signal);
+  }
+}
+
+export class Replica {
+  private leading: { term: number; end: () => Promise<unknown> } | undefined;
+  private readonly stopping = new AbortController();
+  private beating: Promise<void> | undefined;
+  private lastFailure: string | undefined;
+
+  /** `shared` says whether other processes can use the store. */
+  constructor(
+    private readonly parts: SyncParts,
+    private readonly shared: boolean,
+  ) {}
+
+  get syncing(): boolean {
+    return this.leading !== undefined;
+  }
+
+  /** Resolves once the stored fleet can be served. It rejects if the store cannot be read. */
+  async start(): Promise<void> {
+    await this.parts.published.refresh();
+    await this.beat();
+    this.beating = this.keepBeating();
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.beating;
+    await this.resign();
+  }
+
+  private async keepBeating(): Promise<void> {
+    const { signal } = this.stopping;
+    while (this.shared || !this.leading) {
+      await pause(HEARTBEAT_MS, signal);
+      if (signal.aborted) return;
+      await this.beat();
+    }
+  }
+
+  private async beat(): Promise<void> {
+    const { store, published, log } = this.parts;
+    try {
+      const term = await published.watching('lead', store.lead(this.leading?.term));
+      if (term !== this.leading?.term) await this.resign();
+      if (term === undefined) published.forgetWriteFailure();
+      else if (!this.leading) await this.lead(term);
+      await published.refresh();
+      if (this.lastFailure !== undefined) log.info('the store works again');
+      this.lastFailure = undefined;
+    } catch (error) {
+      if (this.lastFailure !== messageOf(error))
+        log.error(`the store failed; serving from memory: ${messageOf(error)}`);
+      this.lastFailure = messageOf(error);
+      await this.resign();
+    }
+  }
+
+  private async lead(number: number): Promise<void> {
+    const ending = new AbortController();
+    setMaxListeners(0, ending.signal);
+    const term = { ...this.parts, term: number, signal: ending.signal };
+    await configureStore(term);
+    if (this.shared) term.log.info('this replica now syncs');
+    const work = Promise.all([...term.sources.map((source) => followSource(term, source)), expireVersions(term)]);
+    this.leading = { term: number, end: () => (ending.abort(), work) };
+  }
+
+  private async resign(): Promise<void> {
+    const { leading } = this;
+    this.leading = undefined;
+    await leading?.end();
+    if (leading && !this.stopping.signal.aborted) this.parts.log.warn('this replica no longer syncs');
+  }
+}

@@ -1,0 +1,30 @@
+import type { SourceStatus, StateStatus } from '../../core/model/status.js';
+import { compareText } from '../../core/model/values.js';
+import type { StateRecord } from '../store/records.js';
+import type { Published } from './published.js';
+
+function timeOf(milliseconds: number | null | undefined): string | null {
+  return typeof milliseconds === 'number' ? new Date(milliseconds).toISOString() : null;
+}
+
+function stateStatus({ id, path, workspace, status, reason, lock, held, current }: StateRecord): StateStatus[] {
+  if (status === 'gone') return [];
+  return [
+    { id, path, workspace, status, reason, lock: lock?.info ?? null, held, published_at: timeOf(current?.publishedAt) },
+  ];
+}
+
+export function sourceStatuses(published: Published): SourceStatus[] {
+  const records = [...published.states.values()].map(({ record }) => record).sort((a, b) => compareText(a.id, b.id));
+  return [...published.sources.values()].map(
+    ({ record: { name, type, ready, intervalMs, lastSuccess, lastError } }) => ({
+      name,
+      type,
+      ready,
+      interval_seconds: intervalMs / 1000,
+      last_success: timeOf(lastSuccess),
+      last_error: lastError,
+      states: records.filter(({ source }) => source === name).flatMap(stateStatus),
+    }),
+  );
+}
