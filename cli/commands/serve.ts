@@ -1,0 +1,14 @@
+import type { Command } from 'commander';
+import { addServeOptions, type ServeFlags } from '../config/options.js';
+
+export function register(program: Command): void {
+  const command = program
+    .command('serve')
+    .description('read states, and serve the API, the web pages, HTTP SD and the inventory on one port')
+    .argument('[path...]', 'a folder of states, or one state; each folder is a source named after it');
+  addServeOptions(command).action(async (paths: string[], flags: ServeFlags) => {
+    const { loadServeConfig } = await import('../config/serve.js');
+    const config = loadServeConfig(flags, paths);
+    await (await import('../serve/serve.js')).serve(config);
+  });
+}

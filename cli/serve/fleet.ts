@@ -1,0 +1,46 @@
+// The catalog of `kabang serve`, which follows what is published in the same process.
+import type { Catalog } from '../../core/catalog/catalog.js';
+import { followCatalog } from '../../core/catalog/follow.js';
+import type { Log } from '../../core/server/log.js';
+import { inProcessFeed } from '../../terraboard-api/sync/discovery.js';
+import type { Published } from '../../terraboard-api/sync/published.js';
+
+/** The feed refuses only until the sources are read, and asking it again costs nothing. */
+const BACK_OFF = { firstMs: 10, longestMs: 10 };
+const CATCH_UP_MS = 10_000;
+
+export interface Fleet {
+  /** Throws a 503 that names the source until there is one. */
+  readonly current: () => Catalog;
+  /** Undefined if the catalog is of the published revision; otherwise it resolves when the catalog has caught up. */
+  readonly catchingUp: () => Promise<void> | undefined;
+  readonly stop: () => Promise<void>;
+}
+
+export function followFleet(published: Published, log: Log): Fleet {
+  let latest: Catalog | undefined;
+  const follower = followCatalog(inProcessFeed(published), {
+    backOff: BACK_OFF,
+    onAnswer: (catalog) => (latest = catalog),
+    onError: (error) => published.ready && log.error({ err: error }, 'cannot build the catalog'),
+  });
+  const isBehind = (): boolean => published.ready && latest?.revision !== published.revision;
+
+  /** The update under way may have begun before the request came; the one after it cannot have. */
+  async function catchUp(): Promise<void> {
+    const signal = AbortSignal.timeout(CATCH_UP_MS);
+    let seen = latest;
+    for (let updates = 0; updates < 2 && seen?.revision !== published.revision; updates++) {
+      seen = await follower.changed(seen, signal);
+    }
+  }
+
+  return {
+    current() {
+      published.requireReady();
+      return follower.current();
+    },
+    catchingUp: () => (isBehind() ? catchUp().catch(() => {}) : undefined),
+    stop: follower.stop,
+  };
+}

@@ -1,0 +1,38 @@
+// Wires every part into one process.
+import { listen, stopRequested } from '../../core/server/listen.js';
+import { createLog } from '../../core/server/log.js';
+import { startService } from '../../terraboard-api/service.js';
+import type { ServeConfig } from '../config/serve.js';
+import { storeLocation, syncSettings } from '../service-settings.js';
+import { followFleet } from './fleet.js';
+
+const WORTH_TRYING = {
+  'Web pages': '/',
+  'Prometheus targets': '/http-sd',
+  'Ansible inventory': '/inventory',
+  Findings: '/api/findings',
+  'API reference': '/api/docs',
+};
+
+export async function serve(config: ServeConfig): Promise<void> {
+  const log = createLog(config.log);
+  const stop = stopRequested();
+  // The routes load while the store's thread starts.
+  const [service, { buildApp }] = await Promise.all([
+    startService(storeLocation(config), syncSettings(config), log),
+    import('./app.js'),
+  ]);
+  const fleet = followFleet(service.published, log);
+  try {
+    const app = await buildApp({ config, service, fleet, log });
+    try {
+      const url = await listen(app, config.server);
+      for (const [what, path] of Object.entries(WORTH_TRYING)) log.info(`${what.padEnd(18)} ${url}${path}`);
+      log.info(`stopping on ${await stop}`);
+    } finally {
+      await app.close();
+    }
+  } finally {
+    await Promise.all([fleet.stop(), service.stop()]);
+  }
+}

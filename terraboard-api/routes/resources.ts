@@ -1,0 +1,101 @@
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import type { Only, Scope } from '../../core/model/access.js';
+import type { DiscoveryState, DiscoveryUpdate } from '../../core/model/resources.js';
+import { listSetting } from '../../core/model/settings.js';
+import type { App } from '../../core/server/app.js';
+import type { Service } from '../service.js';
+import type { StoredState } from '../store/ledger.js';
+import { matchesFilter, type ResourceFilter } from '../store/reader.js';
+import { discoveryOf, identityOf } from '../sync/discovery.js';
+import type { Delta } from '../sync/published.js';
+import { resourceAnswerSchema } from './schemas.js';
+import { fromStore } from './store-errors.js';
+import { streamStates } from './stream.js';
+
+/** Takes out of a discovery answer whatever a confined token may not see. It needs the catalog, which joins hosts. */
+export type Confine = (update: DiscoveryUpdate, only: Only) => DiscoveryUpdate;
+
+const WAIT_RANGE = 'must be a number of seconds from 0 to 300';
+
+const querystring = z
+  .strictObject({
+    type: listSetting.optional().describe('Exact; repeat for any of'),
+    source: listSetting.optional().describe('Exact; repeat for any of'),
+    state: listSetting.optional().describe('A state id; repeat for any of'),
+    mode: z.enum(['managed', 'data', 'all']).default('managed'),
+    view: z.literal('discovery').optional().describe('All that a catalog is built from, and no more'),
+    since: z.string().optional().describe('Only the states that changed after this revision'),
+    wait: z.coerce
+      .number(WAIT_RANGE)
+      .min(0, WAIT_RANGE)
+      .max(300, WAIT_RANGE)
+      .optional()
+      .describe('Seconds to wait for a change'),
+  })
+  .refine(({ wait, since }) => wait === undefined || since !== undefined, { path: ['wait'], error: 'needs since' });
+
+type Query = z.output<typeof querystring>;
+
+function scopeOf({ query }: FastifyRequest): Scope {
+  return (query as Record<string, unknown>).view === 'discovery' ? 'discovery' : 'read';
+}
+
+function narrow(delta: Delta, { source, state }: Query): Delta {
+  const wanted = ({ record }: StoredState): boolean =>
+    (source?.includes(record.source) ?? true) && (state?.includes(record.id) ?? true);
+  return { ...delta, states: delta.states.filter(wanted), removed: delta.removed.filter(wanted) };
+}
+
+function* discoveryTexts(states: Iterable<DiscoveryState>, filter: ResourceFilter): Iterable<string> {
+  for (const state of states) {
+    const resources = state.resources.filter((resource) => matchesFilter(resource, filter));
+    const machines = state.machines.filter(({ type }) => matchesFilter({ mode: 'managed', type }, filter));
+    yield JSON.stringify({ ...state, resources, machines });
+  }
+}
+
+/** Versions never change, so reading them one by one still gives a single revision. */
+async function* resourceTexts(
+  { reader }: Service,
+  states: StoredState[],
+  filter: ResourceFilter,
+): AsyncIterable<string> {
+  for (const { record, version } of states) {
+    const resources = await fromStore(reader.resources(version as number, filter));
+    yield `${JSON.stringify(identityOf(record)).slice(0, -1)},"resources":${resources}}`;
+  }
+}
+
+export function resourceRoutes(app: App, service: Service, confine: Confine): void {
+  const { published } = service;
+  const schema = {
+    tags: ['Resources'],
+    summary: 'The current resources of every state, at one revision',
+    description: 'With `view=discovery` it needs the scope `discovery`; otherwise `read`.',
+    querystring,
+    response: { 200: resourceAnswerSchema },
+  };
+
+  app.get('/api/resources', { config: { scope: scopeOf }, schema }, async ({ query, caller }, reply) => {
+    const { since, wait = 0 } = query;
+    if (published.ready && wait > 0 && since === published.revision) {
+      await app.longPoll(reply, (signal) => published.until(() => published.revision !== since, signal, wait * 1000));
+    }
+    published.requireReady();
+    const delta = narrow(published.since(since), query);
+    const filter = { mode: query.mode, types: query.type };
+
+    if (query.view !== 'discovery') {
+      const head = {
+        revision: delta.revision,
+        full: delta.full,
+        removed: delta.removed.map(({ record }) => record.id),
+      };
+      return streamStates(reply, head, resourceTexts(service, delta.states, filter));
+    }
+    const whole = discoveryOf(published, delta);
+    const { states, ...head } = caller.only ? confine(whole, caller.only) : whole;
+    return streamStates(reply, head, discoveryTexts(states, filter));
+  });
+}
