@@ -2,6 +2,9 @@
 # known only after apply puts off no check but its own.
 
 locals {
+  # Messages start with it, because Terraform does not say in which call of a module a precondition failed.
+  id = "${var.project}/${var.service}/${var.application}"
+
   identity = {
     project     = var.project
     service     = var.service
@@ -45,31 +48,31 @@ resource "terraform_data" "application" {
   lifecycle {
     precondition {
       condition     = length(local.bad_labels.application) == 0
-      error_message = "labels: ${jsonencode(local.bad_labels.application)}: ${local.labels_rule}"
+      error_message = "${local.id}: labels: ${jsonencode(local.bad_labels.application)}: ${local.labels_rule}"
     }
     precondition {
       condition     = length(local.bad_keys) == 0
-      error_message = "keys: the items at ${jsonencode(local.bad_keys)} hold private key text; give only each key's name."
+      error_message = "${local.id}: keys: the items at ${jsonencode(local.bad_keys)} hold private key text; give only each key's name."
     }
     precondition {
       condition     = length(local.bad_ports) == 0
-      error_message = "ports: ${jsonencode(local.bad_ports)}: an item must be PORT[/tcp|/udp][:name] with a port from 1 to 65535."
+      error_message = "${local.id}: ports: ${jsonencode(local.bad_ports)}: an item must be PORT[/tcp|/udp][:name] with a port from 1 to 65535."
     }
     precondition {
       condition     = length(local.bad_metric_ports) == 0
-      error_message = "metrics: ${jsonencode(local.bad_metric_ports)}: a value must be a port from 1 to 65535."
+      error_message = "${local.id}: metrics: ${jsonencode(local.bad_metric_ports)}: a value must be a port from 1 to 65535."
     }
     precondition {
       condition     = length(local.bad_metric_keys) == 0
-      error_message = "metrics: ${jsonencode(local.bad_metric_keys)}: a key must not be empty, start with \"__ansible_\", become a label under __meta_kabang_ or become the same label as another key."
+      error_message = "${local.id}: metrics: ${jsonencode(local.bad_metric_keys)}: a key must not be empty, start with \"__ansible_\", become a label under __meta_kabang_ or become the same label as another key."
     }
     precondition {
       condition     = length(local.bad_scrape_keys) == 0
-      error_message = "scrape: ${jsonencode(local.bad_scrape_keys)}: a key must name an entry of metrics, and only once."
+      error_message = "${local.id}: scrape: ${jsonencode(local.bad_scrape_keys)}: a key must name an entry of metrics, and only once."
     }
     precondition {
       condition     = length(local.bad_scrapes) == 0
-      error_message = "scrape: ${jsonencode(local.bad_scrapes)}: an entry takes only the strings job, path (starting with \"/\") and scheme (http or https)."
+      error_message = "${local.id}: scrape: ${jsonencode(local.bad_scrapes)}: an entry takes only the strings job, path (starting with \"/\") and scheme (http or https)."
     }
   }
 }
@@ -86,11 +89,11 @@ resource "terraform_data" "host" {
   lifecycle {
     precondition {
       condition     = length(setsubtract(keys(each.value), keys(local.host_defaults))) == 0
-      error_message = "hosts[${jsonencode(each.key)}]: ${jsonencode(setsubtract(keys(each.value), keys(local.host_defaults)))}: not a field; the fields are ${join(", ", keys(local.host_defaults))}."
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}]: ${jsonencode(setsubtract(keys(each.value), keys(local.host_defaults)))}: not a field; the fields are ${join(", ", keys(local.host_defaults))}."
     }
     precondition {
       condition     = try(length(regexall(local.hostname, trimspace(each.value.hostname))) == 1 && !contains(["all", "ungrouped"], lower(trimspace(each.value.hostname))), false)
-      error_message = "hosts[${jsonencode(each.key)}].hostname: ${jsonencode(each.value.hostname)} must be 1 to 253 ASCII letters, digits, \".\", \"-\" and \"_\", must not start with \"-\", and must not be \"all\" or \"ungrouped\"."
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}].hostname: ${jsonencode(each.value.hostname)} must be 1 to 253 ASCII letters, digits, \".\", \"-\" and \"_\", must not start with \"-\", and must not be \"all\" or \"ungrouped\"."
     }
     precondition {
       condition = anytrue([
@@ -98,27 +101,27 @@ resource "terraform_data" "host" {
         can(regex("^(${local.ipv4})?$", trimspace(each.value.ip))),
         can(cidrhost("${regex(local.ipv6, trimspace(each.value.ip))}/0", 0)),
       ])
-      error_message = "hosts[${jsonencode(each.key)}].ip: ${jsonencode(each.value.ip)} is not an IPv4 or IPv6 address."
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}].ip: ${jsonencode(each.value.ip)} is not an IPv4 or IPv6 address."
     }
     precondition {
       condition     = each.value.status == null || can(regex("^(active|provisioning|maintenance)?$", trimspace(each.value.status)))
-      error_message = "hosts[${jsonencode(each.key)}].status: ${jsonencode(each.value.status)} is not one of active, provisioning, maintenance."
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}].status: ${jsonencode(each.value.status)} is not one of active, provisioning, maintenance."
     }
     precondition {
       condition     = can([for name in ["instance_id", "environment", "zone"] : tostring(each.value[name])])
-      error_message = "hosts[${jsonencode(each.key)}]: instance_id, environment and zone must be strings."
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}]: instance_id, environment and zone must be strings."
     }
     precondition {
       condition     = each.value.labels == null || can([for value in values(each.value.labels) : tostring(value)])
-      error_message = "hosts[${jsonencode(each.key)}].labels: must be a map of strings."
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}].labels: must be a map of strings."
     }
     precondition {
       condition     = length(local.bad_labels["hosts.${each.key}"]) == 0
-      error_message = "hosts[${jsonencode(each.key)}].labels: ${jsonencode(local.bad_labels["hosts.${each.key}"])}: ${local.labels_rule}"
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}].labels: ${jsonencode(local.bad_labels["hosts.${each.key}"])}: ${local.labels_rule}"
     }
     precondition {
       condition     = !var.hosts_only || length(local.given_details) == 0
-      error_message = "${join(", ", local.given_details)}: with hosts_only these would be lost. Set them where the application is declared."
+      error_message = "${local.id}: ${join(", ", local.given_details)}: with hosts_only these would be lost. Set them where the application is declared."
     }
   }
 }

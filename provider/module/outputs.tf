@@ -1,4 +1,4 @@
 output "id" {
   description = "The application's id: `project/service/application`."
-  value       = "${var.project}/${var.service}/${var.application}"
+  value       = local.id
 }
