@@ -4,11 +4,21 @@ import type { Kind } from '../../core/model/declaration.js';
 import { requireOwnAddress } from './addresses.js';
 import { checkFields } from './check.js';
 import { chooseCarrier } from './default-carrier.js';
-import type { Resource, Toolkit } from './library.js';
+import type { Library, Resource, Stack, Toolkit } from './library.js';
 import type { ApplicationIdentity, Carrier, MetaArgument, SharedProps, WithoutNames } from './props.js';
 import { createResource } from './resources.js';
 
 type DeclarationProps = SharedProps & { readonly [Name in MetaArgument]?: unknown };
+
+/** The two libraries recognise each other's stacks, and then fail at synth with errors that say nothing of the cause. */
+function stackOf({ TerraformStack }: Library, declaration: Construct): Stack {
+  const stack = TerraformStack.of(declaration);
+  if (stack instanceof TerraformStack) return stack;
+  throw new Error(
+    `[${declaration.node.path}] is in a stack of another library. Import from kabang/cdktf for cdktf and from ` +
+      'kabang/cdktn for cdktn, and keep only one copy of that library installed.',
+  );
+}
 
 export abstract class Declaration<Carrying extends { readonly fqn: string }> extends Construct {
   /** The form that this declaration takes in the state. */
@@ -18,12 +28,13 @@ export abstract class Declaration<Carrying extends { readonly fqn: string }> ext
 
   protected constructor(toolkit: Toolkit, kind: Kind, scope: Construct, id: string, props: DeclarationProps) {
     super(scope, id);
+    const stack = stackOf(toolkit.library, this);
     const { carrier, dependsOn, count, forEach, lifecycle, provider, ...fields } = props;
     const metaArguments = { dependsOn, count, forEach, lifecycle, provider };
     this.carrier = chooseCarrier(this, carrier);
     const resource = createResource(toolkit, this, { kind, carrier: this.carrier, fields, metaArguments });
     this.resource = resource as Resource & Carrying;
-    requireOwnAddress(toolkit.library.TerraformStack.of(this), resource);
+    requireOwnAddress(stack, resource);
     this.node.addValidation({ validate: () => checkFields(toolkit.library, kind, fields) });
   }
 

@@ -35,7 +35,7 @@ export interface Library {
   readonly Lazy: { stringValue(producer: { produce(context: ResolveContext): string }): string };
   readonly TerraformProvider: abstract new (scope: Construct, id: string, config: ElementConfig) => Provider;
   readonly TerraformResource: new (scope: Construct, id: string, config: ElementConfig) => Resource;
-  readonly TerraformStack: { of(construct: IConstruct): Stack };
+  readonly TerraformStack: { new (scope: Construct, id: string): Stack; of(construct: IConstruct): Stack };
   readonly Tokenization: {
     isResolvable(value: unknown): value is Resolvable;
     reverseString(text: string): { readonly firstToken: Resolvable | undefined };

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { readDeclaration, type Carrier } from '../../core/model/carriers.js';
 import { readFields } from '../../core/model/read-fields.js';
 import { CARRIERS, LIBRARIES, synthesise } from '../support/constructs.js';
-import { ROOT, tempFolder } from '../support/files.js';
+import { ROOT } from '../support/files.js';
 import { FLEET, fleetInConstructs, fleetInHcl, SEED_FILES } from '../support/fleet.js';
 import { describeWith } from '../support/programs.js';
 import { CLIS, terraformWorkspace, type Cli, type Workspace } from '../support/terraform.js';

@@ -26,10 +26,20 @@ const APPLICATIONS = [
   ...each('labels', [...LABELS, null]),
   ...each('accounts', [['a', '', null, 'a'], ['a,b'], null]),
   ...each('domains', [['a,b']]),
-  ...each('keys', [['deploy', null], [KEY_TEXT], ['PuTTY-User-Key-File-3: x'], ['---- BEGIN SSH2 ENCRYPTED PRIVATE KEY']]),
+  ...each('keys', [
+    ['deploy', null],
+    [KEY_TEXT],
+    ['PuTTY-User-Key-File-3: x'],
+    ['---- BEGIN SSH2 ENCRYPTED PRIVATE KEY'],
+  ]),
   ...each('ports', [['1', ' 65535/udp ', '80/tcp:a b', '', null], ['0'], ['65536'], ['80:'], ['80/sctp'], ['80:a\nb']]),
   ...each('metrics', [{ a: 1, b: '65535', c: null }, { a: 0 }, { a: 65536 }, { a: 1.5 }, { '': 1 }]),
-  ...each('metrics', [{ 'a-b': 1, a_b: 2 }, { a: 1, __meta_a: 2 }, { 가: 1, 나: 2 }, { 'a-b': 1, a_b: null }]),
+  ...each('metrics', [
+    { 'a-b': 1, a_b: 2 },
+    { a: 1, __meta_a: 2 },
+    { 가: 1, 나: 2 },
+    { 'a-b': 1, a_b: null },
+  ]),
   ...each('metrics', [{ kabang_x: 1 }, { '__meta_kabang-x': 1 }, { kabang: 1 }, { __ansible_x: 1 }]),
   ...each(
     'scrape',
@@ -50,7 +60,18 @@ const APPLICATIONS = [
 ];
 
 const HOSTS = [
-  ...each('hostname', [' Web_01.a-b ', 'a'.repeat(253), 'a'.repeat(254), '-a', 'ALL', 'ungrouped', 'a b', '웹', '', null]),
+  ...each('hostname', [
+    ' Web_01.a-b ',
+    'a'.repeat(253),
+    'a'.repeat(254),
+    '-a',
+    'ALL',
+    'ungrouped',
+    'a b',
+    '웹',
+    '',
+    null,
+  ]),
   ...each('ip', [null, '', ' 10.0.0.1 ', '10.0.0', '10.0.0.256', '010.0.0.1', '10.0.0.1/8', ['10.0.0.1']]),
   ...each('ip', ['::', 'FE80::1', '::ffff:1.2.3.4', '1:2:3:4:5:6:7::', '1:2:3:4:5:6:7:8', '1:2:3:4:5:6:7']),
   ...each('ip', ['1::2::3', '00001::', '::01.2.3.4', 'fe80::1%eth0', '[::1]']),
@@ -66,7 +87,10 @@ function accepted(kind: 'application' | 'host', fields: Fields) {
 
 const CASES = [
   ...APPLICATIONS.map((inputs) => ({ inputs, accepted: accepted('application', inputs) })),
-  ...HOSTS.map((host) => ({ inputs: { hosts: { web: host } }, accepted: accepted('host', { hostname: 'web', ...host }) })),
+  ...HOSTS.map((host) => ({
+    inputs: { hosts: { web: host } },
+    accepted: accepted('host', { hostname: 'web', ...host }),
+  })),
   { inputs: { hosts: ['web'] }, accepted: false },
   { inputs: { hosts: { web: '10.0.0.1' } }, accepted: false },
   { inputs: { hosts: { web: null, db: {} }, hosts_only: true, zone: 'a' }, accepted: true },
@@ -122,7 +146,9 @@ describeWith([...CLIS], 'the module', () => {
       expect(JSON.stringify(errors)).not.toContain('c2VjcmV0');
       const fields = Object.keys(FIELDS.host).filter((name) => !(name in NAMES));
       expect(errors.map(({ detail }) => detail)).toContainEqual(
-        expect.stringContaining(`/api: hosts["web"]: ["ipp"]: not a field; the fields are ${fields.sort().join(', ')}.`),
+        expect.stringContaining(
+          `/api: hosts["web"]: ["ipp"]: not a field; the fields are ${fields.sort().join(', ')}.`,
+        ),
       );
     });
   });

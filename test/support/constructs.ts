@@ -16,12 +16,17 @@ export const LIBRARIES = {
 export type Library = typeof LIBRARIES.cdktf;
 
 /** Builds an app and synthesises it. Gives the folder that holds a folder for each stack. */
-export function synthesise(library: Library, format: 'json' | 'hcl', build: (app: cdktf.App, stacks: string) => void) {
+export function synthesise(
+  library: Library,
+  format: 'json' | 'hcl',
+  build: (app: cdktf.App, stacks: string) => void,
+  config: cdktf.AppConfig = {},
+) {
   const outdir = tempFolder();
   const stacks = join(outdir, 'stacks');
   vi.stubEnv('SYNTH_HCL_OUTPUT', String(format === 'hcl'));
   try {
-    const app = new library.App({ outdir, stackTraces: false });
+    const app = new library.App({ outdir, stackTraces: false, ...config });
     build(app, stacks);
     app.synth();
   } finally {

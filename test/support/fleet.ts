@@ -13,6 +13,8 @@ const LATE = `늦은 ${TEXT}`;
 const SEED = {
   text: LATE,
   name: '결제 "api" \\ ${x}',
+  // A value of its own: what crosses stacks is a sensitive output, and a label equal to one is redacted.
+  far: `먼 ${TEXT}`,
   port: 9102,
   hostname: 'late01',
   ip: '10.0.0.9',
@@ -58,7 +60,7 @@ export const FLEET = {
     { ...WEB, hostname: 'late01', ip: '10.0.0.9', status: 'maintenance', instance_id: LATE, zone: TEXT },
     { ...PAY, hostname: 'pay01', ip: '2001:db8::1', labels: SEED.map },
     { ...PAY, hostname: 'pay02' },
-    { ...PAY, hostname: 'edge01', ip: '10.0.0.9', labels: { far: `"${LATE}` } },
+    { ...PAY, hostname: 'edge01', ip: '10.0.0.9', labels: { far: `"${SEED.far}` } },
   ],
 };
 
@@ -100,7 +102,7 @@ locals {
     pay01 = { ip = "2001:db8::1", labels = local.seed.map }
     pay02 = { ip = local.seed.nothing }
   }
-  edge = { edge01 = { ip = local.seed.ip, labels = { far = "\\"\${local.seed.text}" } } }
+  edge = { edge01 = { ip = local.seed.ip, labels = { far = "\\"\${local.seed.far}" } } }
 }`;
 
 /** The fleet twice in one root module: with the provider, and with the module at `source`. */
@@ -188,7 +190,11 @@ export function fleetInConstructs(library: Library, app: App, stacks: string) {
       labels: forEach.getStringMap('labels'),
     });
 
-    const far = { hostname: 'edge01', ip: Token.asString(seed('ip')), labels: { far: `"${late}` } };
+    const far = {
+      hostname: 'edge01',
+      ip: Token.asString(seed('ip')),
+      labels: { far: `"${Token.asString(seed('far'))}` },
+    };
     new Host(edge!, carrier, { ...pay.identity, ...far, carrier });
   }
 }

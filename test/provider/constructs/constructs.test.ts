@@ -89,7 +89,9 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
     });
 
     test('miss no required field', () => {
-      expect(() => synth((stack) => new Host(stack, 'web', NAMES as never))).toThrow('[prod/web] hostname: is required');
+      expect(() => synth((stack) => new Host(stack, 'web', NAMES as never))).toThrow(
+        '[prod/web] hostname: is required',
+      );
     });
   });
 
@@ -161,7 +163,7 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
       });
     });
 
-    test("keep a version that the stack overrides", () => {
+    test('keep a version that the stack overrides', () => {
       const config = synth((stack) => {
         stack.addOverride('terraform.required_providers.null.version', '3.2.1');
         declareOnAll(stack);
@@ -220,4 +222,12 @@ test("cdktf uses the prebuilt null binding, and lifts the pin of the user's own"
   });
   expect(config.provider).toEqual({ null: [{}] });
   expect(config.terraform.required_providers.null.version).toBe('~> 3.0');
+});
+
+test.each([
+  ['cdktf', 'cdktn'],
+  ['cdktn', 'cdktf'],
+] as const)('kabang/%s refuses a stack of %s', (entry, other) => {
+  const declare = (stack: TerraformStack) => new LIBRARIES[entry].Application(stack, 'api', NAMES);
+  expect(() => synthesiseStack(LIBRARIES[other], declare)).toThrow('[prod/api] is in a stack of another library');
 });
