@@ -9,13 +9,13 @@ export type Remote<Service> = {
     : never;
 };
 
-interface Call {
+export interface Call {
   method: string;
   args: unknown[];
 }
 
 /** An error loses its class between threads, so an `ApiError` travels as data. */
-type Reply = { value: unknown } | { refusal: [status: number, error: string, details: string] };
+export type Reply = { value: unknown } | { refusal: [status: number, error: string, details: string] };
 
 export interface ThreadOptions {
   threads?: number;

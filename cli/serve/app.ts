@@ -1,7 +1,7 @@
+import { inventoryRoutes } from '../../awx-inventory/routes.js';
 import { confineDiscovery } from '../../core/catalog/confine-discovery.js';
 import type { App } from '../../core/server/app.js';
 import type { Log } from '../../core/server/log.js';
-import { openApiRoutes } from '../../core/server/openapi.js';
 import { PreparedAnswers } from '../../core/server/prepared.js';
 import { createServer } from '../../core/server/server.js';
 import { registerFleetMetrics } from '../../http-sd/metrics.js';
@@ -24,7 +24,7 @@ interface Parts {
 
 export async function buildApp({ config, service, fleet, log }: Parts): Promise<App> {
   const { current } = fleet;
-  const app = await createServer(config.server, { log, ready: current });
+  const app = await createServer(config.server, { log, ready: current, version: VERSION });
   // Whoever has seen a revision on one route never gets an older one from another.
   app.addHook('preHandler', (request, _reply, done) => {
     const behind = request.routeOptions.url !== '/healthz' && fleet.catchingUp();
@@ -37,9 +37,9 @@ export async function buildApp({ config, service, fleet, log }: Parts): Promise<
   syncRoutes(app, service);
   syncMetrics(app, service);
 
-  const views = { current, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
+  const views = { catalog: current, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);
+  inventoryRoutes(app, views);
   registerFleetMetrics(app.metrics, current);
-  openApiRoutes(app, VERSION);
   return app;
 }

@@ -6,6 +6,7 @@ import { listSetting } from '../../core/model/settings.js';
 import type { App } from '../../core/server/app.js';
 import type { Service } from '../service.js';
 import type { StoredState } from '../store/ledger.js';
+import { shortHash } from '../store/packing.js';
 import { matchesFilter, type ResourceFilter } from '../store/reader.js';
 import { discoveryOf, identityOf } from '../sync/discovery.js';
 import type { Delta } from '../sync/published.js';
@@ -39,6 +40,11 @@ type Query = z.output<typeof querystring>;
 
 function scopeOf({ query }: FastifyRequest): Scope {
   return (query as Record<string, unknown>).view === 'discovery' ? 'discovery' : 'read';
+}
+
+/** A revision stands for what its caller was shown. After a token's confinement changes, it cannot be continued. */
+function revisionSuffix(only: Only | undefined): string {
+  return only ? `-${shortHash(JSON.stringify([only.project, only.environment])).slice(0, 12)}` : '';
 }
 
 function narrow(delta: Delta, { source, state }: Query): Delta {
@@ -78,7 +84,9 @@ export function resourceRoutes(app: App, service: Service, confine: Confine): vo
   };
 
   app.get('/api/resources', { config: { scope: scopeOf }, schema }, async ({ query, caller }, reply) => {
-    const { since, wait = 0 } = query;
+    const { wait = 0 } = query;
+    const suffix = revisionSuffix(caller.only);
+    const since = query.since?.endsWith(suffix) ? query.since.slice(0, query.since.length - suffix.length) : undefined;
     if (published.ready && wait > 0 && since === published.revision) {
       await app.longPoll(reply, (signal) => published.until(() => published.revision !== since, signal, wait * 1000));
     }
@@ -96,6 +104,6 @@ export function resourceRoutes(app: App, service: Service, confine: Confine): vo
     }
     const whole = discoveryOf(published, delta);
     const { states, ...head } = caller.only ? confine(whole, caller.only) : whole;
-    return streamStates(reply, head, discoveryTexts(states, filter));
+    return streamStates(reply, { ...head, revision: head.revision + suffix }, discoveryTexts(states, filter));
   });
 }
