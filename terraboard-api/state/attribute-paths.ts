@@ -28,19 +28,48 @@ function flatMember(flat: JsonObject, name: string): unknown {
   return items.size > 0 ? [...items].sort(([a], [b]) => Number(a) - Number(b)).map(([, item]) => item) : members;
 }
 
-function collect(value: unknown, steps: readonly string[], depth: number, found: unknown[]): unknown[] {
+/** `link` says which resources the values so far lead to: `TYPE:attribute`, with any type if that is empty. */
+interface Hop {
+  link: string;
+  steps: string[];
+}
+
+function parsePath(path: string): Hop[] {
+  const hops: Hop[] = [];
+  let link = ':id';
+  for (const part of path.split('>')) {
+    if (hops.length > 0 && part.includes(':')) link = part;
+    else {
+      hops.push({ link, steps: part === '' ? [] : part.split('.') });
+      link = ':id';
+    }
+  }
+  return hops;
+}
+
+/** Paths come from the table and the settings, so they are few. */
+const parsedPaths = new Map<string, Hop[]>();
+
+function hopsOf(path: string): Hop[] {
+  const hops = parsedPaths.get(path) ?? parsePath(path);
+  parsedPaths.set(path, hops);
+  return hops;
+}
+
+/** Flat attributes hold only text, so one that does not tells them apart at once. */
+function isFlat(attributes: JsonObject): boolean {
+  for (const key in attributes) if (typeof attributes[key] !== 'string') return false;
+  return true;
+}
+
+function collect(value: unknown, steps: readonly string[], depth: number, found: unknown[]): void {
   const step = steps[depth];
   if (Array.isArray(value)) for (const item of value) collect(item, steps, depth, found);
   else if (isDynamic(value) && step !== 'value') collect(value.value, steps, depth, found);
   else if (step === undefined) found.push(value);
-  else if (isJsonObject(value)) {
-    collect(Object.hasOwn(value, step) ? value[step] : flatMember(value, step), steps, depth + 1, found);
-  }
-  return found;
-}
-
-function valuesAt(attributes: JsonObject, path: string): unknown[] {
-  return collect(attributes, path === '' ? [] : path.split('.'), 0, []);
+  else if (!isJsonObject(value)) return;
+  else if (Object.hasOwn(value, step)) collect(value[step], steps, depth + 1, found);
+  else if (isFlat(value)) collect(flatMember(value, step), steps, depth + 1, found);
 }
 
 /** Follows paths within one state, whose resources it indexes only when a path leads to another. */
@@ -50,22 +79,21 @@ export class PathReader {
   constructor(private readonly resources: readonly Resource[]) {}
 
   /** `a>b` reads `b` where `id` equals `a`; `a>TYPE:c>b` reads `b` in resources of that type where `c` equals `a`. */
-  read(attributes: JsonObject, path: string): unknown[] {
-    if (!path.includes('>')) return valuesAt(attributes, path);
-    const [first = '', ...hops] = path.split('>');
-    let values = valuesAt(attributes, first);
-    let link = ':id';
-    for (const hop of hops) {
-      if (hop.includes(':')) {
-        link = hop;
-        continue;
-      }
-      const index = this.index(link);
-      const linked = values.flatMap((value) => index.get(textOf(value)?.toLowerCase() ?? '') ?? []);
-      values = linked.flatMap((found) => valuesAt(found, hop));
-      link = ':id';
+  read(attributes: JsonObject, paths: readonly string[] = []): unknown[] {
+    const found: unknown[] = [];
+    for (const path of paths) this.follow(attributes, hopsOf(path), 0, found);
+    return found;
+  }
+
+  private follow(attributes: JsonObject, hops: readonly Hop[], at: number, found: unknown[]): void {
+    const next = hops[at + 1];
+    const values = next ? [] : found;
+    collect(attributes, hops[at]?.steps ?? [], 0, values);
+    if (!next) return;
+    for (const value of values) {
+      const linked = this.index(next.link).get(textOf(value)?.toLowerCase() ?? '') ?? [];
+      for (const other of linked) this.follow(other, hops, at + 1, found);
     }
-    return values;
   }
 
   /** Ignores case, because Azure spells one id in several ways. */

@@ -17,5 +17,11 @@ function isType(type: unknown): boolean {
 
 /** Without the provider's schema this is a guess, but what it takes for a `type` can hold only names. */
 export function isDynamic(value: unknown): value is Dynamic {
-  return isObject(value) && 'value' in value && isType(value.type) && Object.keys(value).length === 2;
+  return (
+    isObject(value) &&
+    value.type !== undefined &&
+    isType(value.type) &&
+    'value' in value &&
+    Object.keys(value).length === 2
+  );
 }

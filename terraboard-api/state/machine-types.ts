@@ -24,6 +24,17 @@ const AZURE: MachineType = {
   tags: ['tags'],
 };
 
+const OPENSTACK: MachineType = {
+  private: ['access_ip_v4', 'network.fixed_ip_v4'],
+  public: [
+    'floating_ip',
+    'network.floating_ip',
+    'id>openstack_compute_floatingip_associate_v2:instance_id>floating_ip',
+  ],
+  tags: ['metadata', 'all_metadata', 'tags', 'all_tags'],
+  power: ['power_state'],
+};
+
 export const MACHINE_TYPES: Readonly<Record<string, MachineType>> = {
   hci_instance: {
     private: ['private_ip', 'nic_list_status.ip_endpoint_list.ip', 'nic_list.ip_endpoint_list.ip'],
@@ -86,16 +97,8 @@ export const MACHINE_TYPES: Readonly<Record<string, MachineType>> = {
     ],
     power: ['running'],
   },
-  openstack_compute_instance_v2: {
-    private: ['access_ip_v4', 'network.fixed_ip_v4'],
-    public: [
-      'floating_ip',
-      'network.floating_ip',
-      'id>openstack_compute_floatingip_associate_v2:instance_id>floating_ip',
-    ],
-    tags: ['metadata', 'all_metadata', 'tags', 'all_tags'],
-    power: ['power_state'],
-  },
+  openstack_compute_instance_v2: OPENSTACK,
+  flexibleengine_compute_instance_v2: OPENSTACK,
   aws_instance: {
     name: ['tags.Name', 'tags_all.Name'],
     ids: ['arn'],

@@ -46,40 +46,54 @@ const UNREACHABLE = /^(?:127\.|169\.254\.|0\.|::1?$|fe[89ab][0-9a-f]:)/;
 /** Docker's and libvirt's default bridges: every machine that runs either reports the same address. */
 const BRIDGES = new Set(['172.17.0.1', '192.168.122.1']);
 
+function textIn(value: unknown): string | undefined {
+  const text = textOf(value)?.trim();
+  return text && text !== REDACTED ? text : undefined;
+}
+
 function texts(values: readonly unknown[]): string[] {
-  return values.map((value) => textOf(value)?.trim() ?? '').filter((text) => text !== '' && text !== REDACTED);
+  return values.map(textIn).filter((text) => text !== undefined);
 }
 
-/** Takes addresses, CIDRs, maps of them by device, and Proxmox's `ip=10.0.0.5/24,gw=10.0.0.1`. */
+/** Takes an address, a CIDR, and Proxmox's `ip=10.0.0.5/24,gw=10.0.0.1`. */
+function addressIn(text: string): string | undefined {
+  const ip = canonicalIp(/(?:^|,)ip=([^,/]*)/.exec(text)?.[1] ?? text.replace(/\/\d+$/, ''));
+  return ip && !UNREACHABLE.test(ip) && !BRIDGES.has(ip) ? ip : undefined;
+}
+
+/** IPv4 comes first. A value may be a map of addresses by device. */
 function addressesIn(values: readonly unknown[]): string[] {
-  const written = texts(values.flatMap((value) => (isJsonObject(value) ? Object.values(value) : [value])));
-  const ips = written.map((text) => canonicalIp(/(?:^|,)ip=([^,/]*)/.exec(text)?.[1] ?? text.replace(/\/\d+$/, '')));
-  const usable = ips.filter((ip): ip is string => ip !== undefined && !UNREACHABLE.test(ip) && !BRIDGES.has(ip));
-  return usable.sort((a, b) => Number(a.includes(':')) - Number(b.includes(':')));
+  const written = values.some(isJsonObject)
+    ? values.flatMap((value) => (isJsonObject(value) ? Object.values(value) : value))
+    : values;
+  const ips = texts(written)
+    .map(addressIn)
+    .filter((ip) => ip !== undefined);
+  return [...ips.filter((ip) => !ip.includes(':')), ...ips.filter((ip) => ip.includes(':'))];
 }
 
-/** Takes maps, name and value pairs, and bare tags, which become keys with the value `true` unless they hold `:` or `=`. */
+/** Takes maps, name and value pairs, and bare tags, which get the value `true` unless they hold `:` or `=`. */
 function tagEntries(value: unknown): [unknown, unknown][] {
   if (isJsonObject(value)) {
-    const isPair = 'value' in value && (('key' in value && 'id' in value) || Object.keys(value).length === 2);
+    // A category that is a resource of its own has more members than the pair.
+    const isPair = 'value' in value && ('id' in value || Object.keys(value).length === 2);
     const name = isPair ? (value.key ?? value.name) : undefined;
     return name === undefined ? Object.entries(value) : [[name, value.value]];
   }
-  return texts([value])
-    .flatMap((text) => text.split(/[,;]/))
-    .map((tag) => {
-      const [, name = tag, text = 'true'] = /^([^:=]+)[:=](.+)$/.exec(tag) ?? [];
-      return [name, text];
-    });
+  return (textIn(value)?.split(/[,;]/) ?? []).map((tag) => {
+    const [, name = tag, text = 'true'] = /^([^:=]+)[:=](.+)$/.exec(tag) ?? [];
+    return [name, text];
+  });
 }
 
 /** The first value of a name wins. */
 function tagsIn(values: readonly unknown[]): TextMap<string> {
   const tags = new Map<string, string>();
-  for (const [key, value] of values.flatMap(tagEntries)) {
-    const [name] = texts([key]);
-    const text = textOf(value);
-    if (name && text !== undefined && text !== REDACTED && !tags.has(name)) tags.set(name, text);
+  for (const entries of values.map(tagEntries)) {
+    for (const [key, value] of entries) {
+      const [name, text] = [textIn(key), textOf(value)];
+      if (name && text !== undefined && text !== REDACTED && !tags.has(name)) tags.set(name, text);
+    }
   }
   return Object.fromEntries(tags);
 }
@@ -97,9 +111,8 @@ function machineOf(
   reader: PathReader,
   prefer: MachineSettings['prefer'],
 ): Machine {
-  const read = (from: readonly string[] = []): unknown[] =>
-    from.flatMap((one) => reader.read(resource.attributes, one));
-  const kinds = prefer === 'private' ? [type.private, type.public] : [type.public, type.private];
+  const read = (from?: readonly string[]): unknown[] => reader.read(resource.attributes, from);
+  const [first, second] = prefer === 'private' ? [type.private, type.public] : [type.public, type.private];
   const isStopped = STOPPED.test(texts(read(type.power))[0] ?? '');
   return {
     address: resource.address,
@@ -108,7 +121,7 @@ function machineOf(
     resource_name: resource.name,
     name: texts(read(type.name ?? ['name']))[0] ?? null,
     ids: [...new Set(texts(read(['id', ...(type.ids ?? [])])))],
-    ips: [...new Set(kinds.flatMap((kind) => addressesIn(read(kind))))],
+    ips: [...new Set([...addressesIn(read(first)), ...addressesIn(read(second))])],
     tags: tagsIn(read(type.tags)),
     running: !isStopped && !texts(read(type.template)).includes('true'),
   };
@@ -116,8 +129,10 @@ function machineOf(
 
 export function findMachines(resources: readonly Resource[], settings: MachineSettings): Machine[] {
   const reader = new PathReader(resources);
-  return resources.flatMap((resource) => {
+  const machines: Machine[] = [];
+  for (const resource of resources) {
     const type = typeOf(resource, settings);
-    return type ? [machineOf(resource, type, reader, settings.prefer)] : [];
-  });
+    if (type) machines.push(machineOf(resource, type, reader, settings.prefer));
+  }
+  return machines;
 }

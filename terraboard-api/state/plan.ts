@@ -70,7 +70,7 @@ function parsePlan(bytes: Uint8Array): JsonObject {
 
 function read(bytes: Uint8Array, { redactor }: Pick<ReadOptions, 'redactor'>): PlanReading {
   const plan = parsePlan(bytes);
-  if (!/^[01]\./.test(String(plan.format_version))) {
+  if (!/^[01]\./.test(textAt(plan.format_version, 'format_version'))) {
     return { kind: 'unreadable', reason: 'its format_version is newer than 1; upgrade Kabang' };
   }
   if (plan.errored === true) {

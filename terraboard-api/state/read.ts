@@ -1,4 +1,6 @@
 // Bytes in, a redacted state out. The content alone decides what a document is; a file name proves nothing.
+import { constants, isAscii } from 'node:buffer';
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../core/model/errors.js';
 import { decodeText } from '../../core/model/text.js';
 import { decrypt, type EncryptionSettings } from './decrypt.js';
@@ -26,27 +28,49 @@ function foreign(reason: string): Document {
   return { kind: 'foreign', reason };
 }
 
-/** Whether the bytes open a JSON object, or may be the remains of one: only space, zeros or a byte order mark. */
-function mayBeObject(bytes: Uint8Array): boolean {
-  const start = Buffer.from(bytes.subarray(0, SNIFF_BYTES)).toString('latin1');
-  if (start.startsWith('tfstate\x01')) throw new Unreadable('it is in the binary format of Terraform 0.1 and 0.2');
-  return /^[\xef\xbb\xbf\xfe\xff]{0,3}\s*(?:\{|$)/.test(start.replaceAll('\0', ''));
+function latin1(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
 }
 
-export function parseBytes(bytes: Uint8Array): unknown {
-  let text: string;
+/** Whether the bytes open a JSON object, or may be the remains of a state: blank, or with other text in front. */
+function mayBeState(bytes: Uint8Array): boolean {
+  const start = latin1(bytes.subarray(0, SNIFF_BYTES));
+  if (start.startsWith('tfstate\x01'))
+    throw new Unreadable('it is in the binary format of the first Terraform releases');
+  const text = start.replaceAll('\0', '');
+  const isArchive = start.startsWith('PK') || start.startsWith('ustar', 257);
+  return /^[\xef\xbb\xbf\xfe\xff]{0,3}\s*(?:\{|$)/.test(text) || (!isArchive && /^\s{0,8}"lineage":/m.test(text));
+}
+
+function decode(bytes: Uint8Array): string {
+  // Nearly every state is ASCII, which needs only a copy. A zero byte would mean UTF-16.
+  if (bytes[0] && bytes[1] && isAscii(bytes)) return latin1(bytes);
   try {
-    text = decodeText(bytes);
+    return decodeText(bytes);
   } catch (error) {
     throw new Unreadable(messageOf(error));
   }
-  return parseExact(text);
+}
+
+export function parseBytes(bytes: Uint8Array): unknown {
+  if (bytes.length > constants.MAX_STRING_LENGTH)
+    throw new Unreadable('it is over 512 MB, the most that can be parsed');
+  return parseExact(decode(bytes));
 }
 
 function isPointer(file: JsonObject): boolean {
-  if (!('backend' in file || 'remote' in file || 'state_store' in file) || 'resources' in file) return false;
+  const namesBackend = 'backend' in file || 'remote' in file || 'state_store' in file;
+  if (!namesBackend || typeof file.version !== 'number' || 'resources' in file) return false;
   // Before Terraform 0.9 the pointer was also a copy of the state.
   return readLegacy(file).resources.length === 0;
+}
+
+function refuseRepeats({ resources }: Draft): void {
+  const seen = new Set<string>();
+  for (const { address } of resources) {
+    if (seen.has(address)) throw new Unreadable(`resource instance number ${seen.size + 1} repeats an earlier address`);
+    seen.add(address);
+  }
 }
 
 function draftOf(file: JsonObject): Draft | undefined {
@@ -64,7 +88,7 @@ function draftOf(file: JsonObject): Draft | undefined {
     if ('resources' in file) throw new Unreadable(`it claims format ${version}, but has the resources of format 4`);
     return readLegacy(file);
   }
-  if (!('lineage' in file || 'serial' in file)) return undefined;
+  if (!('lineage' in file || ('serial' in file && 'version' in file))) return undefined;
   throw new Unreadable('its version is not one of the state formats 1 to 4; if it is newer, upgrade Kabang');
 }
 
@@ -73,21 +97,19 @@ function readFile(file: JsonObject, redactor: Redactor): Document {
   if (isPointer(file)) return { kind: 'pointer' };
   const draft = draftOf(file);
   if (!draft) return foreign('it is JSON, but not a state');
-  if (new Set(draft.resources.map(({ address }) => address)).size < draft.resources.length) {
-    throw new Unreadable('two of its resource instances have the same address');
-  }
+  refuseRepeats(draft);
   return { kind: 'state', state: redactor.state(draft) };
 }
 
 function read(bytes: Uint8Array, { redactor, encryption }: ReadOptions): Document {
   if (bytes.length === 0) return { kind: 'empty' };
-  const file = mayBeObject(bytes) && parseBytes(bytes);
+  const file = mayBeState(bytes) && parseBytes(bytes);
   if (!isJsonObject(file)) return foreign('it is not a JSON object');
   if (!('encryption_version' in file)) return readFile(file, redactor);
   const plain = decrypt(file, encryption);
-  const inner = mayBeObject(plain) && parseBytes(plain);
+  const inner = mayBeState(plain) && parseBytes(plain);
   if (!isJsonObject(inner)) return foreign('it is encrypted by OpenTofu, but holds no state');
-  if (inner.lineage !== (file.lineage ?? inner.lineage) || inner.serial !== (file.serial ?? inner.serial)) {
+  if (['lineage', 'serial'].some((name) => name in file && !isDeepStrictEqual(file[name], inner[name]))) {
     throw new Unreadable('its lineage or serial differs from that of the encrypted state inside it');
   }
   return readFile(inner, redactor);

@@ -16,7 +16,7 @@ import { Sweep, type Rules } from './redaction/sweep.js';
 import type { Draft, Mark } from './shape.js';
 
 const name = z.string().regex(/^(?=.*[\p{L}\p{N}])[^*]+$/u, 'must be a name such as license_code, without wildcards');
-const place = z.string().regex(PLACE, 'must be TYPE.ATTRIBUTE, such as aws_ssm_parameter.value');
+const place = z.string().regex(PLACE, 'must be TYPE.ATTRIBUTE without list positions, such as aws_ssm_parameter.value');
 const lists = {
   names: listSetting.pipe(z.array(name)).default([]),
   places: listSetting.pipe(z.array(place)).default([]),

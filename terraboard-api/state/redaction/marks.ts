@@ -11,12 +11,18 @@ import { BUILT_IN } from './built-in.js';
 export type Subject = Pick<Resource, 'mode' | 'type' | 'attributes'>;
 
 /** Shorter values, such as `true` or `admin`, are equal by chance. */
-export const MIN_COPY_LENGTH = 8;
+const MIN_COPY_LENGTH = 8;
+
+function glance(text: string): number {
+  return (text.length & 0xfff) | ((text.charCodeAt(text.length - 1) & 0xff) << 12);
+}
 
 /** The marked values of one state or plan. */
 export class Secrets {
   /** Every text and number in them. */
-  readonly all = new Set<string>();
+  private readonly all = new Set<string>();
+  /** Rules out most texts at a glance, where `all` would have to hash each. */
+  private readonly glances = new Set<number>();
   /** Those marked by themselves, not as part of a larger value such as a whole VM. */
   readonly single = new Set<string>();
 
@@ -27,7 +33,12 @@ export class Secrets {
     const text = String(value);
     if (text.length < MIN_COPY_LENGTH || text === REDACTED) return;
     this.all.add(text);
+    this.glances.add(glance(text));
     if (isSingle) this.single.add(text);
+  }
+
+  has(text: string): boolean {
+    return text.length >= MIN_COPY_LENGTH && this.glances.has(glance(text)) && this.all.has(text);
   }
 }
 
@@ -38,11 +49,11 @@ export function concealed(value: unknown): unknown {
 
 /** The objects that hold a declaration's fields: its own, and the copy that `terraform_data` makes. */
 export function fieldHolders(subject: Subject): JsonObject[] {
-  const carried = carriedBy(subject);
   const { mode, type, attributes } = subject;
-  const copy =
-    type === 'terraform_data' ? carriedBy({ mode, type, attributes: { input: attributes.output } }) : undefined;
-  return [carried, copy].flatMap((found) => (found ? [found.values] : []));
+  const holders = [carriedBy(subject)?.values];
+  if (type === 'terraform_data')
+    holders.push(carriedBy({ mode, type, attributes: { input: attributes.output } })?.values);
+  return holders.filter((holder) => holder !== undefined);
 }
 
 class Marker {
@@ -67,7 +78,12 @@ class Marker {
     else this.hide(holder, key);
   }
 
-  hide(holder: JsonObject, key: string): void {
+  followFlat(attributes: JsonObject, mark: Mark): void {
+    const prefix = `${mark.join('.')}.`;
+    for (const key in attributes) if (`${key}.`.startsWith(prefix)) this.hide(attributes, key);
+  }
+
+  private hide(holder: JsonObject, key: string): void {
     const value = holder[key];
     if (value === null || (key === MARKER && (value === 'application' || value === 'host'))) return;
     // Hidden whole, a declaration would vanish without a finding.
@@ -84,11 +100,9 @@ export function applyMarks(subject: Subject, given: readonly Mark[], secrets: Se
   const marks = generated ? [...given, ...generated.map((name) => [name])] : given;
   if (marks.length === 0) return;
   const marker = new Marker(secrets, fieldHolders(subject));
-  const flatKeys = Object.keys(attributes).filter((key) => key.includes('.'));
   for (const mark of marks) {
     marker.follow(attributes, mark);
     if (type === 'terraform_data' && mark[0] === 'input') marker.follow(attributes, ['output', ...mark.slice(1)]);
-    const prefix = `${mark.join('.')}.`;
-    for (const key of flatKeys) if (`${key}.`.startsWith(prefix)) marker.hide(attributes, key);
+    if (mark.length > 0 && !Object.hasOwn(attributes, String(mark[0]))) marker.followFlat(attributes, mark);
   }
 }

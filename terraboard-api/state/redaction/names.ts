@@ -57,11 +57,11 @@ export class Names {
   /** A dotted name is a flat path, whose every step counts, or one name such as `api.key` or `token.ttl`. */
   private judge(name: string): NameVerdict {
     if (/\.[#%]$/.test(name)) return 'plain';
+    if (this.exempt.has(wordsOf(name))) return 'plain';
     const steps = name.split('.').filter((step) => !/^\d+$/.test(step));
-    const names = [steps.join('.'), ...steps].map(wordsOf);
-    if (names.some((words) => this.exempt.has(words))) return 'plain';
-    const [whole = ''] = names;
-    if (this.added.some((words) => whole.includes(words)) || names.some(isBuiltIn)) return 'secret';
+    const judged = steps.map(wordsOf).filter((words) => !this.exempt.has(words));
+    const whole = wordsOf(judged.join(''));
+    if (this.added.some((words) => whole.includes(words)) || [whole, ...judged].some(isBuiltIn)) return 'secret';
     return /(?:^|\.)[vV]alue$/.test(name) ? 'pair-value' : 'plain';
   }
 }

@@ -1,7 +1,7 @@
 // Places such as `aws_ssm_parameter.value`: a resource type, then a path that leaves out list positions.
 import { BUILT_IN } from './built-in.js';
 
-export const PLACE = /^[\w*-]+\.(?:\*|[^\s.*]+(?:\.[^\s.*]+)*)$/;
+export const PLACE = /^(?!.*\.\d+(?:\.|$))[\w*-]+\.(?:\*|[^\s.*[\]]+(?:\.[^\s.*[\]]+)*)$/;
 
 export interface Place {
   verdict?: 'secret' | 'exempt';
@@ -13,14 +13,15 @@ export interface Place {
 const MAX_REMEMBERED_TYPES = 10_000;
 const INSIDE_SECRET: Place = { verdict: 'secret', inner: new Map() };
 
-/** The place of a member. Keys may hold dots, as those of flat attributes do. */
+function inside(place: Place, step: string): Place | undefined {
+  return place.inner.get(step) ?? (place.verdict === 'secret' ? INSIDE_SECRET : undefined);
+}
+
+/** The place of a member. Keys may hold dots and list positions, as those of flat attributes do. */
 export function placeOf(parent: Place, key: string): Place | undefined {
+  if (!key.includes('.')) return inside(parent, key);
   let place: Place | undefined = parent;
-  for (const step of key.split('.')) {
-    if (!place) break;
-    const inherited: Place | undefined = place.verdict === 'secret' ? INSIDE_SECRET : undefined;
-    place = place.inner.get(step) ?? (/^\d+$/.test(step) ? place : inherited);
-  }
+  for (const step of key.split('.')) if (place && !/^\d+$/.test(step)) place = inside(place, step);
   return place;
 }
 

@@ -86,7 +86,11 @@ export class PlanValues {
   }
 
   private add(type: unknown, attributes: JsonObject, marks: Mark[], mode?: unknown): Subject {
-    const subject: Subject = { mode: mode === 'data' ? mode : 'managed', type: String(type), attributes };
+    const subject: Subject = {
+      mode: mode === 'data' ? mode : 'managed',
+      type: typeof type === 'string' ? type : '',
+      attributes,
+    };
     this.marks.set(subject, marks);
     return subject;
   }

@@ -5,7 +5,7 @@ import { REDACTED } from '../../../core/model/formats.js';
 import { isDynamic } from '../dynamic.js';
 import { TooDeep } from '../json-scan.js';
 import { ExactNumber, isContainer, parseExact, stringifyExact, type JsonObject } from '../json.js';
-import { concealed, fieldHolders, MIN_COPY_LENGTH, type Secrets, type Subject } from './marks.js';
+import { concealed, fieldHolders, type Secrets, type Subject } from './marks.js';
 import type { Names } from './names.js';
 import { placeOf, type Place, type Places } from './places.js';
 import { scrubText, SUSPECT } from './text.js';
@@ -36,7 +36,7 @@ function tellsNothing(value: unknown): boolean {
 
 function looksLikeJson(text: string): boolean {
   const trimmed = text.trim();
-  return /^[{[]\s*["{[]/.test(trimmed) && (trimmed.endsWith('}') || trimmed.endsWith(']'));
+  return ['{}', '[]'].includes(`${trimmed[0]}${trimmed.at(-1)}`) && trimmed.includes('"');
 }
 
 function ownFields(type: string, fields: JsonObject): Schema {
@@ -48,16 +48,18 @@ function ownFields(type: string, fields: JsonObject): Schema {
 export class Sweep {
   private readonly names: Names;
   private readonly places: Places;
-  private readonly copies: ReadonlySet<string>;
+
   private type = '';
   private holders: readonly JsonObject[] = [];
   private changes = 0;
   private textNesting = 0;
 
-  constructor({ names, places }: Rules, secrets: Secrets) {
+  constructor(
+    { names, places }: Rules,
+    private readonly secrets: Secrets,
+  ) {
     this.names = names;
     this.places = places;
-    this.copies = secrets.all;
   }
 
   subject(subject: Subject): void {
@@ -66,7 +68,7 @@ export class Sweep {
     this.holders = fieldHolders(subject);
     const place = this.places.of(type);
     if (type === 'terraform_data' && place?.inner.has('input'))
-      this.member(attributes, 'output', placeOf(place, 'input'), 'ordinary');
+      this.member(attributes, 'output', attributes.output, placeOf(place, 'input'), 'ordinary');
     this.object(attributes, place, 'ordinary');
     if (kindOfType(type) && 'id' in attributes && ID_FIELDS.some((name) => attributes[name] === REDACTED)) {
       attributes.id = REDACTED;
@@ -77,7 +79,8 @@ export class Sweep {
     if (this.holders.includes(object)) return this.declaration(object, place);
     for (const key in object) {
       const value = object[key];
-      if (value !== null && typeof value !== 'boolean') this.member(object, key, place && placeOf(place, key), scope);
+      if (value !== null && value !== '' && typeof value !== 'boolean')
+        this.member(object, key, value, place && placeOf(place, key), scope);
     }
   }
 
@@ -87,12 +90,11 @@ export class Sweep {
     for (const key in fields) {
       const isOwn = key === identifier || (key !== 'labels' && Object.hasOwn(own, key));
       const isMarker = key === MARKER && Object.keys(own).length > 0;
-      if (!isMarker) this.member(fields, key, place && placeOf(place, key), isOwn ? 'own' : 'rest');
+      if (!isMarker) this.member(fields, key, fields[key], place && placeOf(place, key), isOwn ? 'own' : 'rest');
     }
   }
 
-  private member(holder: JsonObject, key: string, place: Place | undefined, scope: Scope): void {
-    const value = holder[key];
+  private member(holder: JsonObject, key: string, value: unknown, place: Place | undefined, scope: Scope): void {
     const isSecret = place?.verdict ? place.verdict === 'secret' : scope !== 'own' && this.hasSecretName(holder, key);
     if (!isSecret || this.mustLookInside(value, place))
       this.replace(holder, key, value, this.value(value, place, scope));
@@ -120,7 +122,8 @@ export class Sweep {
   private value(value: unknown, place: Place | undefined, scope: Scope): unknown {
     if (typeof value === 'string') return this.text(value, place, scope);
     if (typeof value === 'number' || value instanceof ExactNumber) {
-      return this.copies.size > 0 && this.isCopy(String(value), place, scope) ? REDACTED : value;
+      const isShort = typeof value === 'number' && value >= 0 && value < 1e7 && Number.isInteger(value);
+      return !isShort && this.isCopy(String(value), place, scope) ? REDACTED : value;
     }
     if (Array.isArray(value)) this.list(value, place, scope);
     else if (isDynamic(value)) this.replace(value, 'value', value.value, this.value(value.value, place, scope));
@@ -140,11 +143,11 @@ export class Sweep {
   }
 
   private isCopy(text: string, place: Place | undefined, scope: Scope): boolean {
-    return text.length >= MIN_COPY_LENGTH && this.copies.has(text) && scope !== 'own' && place?.verdict !== 'exempt';
+    return this.secrets.has(text) && scope !== 'own' && place?.verdict !== 'exempt';
   }
 
   private text(text: string, place: Place | undefined, scope: Scope): string {
-    if (this.copies.size > 0 && this.isCopy(text, place, scope)) return REDACTED;
+    if (this.isCopy(text, place, scope)) return REDACTED;
     if (!SUSPECT.test(text)) return text;
     const json = looksLikeJson(text) ? this.jsonText(text, place, scope) : undefined;
     if (json !== undefined) return json;
