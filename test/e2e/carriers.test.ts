@@ -5,8 +5,9 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { readDeclaration, type Carrier } from '../../core/model/carriers.js';
 import { readFields } from '../../core/model/read-fields.js';
 import { CARRIERS, LIBRARIES, synthesise } from '../support/constructs.js';
-import { ROOT } from '../support/files.js';
+import { ROOT, tempFolder, writeFiles } from '../support/files.js';
 import { FLEET, fleetInConstructs, fleetInHcl, SEED_FILES } from '../support/fleet.js';
+import { startKabang } from '../support/kabang.js';
 import { describeWith } from '../support/programs.js';
 import { CLIS, terraformWorkspace, type Cli, type Workspace } from '../support/terraform.js';
 
@@ -88,5 +89,37 @@ describeWith([...CLIS, 'terraform-provider-null'], 'one fleet on every carrier',
         expect(await workspace.plan()).toMatchObject({ code: 0 });
       }
     });
+  });
+
+  test('Prometheus and Ansible get the same answers from all of them', async () => {
+    const root = tempFolder();
+    const sources = WAYS.flatMap((way) =>
+      way.carriers.map((carrier) => {
+        const source = `${way.name}-${carrier}`;
+        for (const [index, workspace] of applied.get(way)!.entries()) {
+          writeFiles(root, { [`${source}/${index}.tfstate`]: JSON.stringify(narrowed(workspace.state(), carrier)) });
+        }
+        return source;
+      }),
+    );
+    const server = await startKabang(['serve', ...sources.map((source) => join(root, source))]);
+
+    async function answers(source: string) {
+      const text = async (path: string) => (await fetch(`${server.url}${path}source=${source}`)).text();
+      const inventory = await server.get(`/inventory?source=${source}`);
+      for (const variables of Object.values<any>(inventory._meta.hostvars)) delete variables.kabang_state;
+      const paths = ['/http-sd?', '/http-sd?per_host=true&address=ip&', '/http-sd/endpoints?', '/http-sd/probes?'];
+      return { discovery: await Promise.all(paths.map(text)), inventory };
+    }
+
+    const first = await answers(sources[0]!);
+    const hostnames = FLEET.hosts.map(({ hostname }) => hostname).sort();
+    expect(
+      JSON.parse(first.discovery[0]!)
+        .flatMap(({ targets }: any) => targets)
+        .sort(),
+    ).toEqual(hostnames);
+    expect(Object.keys(first.inventory._meta.hostvars).sort()).toEqual(hostnames);
+    for (const source of sources) expect(await answers(source), source).toEqual(first);
   });
 });

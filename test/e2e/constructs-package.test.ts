@@ -1,0 +1,103 @@
+// The examples, in a project outside the checkout that has installed the tarball.
+import { cpSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { declaredId, readDeclaration } from '../../core/model/carriers.js';
+import { ROOT, writeFiles } from '../support/files.js';
+import { installPackage } from '../support/package.js';
+import { run, succeed } from '../support/processes.js';
+import { describeWith } from '../support/programs.js';
+import { terraformWorkspace } from '../support/terraform.js';
+
+const API = 'shop/web/api';
+const NULL_BINDING = '@cdktf/provider-null';
+
+/** Each line would be an error if the types were `any`. */
+const MISUSE = `
+import { Application, type AddHostProps, type HostProps } from 'kabang/LIBRARY';
+declare const application: Application;
+// @ts-expect-error A host needs its application's names.
+export const host: HostProps = { hostname: 'web01' };
+// @ts-expect-error addHost gives them.
+export const added: AddHostProps = { hostname: 'web01', project: 'shop' };
+// @ts-expect-error There is no such carrier.
+application.addHost('web01', { hostname: 'web01', carrier: 'null' });
+// @ts-expect-error The resource has its library's type.
+application.resource.overrideLogicalId(1);
+application.addHost('web01', { hostname: 'web01', dependsOn: [application] }).resource.moveFromId('a.b');
+`;
+
+async function applied(folder: string, statePath = join(folder, 'terraform.tfstate')) {
+  await (await terraformWorkspace('terraform', {}, { folder })).apply();
+  const declarations = JSON.parse(readFileSync(statePath, 'utf8')).resources.flatMap((resource: any) =>
+    resource.instances.map(({ attributes }: any) => readDeclaration({ ...resource, attributes })),
+  );
+  expect(declarations.flatMap(({ problems }: any) => problems)).toEqual([]);
+  return declarations.map(declaredId);
+}
+
+describeWith(['terraform', 'terraform-provider-null'], 'the installed package', () => {
+  let project: string;
+
+  beforeAll(async () => {
+    ({ folder: project } = await installPackage({ packages: ['cdktf', NULL_BINDING, 'cdktn', 'constructs'] }));
+  });
+
+  /** One installation serves all tests; each takes away what its user would not have. */
+  function without(...packages: string[]) {
+    for (const name of packages) {
+      const path = join(project, 'node_modules', name);
+      renameSync(path, `${path}.away`);
+      onTestFinished(() => renameSync(`${path}.away`, path));
+    }
+  }
+
+  /** Type-checks an example, the package's declarations included, and runs it. Gives what applies one of its stacks. */
+  async function synthesiseExample(library: string, type: 'commonjs' | 'module') {
+    const folder = join(project, library);
+    cpSync(join(ROOT, 'examples', library), folder, { recursive: true });
+    const typeRoots = [join(ROOT, 'node_modules/@types')];
+    writeFiles(folder, {
+      'misuse.ts': MISUSE.replace('LIBRARY', library),
+      'package.json': JSON.stringify({ type }),
+      'tsconfig.json': JSON.stringify({
+        compilerOptions: { strict: true, module: 'nodenext', lib: ['es2022'], types: ['node'], typeRoots },
+      }),
+    });
+    await succeed(join(ROOT, 'node_modules/.bin/tsc'), [], { cwd: folder });
+    await succeed(process.execPath, ['main.js'], { cwd: folder });
+    return (stack: string) =>
+      applied(join(folder, 'cdktf.out/stacks', stack), join(folder, `terraform.${stack}.tfstate`));
+  }
+
+  test('runs the CDKTF example as CommonJS, without CDK Terrain', async () => {
+    without('cdktn');
+    const apply = await synthesiseExample('cdktf', 'commonjs');
+    expect(await apply('shop')).toEqual([API, ...[1, 2, 3].map((each) => `${API}/shop-api-0${each}`)]);
+  });
+
+  test('runs the CDK Terrain example as an ES module, without CDKTF', async () => {
+    without('cdktf', NULL_BINDING);
+    const apply = await synthesiseExample('cdktn', 'module');
+    expect(await apply('applications')).toEqual([API]);
+    expect(await apply('machines')).toEqual([`${API}/shop-api-0`, `${API}/shop-api-1`]);
+  });
+
+  test('asks for the null binding only on its carrier', async () => {
+    without(NULL_BINDING);
+    const script = `
+      const stack = new (require('cdktf').TerraformStack)(new (require('cdktf').App)(), 'shop');
+      for (const carrier of ['terraform_data', 'provider', 'null_resource']) {
+        console.log(new (require('kabang/cdktf').Application)(stack, carrier, { carrier }).carrier);
+      }`;
+    const { stdout, stderr } = await run(process.execPath, ['--input-type=commonjs', '-e', script], { cwd: project });
+    expect(stdout).toBe('terraform_data\nprovider\n');
+    expect(stderr).toContain(`Run "npm install ${NULL_BINDING}"`);
+  });
+
+  test('runs the module example on the module that it ships', async () => {
+    const folder = join(project, 'node_modules/kabang/examples/module');
+    cpSync(join(ROOT, 'examples/module/main.tf'), join(folder, 'main.tf'));
+    expect(await applied(folder)).toEqual([API, `${API}/shop-api-01`, `${API}/shop-api-02`]);
+  });
+});
