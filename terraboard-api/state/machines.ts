@@ -10,7 +10,10 @@ import { MACHINE_TYPES, type MachineType } from './machine-types.js';
 
 const path = z
   .string()
-  .regex(/^[^\s.>[\]*]+(?:[.>][^\s.>[\]*]+)*>?$/, 'must be a path without list positions, such as nics.ip');
+  .regex(
+    /^(?!.*\.\d+(?:[.>]|$))[^\s.>[\]*]+(?:[.>][^\s.>[\]*]+)*>?$/,
+    'must be a path without list positions, such as nics.ip',
+  );
 const paths = listSetting.pipe(z.array(path)).optional();
 
 export const machineSettings = z.strictObject({
