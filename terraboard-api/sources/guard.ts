@@ -1,9 +1,8 @@
-// What holds for every source, whatever its library does: a call ends when its signal aborts, and a failure is a
-// SourceError with no credential in it.
-import { addAbortListener } from 'node:events';
+// What holds for every source, whatever its library does: a failure is a SourceError with no credential in it, and the
+// size limit and the `locks` and `versions` switches apply.
 import { messageOf } from '../../core/model/errors.js';
 import type { SourceSettings } from './settings.js';
-import { SourceError, type Listing, type Source } from './source.js';
+import { SourceError, tooLarge, type Listing, type Source, type StateContent } from './source.js';
 
 const SECRET_SETTING = /^(?:password|headers|.*token|.*-key|external-id)$/;
 /** Anything shorter is also part of ordinary words. */
@@ -26,24 +25,14 @@ function withoutSecrets(message: string, secrets: string[]): string {
     .replace(/(:\/\/[^\s?]*)\?\S*/g, '$1');
 }
 
-async function untilAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  signal.throwIfAborted();
-  let listener: Disposable | undefined;
-  const aborted = new Promise<never>((_, reject) => (listener = addAbortListener(signal, () => reject(signal.reason))));
-  try {
-    return await Promise.race([aborted, work()]);
-  } finally {
-    listener?.[Symbol.dispose]();
-  }
-}
-
-export function guard(source: Source, settings: SourceSettings): Source {
+export function guard(source: Source, settings: SourceSettings, maxBytes: number): Source {
   const secrets = secretsOf(settings);
   const versions = settings.versions ? source.versions?.bind(source) : undefined;
 
   async function attempt<T>(operation: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     try {
-      return await untilAborted(signal, work);
+      signal.throwIfAborted();
+      return await work();
     } catch (error) {
       if (signal.aborted) throw new SourceError(`cannot ${operation}: no answer in time (timeout)`, {});
       if (error instanceof SourceError) throw new SourceError(withoutSecrets(error.message, secrets), error.retry);
@@ -54,16 +43,22 @@ export function guard(source: Source, settings: SourceSettings): Source {
   async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
     const { states, gaps = [] } = await attempt('list the states', signal, () => source.list(signal, paths));
     return {
-      states: settings.locks ? states : states.map(({ lock: _, ...state }) => state),
+      states: settings.locks ? states : states.map((state) => ({ ...state, lock: undefined })),
       gaps: gaps.map((gap) => withoutSecrets(gap, secrets)),
     };
+  }
+
+  async function read(path: string, signal: AbortSignal, version?: string): Promise<StateContent | undefined> {
+    const content = await attempt('read the state', signal, () => source.read(path, signal, version));
+    if (content && content.bytes.length > maxBytes) throw tooLarge(maxBytes);
+    return content;
   }
 
   return {
     ...source,
     showsLocks: source.showsLocks && settings.locks,
     list,
-    read: (path, signal, version) => attempt('read the state', signal, () => source.read(path, signal, version)),
+    read,
     versions:
       versions && ((path, signal, limit) => attempt('list the versions', signal, () => versions(path, signal, limit))),
   };

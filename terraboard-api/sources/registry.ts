@@ -19,8 +19,22 @@ async function load(settings: SourceSettings, context: SourceContext): Promise<S
   switch (settings.type) {
     case 'local':
       return (await import('./local/local.js')).openLocal(settings, context);
-    default:
-      throw new Error(`sources of type ${settings.type} are not available`);
+    case 's3':
+      return (await import('./s3/s3.js')).openS3(settings, context);
+    case 'pg':
+      return (await import('./pg.js')).openPg(settings, context);
+    case 'consul':
+      return (await import('./consul/consul.js')).openConsul(settings, context);
+    case 'http':
+      return (await import('./http.js')).openHttp(settings, context);
+    case 'azurerm':
+      return (await import('./azurerm.js')).openAzure(settings, context);
+    case 'gcs':
+      return (await import('./gcs.js')).openGcs(settings, context);
+    case 'gitlab':
+      return (await import('./gitlab.js')).openGitLab(settings, context);
+    case 'tfe':
+      return (await import('./tfe.js')).openTfe(settings, context);
   }
 }
 
@@ -31,7 +45,7 @@ export async function openSource(
 ): Promise<OpenedSource> {
   const filter = pathFilter(settings);
   return {
-    source: guard(await load(settings, { ...filter, folder, maxBytes }), settings),
+    source: guard(await load(settings, { ...filter, folder, maxBytes }), settings, maxBytes),
     accepts: filter.accepts,
     quietMs: settings.quiet ?? (settings.type === 'http' ? HTTP_QUIET_MS : 0),
   };

@@ -139,4 +139,5 @@ export const sourceSettings = z
 
 export type SourceSettings = z.output<typeof sourceSettings>;
 export type SettingsOf<Type extends SourceSettings['type']> = Extract<SourceSettings, { type: Type }>;
+export type TlsSettings = z.output<typeof tls>;
 export type WebSettings = z.output<typeof web>;

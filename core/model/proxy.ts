@@ -1,0 +1,35 @@
+// The proxy variables, read as Terraform and curl read them: users have already tuned NO_PROXY for those.
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+/** A proxy's loopback is not ours, and it would be handed credentials for nothing. */
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
+
+function addressValue(text: string): number {
+  if (!/^\d+(?:\.\d+){3}$/.test(text)) return NaN;
+  return text.split('.').reduce((value, part) => value * 256 + Number(part), 0);
+}
+
+function exempts(entry: string, { hostname, port, protocol }: URL): boolean {
+  const [, network, bits] = /^([\d.]+)\/(\d+)$/.exec(entry) ?? [];
+  if (network) {
+    const size = 2 ** (32 - Number(bits));
+    return Math.floor(addressValue(hostname) / size) === Math.floor(addressValue(network) / size);
+  }
+  if (entry === '*' || `[${entry}]` === hostname) return true;
+  const [, name, onlyPort] = /^\*?\.?(.+?)(?::(\d+))?$/.exec(entry) ?? [];
+  if (!name || (onlyPort && onlyPort !== (port || (protocol === 'https:' ? '443' : '80')))) return false;
+  return hostname === name || hostname.endsWith(`.${name}`);
+}
+
+/** The URL of the proxy for `url`, if there is one. */
+export function proxyFor(url: URL, environment: Environment): string | undefined {
+  const variable = (name: string): string => environment[name.toUpperCase()] || environment[name] || '';
+  const proxy = variable(`${url.protocol.slice(0, -1)}_proxy`).trim();
+  if (!proxy || LOOPBACK.test(url.hostname)) return undefined;
+  const exempt = variable('no_proxy')
+    .toLowerCase()
+    .split(/[\s,]+/);
+  if (exempt.some((entry) => exempts(entry, url))) return undefined;
+  return proxy.includes('://') ? proxy : `http://${proxy}`;
+}

@@ -1,0 +1,59 @@
+// Terraform's http backend. It has no listing and no change token, and a lock shows only to one who tries to take it.
+import { createHash } from 'node:crypto';
+import { during, Refusal } from './failures.js';
+import { listParts } from './parts.js';
+import type { SettingsOf } from './settings.js';
+import type { Listing, Source, SourceContext, StateContent } from './source.js';
+import { basicAuthorization, dateOf, send, stateOf } from './web/rest.js';
+import { createTransport } from './web/transport.js';
+
+function digest(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** By the URL's path. The query may hold a credential, so URLs that share a path are told apart by a hash. */
+function byPath(addresses: string[]): Map<string, URL> {
+  const urls = [...new Set(addresses)].map((address) => new URL(address));
+  const counts = new Map<string, number>();
+  for (const { pathname } of urls) counts.set(pathname, (counts.get(pathname) ?? 0) + 1);
+  return new Map(
+    urls.map((url) => {
+      const suffix = counts.get(url.pathname) === 1 ? '' : `~${digest(url.origin + url.search).slice(0, 8)}`;
+      return [(url.pathname.slice(1) || 'state') + suffix, url];
+    }),
+  );
+}
+
+export function openHttp(settings: SettingsOf<'http'>, context: SourceContext): Source {
+  const transport = createTransport(settings, context);
+  const urls = byPath(settings.url);
+  const headers = Object.fromEntries(
+    Object.entries(settings.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
+  );
+  if (settings.username) headers.authorization = basicAuthorization(settings.username, settings.password);
+  const permission = 'the right to read it, and that Terraform has written it';
+
+  async function read(path: string, signal: AbortSignal): Promise<StateContent | undefined> {
+    const url = urls.get(path);
+    if (!url) return undefined;
+    return during({ operation: `get ${url.origin}${url.pathname}`, permission }, async () => {
+      const answer = await send(transport, url, { headers, signal });
+      if (answer.status === 404) return undefined;
+      return { bytes: stateOf(answer), modifiedAt: dateOf(answer.headers['last-modified']) };
+    });
+  }
+
+  /** It downloads, so that an outage is the source's failure and an unchanged state is not parsed again. */
+  async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
+    const wanted = (paths ?? [...urls.keys()]).filter(context.accepts);
+    const listing = await listParts(wanted, settings.concurrency, signal, async (path) => {
+      const content = await read(path, signal);
+      return content ? [{ path, workspace: 'default', token: digest(content.bytes) }] : [];
+    });
+    if (paths || wanted.length === 0 || listing.states.length > 0 || listing.gaps?.length) return listing;
+    // A 404 is also what a wrong address gives, or a gateway whose backend is down. Only another state proves the way.
+    return during({ operation: `get ${wanted[0]}`, permission }, () => Promise.reject(new Refusal(404, {})));
+  }
+
+  return { showsLocks: false, list, read, close: transport.close };
+}

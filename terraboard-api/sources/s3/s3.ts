@@ -1,0 +1,97 @@
+// Amazon S3, and whatever speaks its API.
+import { GetObjectCommand, ListObjectsV2Command, ListObjectVersionsCommand, S3Client } from '@aws-sdk/client-s3';
+import { unexpectedAnswer } from '../failures.js';
+import { objectLister, type Bucket } from '../objects.js';
+import { allPages } from '../pages.js';
+import type { SettingsOf } from '../settings.js';
+import type { BackendVersion, Listing, Source, SourceContext, StateContent } from '../source.js';
+import { createTransport } from '../web/transport.js';
+import { clientOptions, duringAws } from './aws.js';
+
+const LOCK_ENDING = '.tflock';
+
+/** `<workspace prefix>/<workspace>/<key>`, or with an empty prefix `<workspace>/<key>`. */
+function workspaceOf(key: string, prefix: string): string {
+  const start = prefix === '' ? '' : `${prefix}/`;
+  return (key.startsWith(start) && /^([^/]+)\/./s.exec(key.slice(start.length))?.[1]) || 'default';
+}
+
+export async function openS3(settings: SettingsOf<'s3'>, context: SourceContext): Promise<Source> {
+  const { bucket: name, endpoint, 'sse-customer-key': customerKey } = settings;
+  const transport = createTransport(settings, context);
+  const options = clientOptions(settings, transport);
+  const client = new S3Client({
+    ...options,
+    endpoint,
+    forcePathStyle: settings['force-path-style'],
+    followRegionRedirects: true,
+  });
+  const usesTable = settings.locks && settings['dynamodb-table'];
+  const tableLocks = usesTable ? (await import('./dynamodb.js')).lockTable(settings, options) : undefined;
+
+  function read(key: string, abortSignal: AbortSignal, version?: string): Promise<StateContent | undefined> {
+    const permission = `${version ? 's3:GetObjectVersion' : 's3:GetObject'}, and kms:Decrypt if it is encrypted`;
+    const encryption = customerKey ? { SSECustomerAlgorithm: 'AES256', SSECustomerKey: customerKey } : {};
+    return duringAws({ operation: `download s3://${name}/${key}`, permission }, async () => {
+      const command = new GetObjectCommand({ Bucket: name, Key: key, VersionId: version, ...encryption });
+      const object = await client.send(command, { abortSignal }).catch((error: Error) => {
+        if (['NoSuchKey', 'NoSuchVersion'].includes(error.name)) return undefined;
+        throw error;
+      });
+      if (!object) return undefined;
+      if (!object.ETag || !object.Body) throw unexpectedAnswer();
+      // Without versioning, every content of a key has the version id "null".
+      const id = object.VersionId === 'null' ? version : object.VersionId;
+      return { bytes: await object.Body.transformToByteArray(), version: id, modifiedAt: object.LastModified };
+    });
+  }
+
+  const bucket: Bucket = {
+    read,
+    lockOf: (key) => key + LOCK_ENDING,
+    lockedBy: (key) => (key.endsWith(LOCK_ENDING) ? key.slice(0, -LOCK_ENDING.length) : undefined),
+    workspaceOf: (key) => workspaceOf(key, settings['workspace-key-prefix']),
+    async page(prefix, cursor, abortSignal) {
+      const command = new ListObjectsV2Command({ Bucket: name, Prefix: prefix, ContinuationToken: cursor });
+      const page = await client.send(command, { abortSignal });
+      if (page.IsTruncated === undefined || (page.IsTruncated && !page.NextContinuationToken)) throw unexpectedAnswer();
+      const items = (page.Contents ?? []).map(({ Key = '', ETag, Size = 0 }) => ({
+        key: Key,
+        token: ETag,
+        size: Size,
+      }));
+      return { items, next: page.IsTruncated ? page.NextContinuationToken : undefined };
+    },
+  };
+  const listObjects = objectLister(bucket, settings, context);
+
+  async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
+    const locks = await tableLocks?.(signal);
+    const step = { operation: `list s3://${name}/${settings.prefix}`, permission: 's3:ListBucket' };
+    const states = await duringAws(step, () => listObjects(signal, paths));
+    return { states: states.map((state) => ({ ...state, lock: state.lock ?? locks?.get(state.path) })) };
+  }
+
+  function versions(key: string, abortSignal: AbortSignal, limit: number): Promise<BackendVersion[]> {
+    const step = { operation: `list the versions of s3://${name}/${key}`, permission: 's3:ListBucketVersions' };
+    return duringAws(step, () =>
+      allPages(async (cursor = '{}') => {
+        const command = new ListObjectVersionsCommand({ Bucket: name, Prefix: key, ...(JSON.parse(cursor) as object) });
+        const page = await client.send(command, { abortSignal });
+        if (page.IsTruncated === undefined) throw unexpectedAnswer();
+        const own = (page.Versions ?? []).filter(({ Key }) => Key === key);
+        // The key sorts first. What follows it are the many versions of its lock.
+        const more =
+          page.IsTruncated && [...(page.Versions ?? []), ...(page.DeleteMarkers ?? [])].every(({ Key }) => Key === key);
+        return {
+          items: own.map(({ VersionId = 'null', LastModified }) => ({ id: VersionId, modifiedAt: LastModified })),
+          next: more
+            ? JSON.stringify({ KeyMarker: page.NextKeyMarker, VersionIdMarker: page.NextVersionIdMarker })
+            : undefined,
+        };
+      }, limit),
+    );
+  }
+
+  return { showsLocks: true, list, read, versions, close: transport.close };
+}

@@ -1,0 +1,149 @@
+// HCP Terraform and Terraform Enterprise: a state for each workspace of one organization.
+import { z } from 'zod';
+import { during } from './failures.js';
+import { allPages } from './pages.js';
+import { mapParallel } from './parallel.js';
+import type { SettingsOf } from './settings.js';
+import { SourceError } from './source.js';
+import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from './source.js';
+import { dateOf, jsonOf, send, stateOf, urlOf } from './web/rest.js';
+import { createTransport, type Answer } from './web/transport.js';
+
+const permission = "read access to the organization's workspaces and their state versions";
+
+/** Up to this many workspaces are asked for one by one. For more, pages are fewer requests. */
+const FEW = 5;
+
+const linkSchema = z.object({ data: z.object({ id: z.string() }).nullish() }).optional();
+const workspaceSchema = z.object({
+  attributes: z.object({
+    name: z.string(),
+    locked: z.boolean(),
+    'locked-reason': z.string().nullish(),
+    permissions: z.object({ 'can-read-state-versions': z.boolean().optional() }).optional(),
+  }),
+  relationships: z.object({ 'current-state-version': linkSchema, 'locked-by': linkSchema }),
+});
+const versionSchema = z.object({
+  id: z.string(),
+  attributes: z.object({
+    'created-at': z.string(),
+    status: z.string().nullish(),
+    'hosted-state-download-url': z.string().nullish(),
+  }),
+});
+const metaSchema = z.object({
+  pagination: z.object({ 'next-page': z.number().nullable(), 'total-count': z.number() }),
+});
+
+type Workspace = z.output<typeof workspaceSchema>;
+type Query = Record<string, string | undefined>;
+
+function isReadable({ attributes }: Workspace): boolean {
+  return attributes.permissions?.['can-read-state-versions'] !== false;
+}
+
+function toStates(workspace: Workspace): ListedState[] {
+  const { name, locked, 'locked-reason': info } = workspace.attributes;
+  const holder = workspace.relationships['locked-by']?.data?.id;
+  const lock = locked ? { ...(holder && { id: holder, who: holder }), ...(info && { info }) } : undefined;
+  const version = workspace.relationships['current-state-version']?.data?.id;
+  // It may have a state that the token is not shown. Reading it says so.
+  if (!isReadable(workspace)) return [{ path: name, workspace: name, lock }];
+  return version || lock ? [{ path: name, workspace: name, token: version ?? 'none', lock }] : [];
+}
+
+export function openTfe(settings: SettingsOf<'tfe'>, context: SourceContext): Source {
+  const { address, organization } = settings;
+  const transport = createTransport(settings, context);
+  const headers = { authorization: `Bearer ${settings.token}` };
+  const workspaces = `/organizations/${encodeURIComponent(organization)}/workspaces`;
+
+  function get(path: string, signal: AbortSignal, query?: Query): Promise<Answer> {
+    return send(transport, urlOf(address, `/api/v2${path}`, query), { headers, signal });
+  }
+
+  async function one<Data>(path: string, schema: z.ZodType<Data>, signal: AbortSignal): Promise<Data | undefined> {
+    const answer = await get(path, signal);
+    return answer.status === 404 ? undefined : jsonOf(answer, z.object({ data: schema })).data;
+  }
+
+  function many<Data>(
+    path: string,
+    query: Query,
+    schema: z.ZodType<Data>,
+    signal: AbortSignal,
+    limit?: number,
+  ): Promise<Data[]> {
+    const pageSchema = z.object({ data: z.array(schema), meta: metaSchema });
+    let total: number | undefined;
+    return allPages(async (number) => {
+      const { data, meta } = jsonOf(
+        await get(path, signal, { ...query, 'page[size]': '100', 'page[number]': number }),
+        pageSchema,
+      );
+      // Pages go by number, so a deletion in between would make the next one skip an item.
+      total ??= meta.pagination['total-count'];
+      if (total !== meta.pagination['total-count']) throw new SourceError('they changed while they were listed', {});
+      return { items: data, next: meta.pagination['next-page']?.toString() };
+    }, limit);
+  }
+
+  function workspaceNamed(name: string, signal: AbortSignal): Promise<Workspace | undefined> {
+    return one(`${workspaces}/${encodeURIComponent(name)}`, workspaceSchema, signal);
+  }
+
+  function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
+    return during({ operation: `list the workspaces of ${organization}`, permission }, async () => {
+      const found =
+        paths && paths.length <= FEW
+          ? await mapParallel(paths, settings.concurrency, (name) => workspaceNamed(name, signal))
+          : await many(workspaces, {}, workspaceSchema, signal);
+      if (!paths && found.length === 0) throw new SourceError(`the token sees none; it needs ${permission}`);
+      const states = found.flatMap((workspace) => (workspace ? toStates(workspace) : []));
+      return {
+        states: [...new Map(states.map((state) => [state.path, state])).values()].filter(({ path }) =>
+          context.accepts(path),
+        ),
+      };
+    });
+  }
+
+  async function currentVersion(name: string, signal: AbortSignal): Promise<string | undefined> {
+    const workspace = await workspaceNamed(name, signal);
+    if (workspace && !isReadable(workspace))
+      throw new SourceError('the token needs the permission "Read state versions"');
+    return workspace?.relationships['current-state-version']?.data?.id;
+  }
+
+  function read(name: string, signal: AbortSignal, version?: string): Promise<StateContent | undefined> {
+    return during({ operation: `download the state of the workspace ${name}`, permission }, async () => {
+      const id = version ?? (await currentVersion(name, signal));
+      if (!id) return undefined;
+      const answer = await get(`/state-versions/${encodeURIComponent(id)}`, signal);
+      // A 404 is also the answer to a missing permission, so it does not mean that the current state is empty.
+      if (version && answer.status === 404) return undefined;
+      const { attributes } = jsonOf(answer, z.object({ data: versionSchema })).data;
+      const link = attributes['hosted-state-download-url'];
+      if (!link && version) return undefined;
+      if (!link) throw new SourceError('its current version has no content yet', {});
+      const url = new URL(link, address);
+      // A link to another host is signed, and the token stays at home.
+      const bytes = stateOf(
+        await send(transport, url, { headers: url.origin === new URL(address).origin ? headers : {}, signal }),
+      );
+      return { bytes, version: id, modifiedAt: dateOf(attributes['created-at']) };
+    });
+  }
+
+  function versions(name: string, signal: AbortSignal, limit: number): Promise<BackendVersion[]> {
+    return during({ operation: `list the state versions of the workspace ${name}`, permission }, async () => {
+      const filter = { 'filter[organization][name]': organization, 'filter[workspace][name]': name };
+      const all = await many('/state-versions', filter, versionSchema, signal, limit);
+      const finished = all.filter(({ attributes }) => (attributes.status ?? 'finalized') === 'finalized');
+      return finished.map(({ id, attributes }) => ({ id, modifiedAt: dateOf(attributes['created-at']) }));
+    });
+  }
+
+  return { showsLocks: true, list, read, versions, close: transport.close };
+}
