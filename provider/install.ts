@@ -25,6 +25,13 @@ export function impliedMirror(): string {
   return join(homedir(), '.terraform.d', 'plugins');
 }
 
+function readBundle(): Buffer {
+  const file = new URL(BUNDLE_NAME, import.meta.url);
+  if (!existsSync(file))
+    throw new Error(`this copy of Kabang lacks ${BUNDLE_NAME}. Install or build the package again.`);
+  return readFileSync(file);
+}
+
 /** A lock file's checksum covers every file in the folder, so anything but the bundle alone is another package. */
 function isInstalled(folder: string, bundle: Buffer): boolean {
   const files = existsSync(folder) ? readdirSync(folder) : [];
@@ -61,7 +68,7 @@ function makeExecutable(file: string): void {
 
 /** Adds this version wherever it is missing, and says whether it was. A conflict is found before anything is written. */
 export function installProvider(mirror: string): { added: boolean } {
-  const bundle = readFileSync(new URL(BUNDLE_NAME, import.meta.url));
+  const bundle = readBundle();
   const folders = PROVIDER_ADDRESSES.flatMap((address) =>
     [...platforms()].map((platform) => join(mirror, address, PROVIDER_VERSION, platform)),
   );
