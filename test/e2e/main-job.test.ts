@@ -34,7 +34,7 @@ resource "terraform_data" "vm" {
   for_each         = var.hosts
   input            = { name = each.key, ip = each.value }
   triggers_replace = var.image
-  provisioner "local-exec" { command = "while [ -e gate ]; do touch booting; echo; sleep 0.2; done" }
+  provisioner "local-exec" { command = "while [ -e gate ]; do touch booting-\${each.key}-\${var.image}; echo; sleep 0.2; done" }
 }
 
 resource "kabang-resource_host" "host" {
@@ -123,12 +123,10 @@ describeWith(['terraform', 'prometheus', 'ansible-playbook'], 'a fleet that is d
   async function rebuildHalfway(image: string) {
     declare(LATER_HOSTS, image);
     terraform.write({ gate: '' });
-    rmSync(join(terraform.folder, 'booting'), { force: true });
     const apply = terraform.start(['apply', '-auto-approve']);
-    await apply.until(() => existsSync(join(terraform.folder, 'booting')));
-    await apply.until(() =>
-      terraform.state().resources.every(({ name, instances }: any) => name !== 'host' || !instances.length),
-    );
+    const isBooting = (name: string) => existsSync(join(terraform.folder, `booting-${name}-${image}`));
+    await apply.until(() => Object.keys(LATER_HOSTS).every(isBooting));
+    expect(JSON.stringify(terraform.state().resources)).not.toContain('hostname');
     await expect.poll(held).toBe(3);
     return { ...apply, openGate: () => rmSync(join(terraform.folder, 'gate')) };
   }
