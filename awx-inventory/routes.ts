@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Catalog } from '../core/catalog/catalog.js';
 import { confine } from '../core/catalog/confine.js';
-import { FILTER_NAMES } from '../core/catalog/filter.js';
 import type { Parameters } from '../core/catalog/query.js';
+import { FILTER_PARAMETERS, parameter } from '../core/catalog/query-schema.js';
 import type { App } from '../core/server/app.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
 import { OPTIONS, readOptions } from './options.js';
@@ -16,12 +16,10 @@ export interface InventoryDeps {
 }
 
 const names = z.array(z.string());
-const parameter = z.union([z.string(), names]).optional();
 
-/** It only documents: `readOptions` judges, so that the route and the script refuse alike. */
-const querystring = z.looseObject({
-  ...Object.fromEntries(FILTER_NAMES.map((name) => [name, parameter.describe('A filter: exact; repeat for "any of"')])),
-  ...Object.fromEntries(Object.entries(OPTIONS).map(([name, text]) => [name, parameter.describe(text)])),
+const querystring = z.object({
+  ...Object.fromEntries(Object.entries(OPTIONS).map(([name, text]) => [name, parameter(`${text}.`)])),
+  ...FILTER_PARAMETERS,
 });
 
 const document = z
@@ -32,15 +30,15 @@ const document = z
 const schema = {
   tags: ['Ansible'],
   summary: 'The Ansible inventory',
-  description:
-    '`labels.<key>` filters too. AWX deletes what a sync omits, so no hosts is a 409 and an incomplete fleet a 503, ' +
-    'unless allowed.',
+  description: 'AWX deletes what a sync omits, so no hosts is a 409 and an incomplete fleet a 503, unless allowed.',
   querystring,
   response: { 200: document },
 };
 
 export function inventoryRoutes(app: App, { catalog, prepared = new PreparedAnswers() }: InventoryDeps): void {
-  app.get('/inventory', { config: { scope: 'discovery' }, schema }, (request, reply) => {
+  // The schema only documents. `readOptions` checks, so that the route and the script refuse alike.
+  const route = { config: { scope: 'discovery' }, schema, validatorCompiler: () => () => true } as const;
+  app.get('/inventory', route, (request, reply) => {
     const options = readOptions(request.query as Parameters);
     const { only } = request.caller;
     const whole = catalog();

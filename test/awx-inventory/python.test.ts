@@ -16,19 +16,30 @@ function evaluate(name: (typeof ANSIBLES)[number], expression: string, given: un
 describeWith([...ANSIBLES], 'Python', () => {
   it('takes for word characters those of a group name: 3.9 exactly, the newest at least', () => {
     const points = Array.from({ length: 0x110000 }, (_, point) => (point >> 11 === 0x1b ? 32 : point));
-    const ours = points.map((point) => String.fromCodePoint(point)).join('').replace(NOT_WORD, '');
+    const ours = points
+      .map((point) => String.fromCodePoint(point))
+      .join('')
+      .replace(NOT_WORD, '');
     const theirs = `re.sub(r"\\W", "", "".join(map(chr, range(0x110000))))`;
     expect(evaluate('ansible-playbook-2.15', `given == ${theirs}`, ours)).toBe(true);
     expect(evaluate('ansible-playbook', 're.findall(r"\\W", given)', ours)).toEqual([]);
   });
 
   it('writes source variables as they are read back', () => {
-    const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: fc.constantFrom(...`'"\\\n,:[]{}xU1`.split('')) }));
+    const text = fc.oneof(
+      fc.string({ unit: 'binary' }),
+      fc.string({ unit: fc.constantFrom(...`'"\\\n,:[]{}xU1`.split('')) }),
+    );
     const values = fc.sample(fc.oneof(fc.array(text), fc.dictionary(text, fc.oneof(text, fc.array(text)))), 500);
-    expect(evaluate('ansible-playbook-2.15', '[str(value) for value in given]', values).map(parseStructure)).toEqual(values);
+    expect(evaluate('ansible-playbook-2.15', '[str(value) for value in given]', values).map(parseStructure)).toEqual(
+      values,
+    );
   });
 });
 
-it.each(['[a, b]', "['a'", '[None]', "['\\U00ffffff']", "{'a'}", "['a' 'b']"])('refuses the source variable %s', (text) => {
-  expect(parseStructure(text)).toBeUndefined();
-});
+it.each(['[a, b]', "['a'", '[None]', "['\\U00ffffff']", "{'a'}", "['a' 'b']"])(
+  'refuses the source variable %s',
+  (text) => {
+    expect(parseStructure(text)).toBeUndefined();
+  },
+);

@@ -6,6 +6,7 @@ import { ApiError } from '../../core/model/errors.js';
 import { ansible, KABANG_INVENTORY } from '../support/ansible.js';
 import { discoveryOf } from '../support/catalog.js';
 import { tempFolder } from '../support/files.js';
+import { selfSigned } from '../support/http.js';
 import { awxProject, serveDiscovery } from '../support/inventory.js';
 import { kabang } from '../support/kabang.js';
 import { sendJson, startMock } from '../support/mock-api.js';
@@ -67,7 +68,9 @@ function behavesAsScript(command: () => [string, string]) {
   });
 
   it("prints one host's variables", async () => {
-    expect(JSON.parse((await inventory({}, ['--host', 'A'])).stdout)).toEqual(JSON.parse(await served(''))._meta.hostvars.a);
+    expect(JSON.parse((await inventory({}, ['--host', 'A'])).stdout)).toEqual(
+      JSON.parse(await served(''))._meta.hostvars.a,
+    );
     expect((await inventory({}, ['--host', 'nobody'])).stdout).toBe('{}\n');
   });
 
@@ -129,8 +132,9 @@ function behavesAsScript(command: () => [string, string]) {
   });
 
   it('trusts a private authority only when told to', async () => {
-    const { cert, key, certFile } = await selfSigned();
-    const secure = await serveDiscovery(() => DISCOVERY, { tls: { cert, key } });
+    const { key, cert } = selfSigned();
+    const certFile = join(tempFolder({ 'ca.pem': cert }), 'ca.pem');
+    const secure = (await serveDiscovery(() => DISCOVERY, { tls: { cert, key } })).replace('127.0.0.1', 'localhost');
     await expectFailure({ TERRABOARD_URL: secure }, /self.signed/);
     expect((await inventory({ TERRABOARD_URL: secure, TERRABOARD_CA_FILE: certFile })).stdout).toBe(await served(''));
   });
@@ -169,6 +173,9 @@ describe('kabang-inventory', () => {
 
     const abandoned = start(process.execPath, [KABANG_INVENTORY], { env });
     abandoned.child.stdout!.destroy();
-    expect(await abandoned.exited).toMatchObject({ code: 1, stderr: expect.stringMatching(/^kabang-inventory: .*EPIPE\n$/) });
+    expect(await abandoned.exited).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^kabang-inventory: .*EPIPE\n$/),
+    });
   });
 });

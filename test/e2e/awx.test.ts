@@ -109,7 +109,9 @@ for (const version of ANSIBLES) {
       expect(holding('db')).toEqual(['kabang_conflict']);
       expect(hostvars.db.ansible_host).toBeUndefined();
       expect([groups.account_nginx, groups.account_all]).toEqual(Array(2).fill(['nginx', 'web02']));
-      expect(holding('pay01')).toEqual(expect.arrayContaining(['app_결제__card__card_api', 'project_결제', 'zone__क_']));
+      expect(holding('pay01')).toEqual(
+        expect.arrayContaining(['app_결제__card__card_api', 'project_결제', 'zone__क_']),
+      );
       const zones = Object.keys(groups).filter((name) => name.startsWith('zone_a_b'));
       expect(zones.map((name) => groups[name].join()).sort()).toEqual(['nginx', 'web02']);
       expect(['db', 'nginx', 'web02'].map((name) => hostvars[name].kabang_enabled)).toEqual([false, true, false]);
@@ -155,33 +157,42 @@ for (const version of ANSIBLES) {
       it('gives bare names for the fields to be grouped, from a file of any name', async () => {
         const fields = ['accounts', 'service', 'application', 'project', 'zone', 'deployment'];
         const grouped = `kabang_resource_application_fields_to_be_grouped:\n  - ${fields.join('\n  - ')}\n`;
-        const { exported } = await runner('plugin').sync(source('hosts.yaml', `${PLUGIN}terraboard_url: "${url}"\n${grouped}`));
+        const { exported } = await runner('plugin').sync(
+          source('hosts.yaml', `${PLUGIN}terraboard_url: "${url}"\n${grouped}`),
+        );
         const { groups, hostvars } = unordered(exported);
         expect(groups).toMatchObject({ 'card-api': ['application_card_api'], 결제: ['project_결제'] });
         expect(groups['a-b']).not.toEqual(groups['a.b']);
         // Neither the account "nginx" nor the account "all" may have a bare group.
-        expect([groups.nginx, exported.all.hosts, hostvars.nginx.ansible_host]).toEqual([undefined, undefined, '10.0.0.1']);
+        expect([groups.nginx, exported.all.hosts, hostvars.nginx.ansible_host]).toEqual([
+          undefined,
+          undefined,
+          '10.0.0.1',
+        ]);
       });
 
       it('filters and constructs, but not for a contested host', async () => {
         const text = `${PLUGIN}strict: true
 filters: { service: [web, card], status: active }
-compose: { ansible_port: 2200 + 22, note: "kabang_description | default('')" }
-groups: { everyone: ansible_port == 2222 }
+compose: { ansible_user: kabang_project, note: "kabang_description | default('')" }
+groups: { everyone: ansible_user is defined }
 keyed_groups: [{ key: kabang_status, prefix: is }]`;
         const env = { TERRABOARD_URL: url, KABANG_STATUS: 'maintenance' };
         const { exported, stderr } = await runner('plugin').sync(source('constructed.yml', text), env);
         expect(stderr).toBe('');
         const { groups, hostvars } = unordered(exported);
         expect([groups.everyone, groups.is_active]).toEqual(Array(2).fill(['nginx', 'pay01']));
-        expect(hostvars.nginx).toMatchObject({ ansible_port: 2222, note: { __ansible_unsafe: TEXTS.expression } });
-        expect(hostvars.db.ansible_port).toBeUndefined();
+        expect(hostvars.nginx).toMatchObject({ note: { __ansible_unsafe: TEXTS.expression } });
+        expect(hostvars.db.ansible_user).toBeUndefined();
       });
 
       it('caches an answer for the same request only', async () => {
         let asked = 0;
         const TERRABOARD_URL = await serveDiscovery(() => (asked++, discoveryOf(FLEET)));
-        const cached = source('cached.yml', `${PLUGIN}cache: true\ncache_plugin: jsonfile\ncache_connection: ${tempFolder()}`);
+        const cached = source(
+          'cached.yml',
+          `${PLUGIN}cache: true\ncache_plugin: jsonfile\ncache_connection: ${tempFolder()}`,
+        );
         await runner('plugin').sync(cached, { TERRABOARD_URL });
         const again = await runner('plugin').sync(cached, { TERRABOARD_URL });
         expect([asked, unordered(again.exported)]).toEqual([1, unordered(exports.plugin)]);
@@ -193,7 +204,9 @@ keyed_groups: [{ key: kabang_status, prefix: is }]`;
         ['filter: { zone: a-b }', 'filter is not an option. The nearest is filters'],
         ['strict: true\ncompose: { a: missing }', 'Could not set a'],
       ])('fails the sync for %j', async (text, cause) => {
-        const { code, stderr } = await runner('plugin').sync(source('wrong.yml', PLUGIN + text), { TERRABOARD_URL: url });
+        const { code, stderr } = await runner('plugin').sync(source('wrong.yml', PLUGIN + text), {
+          TERRABOARD_URL: url,
+        });
         expect([code, oneLine(stderr)]).toEqual([1, expect.stringContaining(cause)]);
       });
 
@@ -206,7 +219,13 @@ keyed_groups: [{ key: kabang_status, prefix: is }]`;
         );
         const built = tempFolder();
         const collection = join(project.folder, 'collections/ansible_collections/kabang/terraform');
-        const { code, stderr } = await command('ansible-galaxy', ['collection', 'build', '--output-path', built, collection]);
+        const { code, stderr } = await command('ansible-galaxy', [
+          'collection',
+          'build',
+          '--output-path',
+          built,
+          collection,
+        ]);
         expect([code, stderr, existsSync(join(built, 'kabang-terraform-1.0.0.tar.gz'))]).toEqual([0, '', true]);
       });
     });
