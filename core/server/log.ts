@@ -18,7 +18,7 @@ interface Entry {
 }
 
 /** Messages quote states and requests, which must not be able to forge a line or drive a terminal. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, (character) =>
     character === '\n' ? '\n    ' : `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
   );
