@@ -11,6 +11,7 @@ import { count, failed, ok, skipped, warning, type Outcome, type Result } from '
 
 /** Rights are granted by prefix, so a spread shows them. `kabang check` reads every state. */
 const SAMPLE = 20;
+const SOURCES_AT_ONCE = 4;
 
 interface Trial {
   config: ServeConfig;
@@ -60,7 +61,8 @@ async function tryReading(source: Source, states: readonly ListedState[], trial:
     }
   }
 
-  const outcomes = await pLimit(trial.settings.concurrency).map(sample, tryOne);
+  const limit = pLimit(trial.settings.concurrency);
+  const outcomes = await Promise.all(sample.map((state) => limit(tryOne, state)));
   const [failure, ...others] = outcomes.filter(({ status }) => status === 'failed');
   if (failure) return { ...failure, message: failure.message + (others.length ? ` (and ${others.length} more)` : '') };
   const read = outcomes.filter(({ status }) => status === 'ok').length;
@@ -110,13 +112,17 @@ async function blameListing(error: unknown, trial: Trial): Promise<Record<string
   return { list: judgeListing(listing, trial), locks: failed(messageOf(error), fix) };
 }
 
+async function checkSource(trial: Trial): Promise<Result[]> {
+  const outcomes = await withSource(trial, (opened) => tryRights(opened, trial)).catch((error: unknown) =>
+    blameListing(error, trial),
+  );
+  return Object.entries(outcomes).map(([right, outcome]) => ({
+    name: `${trial.settings.name} (${right})`,
+    ...outcome,
+  }));
+}
+
 export async function checkSources(config: ServeConfig): Promise<Result[]> {
-  const results = await pLimit(4).map(config.sources, async (settings) => {
-    const trial = { config, settings };
-    const outcomes = await withSource(trial, (opened) => tryRights(opened, trial)).catch((error: unknown) =>
-      blameListing(error, trial),
-    );
-    return Object.entries(outcomes).map(([right, outcome]) => ({ name: `${settings.name} (${right})`, ...outcome }));
-  });
-  return results.flat();
+  const limit = pLimit(SOURCES_AT_ONCE);
+  return (await Promise.all(config.sources.map((settings) => limit(checkSource, { config, settings })))).flat();
 }
