@@ -1,11 +1,14 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { examine, type DoctorFlags } from '../../cli/doctor/doctor.js';
 import { tempFolder, writeFiles } from '../support/files.js';
 import { kabang, startKabang } from '../support/kabang.js';
 import { sendJson, startMock } from '../support/mock-api.js';
 import { application, host, stateText } from '../support/states.js';
+
+// The real one finds package.json from dist/.
+vi.mock('../../cli/version.js', () => ({ VERSION: '0.0.0' }));
 
 const STATE = stateText([application(), host('web01'), host('web02')]);
 const LAB = 'sources: [{ name: lab, type: local, path: states }]';
@@ -43,7 +46,7 @@ test('it exits 1 at the first failure, with the fix, and 2 with nothing to exami
 test.each([
   ['a misspelt key', `${LAB}\nintervl: 1s`, {}, 'configuration', 'k.yaml:4: unknown key "intervl"'],
   ['a cut-off state', LAB, { 'states/b.tfstate': STATE.slice(0, 90) }, 'sources', 'b.tfstate'],
-  ['a damaged store', LAB, { 'data/kabang.db': 'not a database '.repeat(99) }, 'store', 'database'],
+  ['a damaged store', LAB, { 'data/store.db': 'not a database '.repeat(99) }, 'store', 'database'],
   ['a file in place of the data folder', LAB, { data: '' }, 'store', 'data'],
 ])('%s is the first failure', async (_title, text, files, layer, message) => {
   const { config } = setUp(text, { 'states/a.tfstate': STATE, ...files });

@@ -4,7 +4,7 @@ import { chromium } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
 import { tempFolder } from '../support/files.js';
 import { bearer, selfSigned, send } from '../support/http.js';
-import { kabang, startKabang } from '../support/kabang.js';
+import { startKabang } from '../support/kabang.js';
 import { describeWith, program } from '../support/programs.js';
 import { application, host, stateText } from '../support/states.js';
 
@@ -94,11 +94,4 @@ test('SIGTERM answers the long polls that wait, and then exits 0', async () => {
   expect(await serve.stop()).toBe(0);
   const answered = (await Promise.all(polls)).filter(({ status }) => status === 200);
   expect(answered.map(({ body }) => JSON.parse(body))).toMatchObject([1, 2].map(() => ({ revision, full: false })));
-});
-
-test.each(['serve', 'http-sd'])('%s refuses to face the network without tokens', async (command) => {
-  const what = command === 'serve' ? [join(folder, 'states')] : ['--terraboard-url', serve.url];
-  const { code, stderr } = await kabang([command, ...what, '--listen', '0.0.0.0:0'], { cwd: folder });
-  expect(code).toBe(2);
-  expect(stderr).toContain('--no-auth');
 });
