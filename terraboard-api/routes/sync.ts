@@ -26,30 +26,35 @@ const schema = {
 
 /** The request goes through the store, so that any replica can take it. */
 export function syncRoutes(app: App, { published, store }: Service): void {
-  app.post('/api/sync', { config: { scope: 'sync' }, schema }, async ({ query }, reply): Promise<SyncAnswer> => {
-    const known = [...published.sources.keys()];
-    const unknown = query.source?.find((name) => !known.includes(name));
-    if (unknown !== undefined) {
-      throw new ApiError(
-        404,
-        'No such source',
-        `No source is named ${JSON.stringify(unknown)}; there are: ${known.join(', ')}.`,
-      );
-    }
-    if (known.length === 0) published.requireReady();
-    const requests = await fromStore(store.requestSync(query.source ?? known));
-    await fromStore(published.refresh());
+  app.post(
+    '/api/sync',
+    { config: { scope: 'sync' }, schema },
+    async ({ query, caller }, reply): Promise<SyncAnswer> => {
+      const known = [...published.sources.keys()];
+      const unknown = query.source?.find((name) => !known.includes(name));
+      // Sources belong to no project, so a confined token is told nothing of them.
+      if (unknown !== undefined && !caller.only) {
+        throw new ApiError(
+          404,
+          'No such source',
+          `No source is named ${JSON.stringify(unknown)}; there are: ${known.join(', ')}.`,
+        );
+      }
+      if (known.length === 0) published.requireReady();
+      const requests = await fromStore(store.requestSync(query.source ?? known));
+      await fromStore(published.refresh());
 
-    function outcomes(): SyncAnswer['sources'] {
-      return requests.map(({ name, requested }) => {
-        const record = published.sources.get(name)?.record;
-        const done = (record?.answered ?? 0) >= requested;
-        return { name, done, error: done ? (record?.lastError ?? null) : null };
-      });
-    }
-    const allDone = (): boolean => outcomes().every(({ done }) => done);
-    await app.longPoll(reply, (signal) => published.until(allDone, signal, WAIT_MS));
-    reply.code(allDone() ? 200 : 202);
-    return { revision: published.revision, sources: outcomes() };
-  });
+      function outcomes(): SyncAnswer['sources'] {
+        return requests.map(({ name, requested }) => {
+          const record = published.sources.get(name)?.record;
+          const done = (record?.answered ?? 0) >= requested;
+          return { name, done, error: done ? (record?.lastError ?? null) : null };
+        });
+      }
+      const allDone = (): boolean => outcomes().every(({ done }) => done);
+      await app.longPoll(reply, (signal) => published.until(allDone, signal, WAIT_MS));
+      reply.code(allDone() ? 200 : 202);
+      return { revision: published.revision, sources: caller.only ? [] : outcomes() };
+    },
+  );
 }

@@ -13,11 +13,12 @@ export function kabang(args: string[], options: SpawnOptions = {}) {
 /** Starts `kabang serve` or `kabang http-sd` on a free port, with a data folder of its own unless `args` name one. */
 export async function startKabang(
   args: string[],
-  { ready = true, ...options }: SpawnOptions & { ready?: boolean } = {},
+  { ready = true, via = [], ...options }: SpawnOptions & { ready?: boolean; via?: string[] } = {},
 ) {
   const listen = args.includes('--listen') ? [] : ['--listen', '127.0.0.1:0'];
   const data = args.includes('--data-dir') ? [] : ['--data-dir', tempFolder()];
-  const started = start(process.execPath, [KABANG, ...args, ...listen, ...data], options);
+  const [command, ...rest] = [...via, process.execPath, KABANG, ...args, ...listen, ...data];
+  const started = start(command, rest, options);
   const url = await started.until(() => /listening on (https?:\/\/[^\s"]+)/i.exec(started.output.stderr)?.[1]);
   if (ready) await started.until(async () => (await fetch(`${url}/readyz`)).ok);
 
