@@ -49,10 +49,16 @@ async function startScraper(name: 'prometheus' | 'vmagent', jobs: ScrapeConfig[]
     return ((await response.json()) as any).data;
   }
 
-  /** The active targets of a scrape config, by its `job_name` (in vmagent, by their `job` label), ordered by URL. */
+  /** vmagent gives the `job` label as the pool, so its jobs are marked in their SD URL. */
+  function jobOf({ scrapePool, discoveredLabels }: Target) {
+    return name === 'prometheus' ? scrapePool : discoveredLabels.__meta_url?.split('#')[1];
+  }
+
+  /** The active targets of a scrape config, by its `job_name`, ordered by URL and instance. */
   async function targets(job: string): Promise<Target[]> {
     const all: Target[] = (await api('targets?state=active')).activeTargets;
-    return all.filter(({ scrapePool }) => scrapePool === job).sort((a, b) => (a.scrapeUrl < b.scrapeUrl ? -1 : 1));
+    const place = ({ scrapeUrl, labels }: Target) => `${scrapeUrl} ${labels.instance}`;
+    return all.filter((target) => jobOf(target) === job).sort((a, b) => (place(a) < place(b) ? -1 : 1));
   }
 
   /** The sorted `instance` of each of a job's targets whose last scrape succeeded. */
@@ -90,11 +96,16 @@ export async function startVmagent(jobs: ScrapeConfig[]) {
   // vmagent refuses `refresh_interval`: it has a flag in its place.
   const accepted = jobs.map((job) => ({
     ...job,
-    http_sd_configs: (job.http_sd_configs as object[]).map((sd) => ({ ...sd, refresh_interval: undefined })),
+    http_sd_configs: (job.http_sd_configs as { url: string }[]).map((sd) => ({
+      ...sd,
+      url: `${sd.url}#${job.job_name}`,
+      refresh_interval: undefined,
+    })),
   }));
   return startScraper('vmagent', accepted, (folder) => [
     `-promscrape.config=${join(folder, 'config.yml')}`,
     '-promscrape.httpSDCheckInterval=1s',
+    '-enableTCP6',
     `-remoteWrite.url=http://127.0.0.1:${sink.port}/write`,
     `-remoteWrite.tmpDataPath=${join(folder, 'data')}`,
   ]);

@@ -21,6 +21,22 @@ it('asks for everything at once, and then waits for changes', async () => {
   ]);
 });
 
+it('does not wait on the first request after a failure', async () => {
+  const mock = await startMock((_request, response) =>
+    sendJson(response, mock.requests.length === 1 ? {} : discoveryAnswer()),
+  );
+  const feed = httpFeed(connect(mock));
+  await expect(feed.next('r0')).rejects.toThrow('discovery view');
+  await feed.next('r0');
+  await feed.next('r0');
+  expect(mock.requests.map(({ url }) => url!.includes('wait='))).toEqual([true, false, true]);
+});
+
+it('pauses when a server answers that nothing changed without having waited', async () => {
+  const { feed } = await feedAnswering(discoveryAnswer({ revision: 'r1', full: false }));
+  await expect(feed.next('r1', AbortSignal.timeout(200))).rejects.toThrow(/abort/);
+});
+
 it.each([
   ['a list', [], 'it is not a JSON object'],
   ['null', null, 'it is not a JSON object'],

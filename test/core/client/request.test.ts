@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
+import { connect as connectSocket, createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
@@ -10,6 +11,7 @@ import { createApi } from '../../../core/client/request.js';
 import { ApiError } from '../../../core/model/errors.js';
 import { afterFile } from '../../support/cleanup.js';
 import { tempFolder } from '../../support/files.js';
+import { selfSigned } from '../../support/http.js';
 import { sendJson, startMock } from '../../support/mock-api.js';
 import { freePort } from '../../support/processes.js';
 
@@ -106,6 +108,15 @@ describe.each([
   });
 });
 
+it('trusts a private authority only when it is given', async () => {
+  const tls = selfSigned();
+  const { port } = await startMock((_request, response) => sendJson(response, 'hello'), tls);
+  const url = `https://localhost:${port}`;
+  const caFile = join(tempFolder({ 'ca.pem': tls.cert }), 'ca.pem');
+  expect(await connect({ url, caFile }).request('/')).toBe('hello');
+  await expect(connect({ url }).request('/')).rejects.toThrow(/Cannot reach .*self.signed certificate/);
+});
+
 describe('settings', () => {
   it.each(['localhost:8080', 'ftp://me:hunter2@host', 'http://me:hunter2@', 'http://host/?a=hunter2', ''])(
     'refuses the URL %j without repeating it',
@@ -153,6 +164,24 @@ describe('proxy variables', () => {
     useProxy(proxy.url.replace('//', '//me:pw@'));
     expect(await connect({ url: 'http://kabang.invalid:8080' }).request('/x')).toBe('http://kabang.invalid:8080/x');
     expect(proxy.requests[0]?.headers['proxy-authorization']).toBe(`Basic ${btoa('me:pw')}`);
+  });
+
+  it("tunnels HTTPS, checks the server's name inside, and shows the proxy no token", async () => {
+    const tls = selfSigned();
+    const mock = await startMock((_request, response) => sendJson(response, 'hello'), tls);
+    const proxy = await startMock(() => {});
+    const tunnels: unknown[] = [];
+    proxy.server.on('connect', ({ url, headers }, client) => {
+      tunnels.push([url, headers.authorization]);
+      client.write('HTTP/1.1 200 OK\r\n\r\n');
+      pipeline(client, connectSocket(mock.port, '127.0.0.1'), client, () => {});
+    });
+    useProxy(proxy.url);
+    const caFile = join(tempFolder({ 'ca.pem': tls.cert }), 'ca.pem');
+    const request = connect({ url: 'https://kabang.invalid', token: TOKEN, caFile }).request('/');
+    // The authority is accepted: what fails is that the certificate is for localhost.
+    await expect(request).rejects.toThrow("does not match certificate's altnames");
+    expect(tunnels).toEqual([['kabang.invalid:443', undefined]]);
   });
 
   it('reaches loopback directly', async () => {
