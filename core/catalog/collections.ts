@@ -9,8 +9,9 @@ export function memoise<Key extends object, Value>(compute: (key: Key) => Value)
 
 /** The value under a key, which is made and stored if there is none. */
 export function remembered<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key) as Value;
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = make()));
+  return value;
 }
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {

@@ -71,15 +71,18 @@ export function findApplication(applications: readonly Application[], id: string
 
 /** Puts applications in the place of their namesakes, and drops those with nothing left. */
 function merged(applications: readonly Application[], fresh: Iterable<Application>): Application[] {
-  const parts: (readonly Application[])[] = [];
-  let from = 0;
+  const result: Application[] = [];
+  let next = 0;
+  const keepUpTo = (end: number): void => {
+    while (next < end) result.push(applications[next++] as Application);
+  };
   for (const application of [...fresh].sort((a, b) => compareText(a.id, b.id))) {
-    const at = positionOf(applications, application.id);
-    parts.push(applications.slice(from, at));
-    if (application.declarations.length + application.members.length > 0) parts.push([application]);
-    from = applications[at]?.id === application.id ? at + 1 : at;
+    keepUpTo(positionOf(applications, application.id));
+    if (applications[next]?.id === application.id) next++;
+    if (application.declarations.length + application.members.length > 0) result.push(application);
   }
-  return [...parts, applications.slice(from)].flat();
+  keepUpTo(applications.length);
+  return result;
 }
 
 export function* updateIndexes(

@@ -1,14 +1,17 @@
 import { memoise } from './collections.js';
 
-const SHARDS = 1024;
+/** A change copies the shard of each key that it touches, so shards are kept small. */
+const SHARDS = 4096;
 
 /** Most keys have one item, and an array for each would double the memory. */
 type Shard<Item> = Map<string, Item | Item[]>;
 
+const EMPTY: readonly undefined[] = Array.from({ length: SHARDS });
+
 function shardOf(key: string): number {
   let hash = 0;
   for (let at = 0; at < key.length; at++) hash = (Math.imul(hash, 31) + key.charCodeAt(at)) | 0;
-  return (hash ^ (hash >>> 10)) & (SHARDS - 1);
+  return (hash ^ (hash >>> 12)) & (SHARDS - 1);
 }
 
 function listed<Item>(entry: Item | Item[] | undefined): Item[] {
@@ -30,7 +33,7 @@ export interface Change<Item> {
 export class Lookup<Item extends object> {
   constructor(
     private readonly keysOf: (item: Item) => readonly string[],
-    private readonly shards: readonly (Shard<Item> | undefined)[] = Array.from({ length: SHARDS }),
+    private readonly shards: readonly (Shard<Item> | undefined)[] = EMPTY,
   ) {}
 
   get(key: string): readonly Item[] {
@@ -39,15 +42,20 @@ export class Lookup<Item extends object> {
 
   /** An item comes once for each of its keys. */
   items(): Item[] {
-    return this.shards.flatMap((shard) => (shard ? [...shard.values()].flatMap(listed) : []));
+    return this.used().flatMap((shard) => [...shard.values()].flatMap(listed));
   }
 
   /** The items of each key that has several. An unchanged key gives the same array again. */
   crowds(): (readonly Item[])[] {
-    return this.shards.flatMap((shard) => (shard ? (crowdsIn(shard) as Item[][]) : []));
+    return this.used().flatMap((shard) => crowdsIn(shard) as Item[][]);
+  }
+
+  private used(): Shard<Item>[] {
+    return this.shards.filter((shard) => shard !== undefined);
   }
 
   with({ removed, added }: Change<Item>): Lookup<Item> {
+    if (removed.length + added.length === 0) return this;
     const shards = [...this.shards];
     const writable = (key: string): Shard<Item> => {
       const at = shardOf(key);

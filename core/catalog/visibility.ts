@@ -34,13 +34,14 @@ export function allowsApplication(only: Only, { fields }: ApplicationDeclaration
 
 /** A host inherits an environment only within its own state, so the state alone decides. */
 function allowedHosts(only: Only, { applications, hosts }: StateRecord): HostDeclaration[] {
-  const inProject = hosts.filter(({ fields }) => allows({ project: only.project }, fields));
-  if (!only.environment) return inProject;
+  const certain = hosts.filter(({ fields }) => allows(only, fields));
+  if (!only.environment) return certain;
   const declared = groupBy(applications, ({ id }) => id);
-  return [...groupBy(inProject, ({ applicationId }) => applicationId)]
+  const unplaced = hosts.filter(({ fields }) => fields.environment === undefined);
+  const inheriting = [...groupBy(unplaced, ({ applicationId }) => applicationId)]
     .flatMap(([id, named]) => joinApplication(id, declared.get(id) ?? [], named).members)
-    .filter(({ fields }) => allows(only, fields))
-    .map(({ declaration }) => declaration);
+    .filter(({ fields }) => allows(only, fields));
+  return [...certain, ...inheriting.map(({ declaration }) => declaration)];
 }
 
 /** A machine belongs to whoever would adopt it, unless somebody else's host beside it declares it. */
