@@ -43,6 +43,7 @@ export interface Flaw {
   readonly finding: Finding;
   readonly project: string | undefined;
   readonly environment: string | undefined;
+  readonly hostname: string | undefined;
 }
 
 /** All that one state declares. */

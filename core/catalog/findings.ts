@@ -4,7 +4,7 @@ import type { Catalog, StateMachine } from './catalog.js';
 import { memoise } from './collections.js';
 import { copiesAmong, duplicateFindings, namesakeFindings, sharedIpFindings } from './host-findings.js';
 
-export const undeclaredFinding = memoise(({ state, machine }: StateMachine): Finding => {
+const undeclaredFinding = memoise(({ state, machine }: StateMachine): Finding => {
   const called = [machine.name, machine.ips[0]].filter(Boolean).join(', ');
   return finding('machine-undeclared', {
     message: `No host declares the running machine ${machine.address}${called && ` (${called})`}, so nobody monitors it.`,

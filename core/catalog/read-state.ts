@@ -52,8 +52,8 @@ function flawOf(problem: Problem, declaration: Declaration, resource: Resource, 
   const field = formatPath(problem.path);
   const cost = declaration.fields ? 'that value is ignored' : 'the whole declaration is ignored';
   const remedy = problem.code === 'unknown-field' ? `Correct the name of ${field}, or remove it` : `Correct ${field}`;
-  const written = (name: 'project' | 'environment'): string | undefined => {
-    const value = declaration.fields ? declaration.fields[name] : carriedBy(resource)?.values[name];
+  const written = (name: 'project' | 'environment' | 'hostname'): string | undefined => {
+    const value = carriedBy(resource)?.values[name];
     return (typeof value === 'string' && value.trim().normalize('NFC')) || undefined;
   };
   return {
@@ -63,6 +63,7 @@ function flawOf(problem: Problem, declaration: Declaration, resource: Resource, 
       state: state.id,
       address: resource.address,
     }),
+    hostname: written('hostname'),
     project: written('project'),
     environment: written('environment') ?? state.environment,
   };

@@ -27,7 +27,7 @@ function fieldsOf<K extends Kind>(kind: K): z.ZodType<FieldsOf[K]> {
 export const findingCode = z.enum(Object.keys(SEVERITIES) as FindingCode[]);
 export const severity = z.enum(['error', 'warning']);
 
-const finding: z.ZodType<Finding> = z.object({
+export const findingSchema: z.ZodType<Finding> = z.object({
   code: findingCode,
   severity,
   message: z.string(),
@@ -47,7 +47,7 @@ const place = {
 const applicationId = z.string().describe('`project/service/application`');
 
 export const findingList = z.object({
-  findings: z.array(finding),
+  findings: z.array(findingSchema),
   total: total.optional().describe('How many match, on all pages. Given only with `limit` or `offset`.'),
 });
 
@@ -112,7 +112,7 @@ export const hostDetail = z.object({
   applications: z.array(tracedMembership).describe('Every declaration of the hostname, identical ones included.'),
   targets: z.array(hostTarget),
   groups: z.array(z.string()).describe('Its Ansible groups, with default parameters.'),
-  findings: z.array(finding).describe('Those of the host, of its applications and of their states.'),
+  findings: z.array(findingSchema).describe('Those of the host, of its applications and of their states.'),
 });
 
 export type FindingList = z.infer<typeof findingList>;
