@@ -1,0 +1,36 @@
+// `kabang/client`. Whatever is exported here is promised for ever.
+export { createClient } from './client.js';
+export type { Client, ClientOptions, FindingQuery, FleetQuery, RequestOptions } from './client.js';
+export type { FollowOptions, ResourceQuery } from './follow.js';
+
+export { ApiError } from '../model/errors.js';
+export type { Finding } from '../model/findings.js';
+export type {
+  ApplicationList,
+  ApplicationSummary,
+  FindingList,
+  HostDetail,
+  HostList,
+  HostSummary,
+} from '../model/fleet-answers.js';
+export type {
+  Diff,
+  DiffQuery,
+  Output,
+  OutputDiff,
+  Page,
+  PlanSubmission,
+  ResourceDiff,
+  StateList,
+  StateQuery,
+  StateSummary,
+  ValueChange,
+  Version,
+  VersionChoice,
+  VersionContents,
+  VersionList,
+  VersionResourceQuery,
+  VersionResources,
+} from '../model/history.js';
+export type { Resource, ResourceAnswer, StateResources } from '../model/resources.js';
+export type { Status, SyncAnswer } from '../model/status.js';

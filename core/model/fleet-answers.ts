@@ -1,0 +1,90 @@
+// The types of fleet.ts's schemas, written out so that the client's declarations need no schema library.
+import type { ApplicationFields, HostFields, HostStatus } from './declaration.js';
+import type { Finding } from './findings.js';
+import type { JoinOutcome, JoinStep } from './joining.js';
+
+interface Place {
+  /** The id of the state that declares it. */
+  state: string;
+  address: string;
+  /** Gone from its state, but its removal is not yet certain. */
+  held: boolean;
+}
+
+export interface FindingList {
+  findings: Finding[];
+  /** Given only with `limit` or `offset`. */
+  total?: number;
+}
+
+export interface ApplicationSummary extends Place {
+  /** `project/service/application` */
+  id: string;
+  fields: ApplicationFields;
+  /** How many hosts that pass the filters join this declaration. */
+  hosts: number;
+}
+
+export interface ApplicationList {
+  total: number;
+  applications: ApplicationSummary[];
+}
+
+interface HostHeading {
+  hostname: string;
+  /** Null if it has none yet, or is contested. */
+  ip: string | null;
+  /** Declared with different IP addresses. */
+  contested: boolean;
+}
+
+interface Membership extends Place {
+  /** `project/service/application` */
+  id: string;
+  /** Made from a virtual machine that no host declares. */
+  adopted: boolean;
+  ip: string | null;
+  status: HostStatus;
+  environment: string | null;
+  zone: string | null;
+  join: JoinOutcome;
+}
+
+export interface HostSummary extends HostHeading {
+  applications: Membership[];
+}
+
+export interface HostList {
+  total: number;
+  hosts: HostSummary[];
+}
+
+interface ConsideredApplication extends Place {
+  environment: string | null;
+  zone: string | null;
+  chosen: boolean;
+  reason: string;
+}
+
+interface TracedMembership extends Membership {
+  /** The host's own fields, with its state's default environment. */
+  declared: HostFields;
+  /** What it has after the join. */
+  fields: ApplicationFields;
+  steps: JoinStep[];
+  reason: string;
+  considered: ConsideredApplication[];
+}
+
+export interface HostTarget {
+  route: string;
+  target: string;
+  labels: Record<string, string>;
+}
+
+export interface HostDetail extends HostHeading {
+  applications: TracedMembership[];
+  targets: HostTarget[];
+  groups: string[];
+  findings: Finding[];
+}
