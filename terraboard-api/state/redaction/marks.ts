@@ -78,9 +78,15 @@ class Marker {
     else this.hide(holder, key);
   }
 
-  followFlat(attributes: JsonObject, mark: Mark): void {
-    const prefix = `${mark.join('.')}.`;
-    for (const key in attributes) if (`${key}.`.startsWith(prefix)) this.hide(attributes, key);
+  /** A flat key such as `env.0.value` is hidden if a mark spells any start of it. */
+  followFlat(attributes: JsonObject, marks: readonly Mark[]): void {
+    const paths = new Set(marks.map((mark) => `${mark.join('.')}.`));
+    for (const key in attributes) {
+      const dotted = `${key}.`;
+      let end = dotted.indexOf('.');
+      while (end >= 0 && !paths.has(dotted.slice(0, end + 1))) end = dotted.indexOf('.', end + 1);
+      if (end >= 0) this.hide(attributes, key);
+    }
   }
 
   private hide(holder: JsonObject, key: string): void {
@@ -103,6 +109,7 @@ export function applyMarks(subject: Subject, given: readonly Mark[], secrets: Se
   for (const mark of marks) {
     marker.follow(attributes, mark);
     if (type === 'terraform_data' && mark[0] === 'input') marker.follow(attributes, ['output', ...mark.slice(1)]);
-    if (mark.length > 0 && !Object.hasOwn(attributes, String(mark[0]))) marker.followFlat(attributes, mark);
   }
+  const unmatched = marks.filter(([name]) => name !== undefined && !Object.hasOwn(attributes, name));
+  if (unmatched.length > 0) marker.followFlat(attributes, unmatched);
 }

@@ -11,7 +11,7 @@ const MAX_NAME_LENGTH = 512;
 const DESCRIPTORS = new Set(BUILT_IN.descriptors);
 
 /** `dbPassword`, `DB-PASSWORD` and `db.password2` all give `_db_password_…`, so whole words are found by substring. */
-export function wordsOf(name: string): string {
+function wordsOf(name: string): string {
   const split = name.replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2}|\d)|(?<=\d)(?=[A-Za-z])/g, '_');
   return `_${split}_`.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '_');
 }
@@ -33,10 +33,14 @@ export class Names {
   private readonly verdicts = new Map<string, NameVerdict>();
   private readonly added: string[];
   private readonly exempt: Set<string>;
+  /** The first word of every rule: a name with none of them needs no splitting. */
+  private readonly hint: RegExp;
 
   constructor(added: readonly string[], exempt: readonly string[]) {
     this.added = added.map(wordsOf);
     this.exempt = new Set([...BUILT_IN.exemptNames, ...exempt].map(wordsOf));
+    const firstWords = [...SECRET_WORDS, ...LAST_WORDS, ...this.added].map((words) => words.split('_').find(Boolean));
+    this.hint = new RegExp(firstWords.join('|'));
   }
 
   isSecret(name: unknown): boolean {
@@ -54,14 +58,18 @@ export class Names {
     return verdict;
   }
 
-  /** A dotted name is a flat path, whose every step counts, or one name such as `api.key` or `token.ttl`. */
   private judge(name: string): NameVerdict {
-    if (/\.[#%]$/.test(name)) return 'plain';
-    if (this.exempt.has(wordsOf(name))) return 'plain';
+    if (this.hint.test(name.toLowerCase()) && this.meansSecret(name)) return 'secret';
+    return /(?:^|\.)[vV]alue$/.test(name) ? 'pair-value' : 'plain';
+  }
+
+  /** A dotted name is a flat path, whose every step counts, or one name such as `api.key`. */
+  private meansSecret(name: string): boolean {
+    const isFlatCount = /\.[#%]$/.test(name);
+    if (isFlatCount || this.exempt.has(wordsOf(name))) return false;
     const steps = name.split('.').filter((step) => !/^\d+$/.test(step));
     const judged = steps.map(wordsOf).filter((words) => !this.exempt.has(words));
     const whole = wordsOf(judged.join(''));
-    if (this.added.some((words) => whole.includes(words)) || [whole, ...judged].some(isBuiltIn)) return 'secret';
-    return /(?:^|\.)[vV]alue$/.test(name) ? 'pair-value' : 'plain';
+    return this.added.some((words) => whole.includes(words)) || [whole, ...judged].some(isBuiltIn);
   }
 }

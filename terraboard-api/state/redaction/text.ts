@@ -5,8 +5,11 @@ import type { Names } from './names.js';
 /** Text without any of this needs no closer look, and nearly all text is such. */
 export const SUSPECT = /[=@\n{[]|PRIVATE KEY|PuTTY|^LS0tLS1CRUdJTi/;
 
-/** People leave `/` and `@` unescaped in passwords, so this runs to the last `@`; `host:8080/a@b` is no password. */
-const URL_PASSWORD = /(:\/\/[^\s:/[]{0,256}:)(?!\d{1,5}[/?#])(?:(?!:\/\/)\S){1,4096}@/g;
+/**
+ * People leave `/` and `@` unescaped in passwords, so this runs to the last `@`. It passes over `host:8080/a@b`, and
+ * over what it has replaced before.
+ */
+const URL_PASSWORD = /(:\/\/[^\s:/[]{0,256}:)(?!\d{1,5}[/?#])(?:(?!:\/\/)\S){1,4096}(?<!:\(sensitive\))@/g;
 const ASSIGNED_NAME = /(?<![\w.-])([\w.-]{2,128})[ \t]{0,32}=[ \t]{0,32}/g;
 const ASSIGNED_VALUE = /"[^"]{0,4096}"|'[^']{0,4096}'|[^\r\n]*/y;
 const QUERY_VALUE = /[^\s&]*/y;

@@ -185,6 +185,7 @@ describe('text', () => {
     '{ "spaced":  [1, 2] }',
     '[datastore] "disk" [1]',
     'token_ttl=60',
+    'git://ssh://u:(sensitive)@host',
   ])('%s stays', (text) => {
     expect(redacted({ text })).toEqual({ text });
   });
