@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import type { ExplainFlags } from '../fleet/explain.js';
+import { addFleetOptions } from '../fleet/options.js';
+
+const HELP = `Prometheus is asked with PROMETHEUS_TOKEN and PROMETHEUS_CA_FILE, if they are set.
+
+Exits 1 if there is no such host, and says why.
+
+  kabang explain web01 ./states
+  kabang explain 10.0.0.7 --prometheus-url http://127.0.0.1:9090`;
+
+export function register(program: Command): void {
+  const command = program
+    .command('explain')
+    .description('Trace one host from its declaration to its targets and groups')
+    .argument('<host>', 'a hostname or an IP address');
+  addFleetOptions(command)
+    .option('--prometheus-url <url>', 'also ask this Prometheus whether it scrapes each target')
+    .addHelpText('after', HELP)
+    .action(async (host: string, paths: string[], flags: ExplainFlags) =>
+      (await import('../fleet/explain.js')).explain(host, paths, flags),
+    );
+}

@@ -1,0 +1,73 @@
+import { createReadStream } from 'node:fs';
+import { allFindings } from '../../console/findings.js';
+import { likelyStates, placeOfPlan, type Plan } from '../../console/plan/planned-state.js';
+import { previewPlan } from '../../console/plan/preview.js';
+import { fleetReport, planReport } from '../../console/reports/check.js';
+import { someOf } from '../../core/catalog/phrases.js';
+import { buildCatalog } from '../../core/catalog/snapshot.js';
+import { messageOf } from '../../core/model/errors.js';
+import type { Finding } from '../../core/model/findings.js';
+import { readPlan } from '../../terraboard-api/state/plan.js';
+import { createRedactor } from '../../terraboard-api/state/redact.js';
+import { UsageError } from '../program.js';
+import { openFleet, type FleetAccess } from './open.js';
+import type { FleetFlags } from './options.js';
+import { print } from './print.js';
+
+export interface CheckFlags extends FleetFlags {
+  plan?: string;
+  state?: string;
+  format?: 'text' | 'markdown';
+}
+
+/** A plan is parsed as one string, and V8's longest is just under 512 MiB. */
+const MAX_PLAN_MIB = 500;
+
+async function readBytes(file: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of (file === '-' ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > MAX_PLAN_MIB * 2 ** 20) throw new Error(`it is larger than ${MAX_PLAN_MIB} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function loadPlan(file: string, { config }: FleetAccess): Promise<Plan> {
+  const refuse = (reason: string): never => {
+    throw new UsageError(`cannot read the plan ${file}: ${reason}`);
+  };
+  const bytes = await readBytes(file).catch((error) => refuse(messageOf(error)));
+  const reading = readPlan(bytes, { redactor: createRedactor(config?.redaction) });
+  return reading.kind === 'plan' ? reading : refuse(reading.reason);
+}
+
+async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags): Promise<readonly Finding[]> {
+  const plan = await loadPlan(file, access);
+  const fleet = await access.feed.next(undefined);
+  const place = flags.state === undefined ? undefined : placeOfPlan(fleet.states, plan, flags.state);
+  if (!place) {
+    const likely = likelyStates(fleet.states, plan, flags.state);
+    const offer = likely.length > 0 ? ` It may be for ${someOf(likely)}.` : '';
+    const problem = flags.state === undefined ? '--plan needs --state' : `the fleet has no state "${flags.state}"`;
+    throw new UsageError(`${problem}. Give the id of the state that the plan changes, as SOURCE/PATH.${offer}`);
+  }
+  const preview = previewPlan(fleet, plan, place, access.config?.machines);
+  await print(flags, preview, planReport(preview));
+  return preview.findings;
+}
+
+async function checkFleet({ feed }: FleetAccess, flags: CheckFlags): Promise<readonly Finding[]> {
+  const catalog = buildCatalog(await feed.next(undefined));
+  const findings = allFindings(catalog);
+  await print(flags, { findings, incomplete: catalog.incomplete }, fleetReport(catalog, findings));
+  return findings;
+}
+
+export async function check(paths: string[], flags: CheckFlags): Promise<void> {
+  if (flags.state !== undefined && flags.plan === undefined) throw new UsageError('--state goes with --plan');
+  const access = await openFleet(flags, paths);
+  const findings = await (flags.plan === undefined ? checkFleet(access, flags) : checkPlan(access, flags.plan, flags));
+  if (findings.some(({ severity }) => severity === 'error')) process.exitCode = 1;
+}

@@ -1,0 +1,37 @@
+import { explainAbsence } from '../../console/absence.js';
+import { fetchTargets, scrapingsOf } from '../../console/prometheus.js';
+import { absenceReport, hostsReport, type ExplainedHost } from '../../console/reports/explain.js';
+import { hostsCalled, traceHost } from '../../console/trace.js';
+import { buildCatalog } from '../../core/catalog/snapshot.js';
+import { UsageError } from '../program.js';
+import { connectAs, openFleet } from './open.js';
+import type { FleetFlags } from './options.js';
+import { print } from './print.js';
+
+export interface ExplainFlags extends FleetFlags {
+  prometheusUrl?: string;
+}
+
+export async function explain(given: string, paths: string[], flags: ExplainFlags): Promise<void> {
+  const name = given.trim();
+  if (name === '') throw new UsageError('give a hostname or an IP address');
+  const { PROMETHEUS_TOKEN: token, PROMETHEUS_CA_FILE: caFile } = process.env;
+  const url = flags.prometheusUrl;
+  const prometheus = url === undefined ? undefined : connectAs('--prometheus-url', { url, token, caFile });
+  const { feed } = await openFleet(flags, paths);
+  const catalog = buildCatalog(await feed.next(undefined));
+
+  let hosts: ExplainedHost[] = hostsCalled(catalog, name).map((host) => traceHost(catalog, host));
+  if (hosts.length === 0) {
+    const absence = explainAbsence(catalog, name);
+    process.exitCode = 1;
+    return print(flags, { hosts, ...absence }, absenceReport(name, absence));
+  }
+  try {
+    const targets = prometheus && (await fetchTargets(prometheus));
+    if (targets) hosts = hosts.map((host) => ({ ...host, prometheus: scrapingsOf(host, targets) }));
+  } finally {
+    // What Kabang knows is worth having even if Prometheus cannot be asked.
+    await print(flags, { hosts }, hostsReport(hosts));
+  }
+}

@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connect, type Connection } from '../../core/client/connect.js';
+import { httpFeed, type HttpFeed } from '../../core/client/feed.js';
+import type { Api } from '../../core/client/request.js';
+import { messageOf } from '../../core/model/errors.js';
+import type { ServeConfig } from '../config/serve.js';
+import { UsageError } from '../program.js';
+import type { FleetFlags } from './options.js';
+
+/** With no server to tell of a change, the states are read again this often. */
+const REREAD_MS = 1000;
+
+/** Either `api` or `config` is there. */
+export interface FleetAccess {
+  readonly feed: HttpFeed;
+  readonly api?: Api;
+  readonly config?: ServeConfig;
+}
+
+export function connectAs(flag: string, connection: Connection): Api {
+  try {
+    return connect(connection);
+  } catch (error) {
+    throw new UsageError(`${flag}: ${messageOf(error)}`);
+  }
+}
+
+async function openStates({ config: file, adoptMachines }: FleetFlags, paths: readonly string[]): Promise<FleetAccess> {
+  const { loadServeConfig } = await import('../config/serve.js');
+  const { discoverOnce } = await import('../discover-once.js');
+  // Nothing listens, so a file that is written for a public address needs no tokens here.
+  const config = loadServeConfig({ config: file, adoptMachines, listen: '127.0.0.1:0' }, paths);
+  const next: HttpFeed['next'] = async (since, signal) => {
+    if (since !== undefined) await sleep(REREAD_MS, undefined, { signal });
+    return discoverOnce(config);
+  };
+  return { config, feed: { next } };
+}
+
+/** What the command line names beats the environment, where a server beats a configuration file. */
+export async function openFleet(flags: FleetFlags, paths: readonly string[]): Promise<FleetAccess> {
+  const { TERRABOARD_URL, TERRABOARD_TOKEN: token, TERRABOARD_CA_FILE: caFile, KABANG_CONFIG } = process.env;
+  const namesStates = paths.length > 0 || flags.config !== undefined;
+  if (namesStates && flags.terraboardUrl !== undefined) {
+    throw new UsageError('give either --terraboard-url, or states to read (a path or --config), not both');
+  }
+  const url = namesStates ? undefined : (flags.terraboardUrl ?? (TERRABOARD_URL || undefined));
+  if (url === undefined) {
+    if (namesStates || KABANG_CONFIG) return openStates(flags, paths);
+    throw new UsageError('say which fleet: give a folder of states, --config, or --terraboard-url (or TERRABOARD_URL)');
+  }
+  if (flags.adoptMachines)
+    throw new UsageError('a server adopts machines or not by its own settings; leave out --adopt-machines');
+  const api = connectAs('the server', { url, token, caFile });
+  return { api, feed: httpFeed(api) };
+}

@@ -1,0 +1,22 @@
+// The flags of commands that look at the fleet, through a server or straight in its states.
+import type { Command } from 'commander';
+
+export interface FleetFlags {
+  terraboardUrl?: string;
+  config?: string;
+  adoptMachines?: boolean;
+  json?: boolean;
+}
+
+export function addFleetOptions(command: Command): Command {
+  return command
+    .argument('[path...]', 'folders or files of states, to read with no server')
+    .option('--terraboard-url <url>', 'where "kabang serve" is')
+    .option('--config <file>', 'read the sources of this configuration file, with no server')
+    .option('--adopt-machines', 'with no server: count running VMs that no host declares as hosts')
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      '\nWith no path and no --config, the server is TERRABOARD_URL, with TERRABOARD_TOKEN and TERRABOARD_CA_FILE.',
+    );
+}

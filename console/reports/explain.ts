@@ -1,0 +1,91 @@
+import type { HostDetail, HostTarget } from '../../core/model/fleet.js';
+import { OWN_LABEL_PREFIX } from '../../core/model/formats.js';
+import type { Absence } from '../absence.js';
+import type { Scraping } from '../prometheus.js';
+import { counted, findingLines, type Report, type Section } from './report.js';
+
+export interface ExplainedHost extends HostDetail {
+  /** Only if Prometheus was asked. */
+  readonly prometheus?: readonly Scraping[];
+}
+
+const MEANINGS: Record<Scraping['status'], string> = {
+  up: 'up',
+  down: 'down',
+  unknown: 'not scraped yet',
+  dropped: 'discovered, but dropped by a relabel rule',
+  absent: "not in Prometheus: check the job's http_sd_configs and relabel rules, or wait for its next refresh",
+};
+
+function declarationLines(member: HostDetail['applications'][number]): string[] {
+  const { address, state, held, adopted, ip, status, environment, zone, reason, considered } = member;
+  const traits = [
+    ip ?? 'no IP address',
+    status,
+    environment && `environment ${environment}`,
+    zone && `zone ${zone}`,
+    adopted && 'adopted',
+    held && 'held: gone from its state, but its removal is not yet certain',
+  ];
+  return [
+    `${address} in ${state}`,
+    `  ${traits.filter(Boolean).join(', ')}`,
+    `  ${reason}`,
+    ...considered.map(
+      (each) =>
+        `    ${each.chosen ? 'chosen' : 'not chosen'}: ${each.address} in ${each.state}${each.held ? ' (held)' : ''}: ${each.reason}`,
+    ),
+  ];
+}
+
+/** Kabang's own labels repeat the declaration, so they are left to `--json`. */
+function targetLine({ route, target, labels }: HostTarget): string {
+  const pairs = Object.entries(labels).filter(([name]) => !name.startsWith(OWN_LABEL_PREFIX));
+  return `${route.padEnd(18)}  ${target}  ${pairs.map(([name, value]) => `${name}=${JSON.stringify(value)}`).join(' ')}`.trimEnd();
+}
+
+function scrapingLines({ target, status, job, scrape_url: url, last_error: error }: Scraping): string[] {
+  const line = [target, MEANINGS[status], job && `job ${job}`, url].filter(Boolean).join('  ');
+  return error ? [line, `  Last error: ${error}`] : [line];
+}
+
+function hostSections({
+  hostname,
+  contested,
+  applications,
+  targets,
+  groups,
+  findings,
+  prometheus,
+}: ExplainedHost): Section[] {
+  const scrapings =
+    prometheus?.length === 0 ? ['It has no target on this host.'] : (prometheus ?? []).flatMap(scrapingLines);
+  return [
+    {
+      title: `Host ${hostname}${contested ? ' is contested. It' : ''} is declared by`,
+      lines: applications.flatMap(declarationLines),
+    },
+    { title: 'Targets', lines: targets.map(targetLine) },
+    { title: 'Prometheus', lines: scrapings },
+    { title: 'Ansible groups', lines: groups },
+    { title: 'Findings', lines: findingLines(findings) },
+  ];
+}
+
+export function hostsReport(hosts: readonly ExplainedHost[]): Report {
+  const summaries = hosts.map(
+    ({ hostname, targets, groups, findings }) =>
+      `${hostname}: ${counted(targets.length, 'target')}, ${counted(groups.length, 'group')}, ${counted(findings.length, 'finding')}.`,
+  );
+  return { summary: summaries.join(' '), sections: hosts.flatMap(hostSections) };
+}
+
+export function absenceReport(name: string, { reasons, near }: Absence): Report {
+  return {
+    summary: `There is no host ${name}.`,
+    sections: [
+      { title: `Why ${name} is absent`, lines: reasons },
+      { title: 'Near names', lines: near },
+    ],
+  };
+}

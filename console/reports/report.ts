@@ -1,0 +1,69 @@
+// What commands print for people: one shape, shown in a terminal or in a pull request.
+import type { Finding } from '../../core/model/findings.js';
+
+export interface Section {
+  readonly title: string;
+  readonly lines: readonly string[];
+}
+
+export interface Report {
+  /** The verdict. Users' text belongs in the sections, where Markdown cannot read it as markup. */
+  readonly summary: string;
+  /** Those without lines are left out. */
+  readonly sections: readonly Section[];
+}
+
+/** With ten sections, a report stays under the 65,536 characters of a GitHub comment. */
+const MARKDOWN_SECTION_CHARACTERS = 6000;
+const MARKDOWN_LINE_CHARACTERS = 600;
+
+/** Text from a state must not move the cursor, start a line of its own or turn the writing round. */
+function printable(line: string): string {
+  return line.replace(
+    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+function shown({ sections }: Report): Section[] {
+  return sections.filter(({ lines }) => lines.length > 0);
+}
+
+export function asText(report: Report): string {
+  const blocks = shown(report).map(({ title, lines }) =>
+    [title, ...lines.map((line) => `  ${line}`)].map(printable).join('\n'),
+  );
+  return `${[...blocks, printable(report.summary)].join('\n\n')}\n`;
+}
+
+function fenced(lines: readonly string[]): string {
+  const kept: string[] = [];
+  let length = 0;
+  for (const line of lines) {
+    // With no three backticks in a row, nothing can close the fence.
+    const safe = printable(line).replace(/`(?=``)/g, '\\u0060');
+    const text = safe.length > MARKDOWN_LINE_CHARACTERS ? `${safe.slice(0, MARKDOWN_LINE_CHARACTERS)}…` : safe;
+    length += text.length + 1;
+    if (length > MARKDOWN_SECTION_CHARACTERS) break;
+    kept.push(text);
+  }
+  const rest = kept.length < lines.length ? [`… and ${counted(lines.length - kept.length, 'more line')}`] : [];
+  return ['```diff', ...kept, ...rest, '```'].join('\n');
+}
+
+export function asMarkdown(report: Report): string {
+  const blocks = shown(report).map(({ title, lines }) => `**${title}**\n\n${fenced(lines)}`);
+  return `${[`### Kabang: ${report.summary}`, ...blocks].join('\n\n')}\n`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function findingLines(findings: readonly Finding[]): string[] {
+  return findings.flatMap(({ severity, code, state, address, message, fix }) => [
+    [`${severity} ${code}`, state, address].filter(Boolean).join('  '),
+    `  ${message}`,
+    `  Fix: ${fix}`,
+  ]);
+}
