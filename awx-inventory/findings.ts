@@ -1,18 +1,17 @@
 // What the inventory has to rename or leave out. A request's options are not known here, so the whole fleet is judged.
 import type { Application, ApplicationDeclaration, Catalog, Place } from '../core/catalog/catalog.js';
-import { distinct, memoise, remembered } from '../core/catalog/collections.js';
+import { distinct, memoise } from '../core/catalog/collections.js';
 import { someOf } from '../core/catalog/phrases.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareFindings, finding, type Finding } from '../core/model/findings.js';
-import { DEFAULT_FIELDS, labelField, NAMED_FIELDS, WHOLE_APPLICATION } from './group-fields.js';
+import { WHOLE_APPLICATION } from './group-fields.js';
 import { CONFLICT_GROUP } from './group-names.js';
-import { arrangeGroups, cohortsOf, holdingsOf, NAMED_LIKE_HOST } from './groups.js';
-import type { Cohort, Grouping, Holding, LeftOut } from './groups.js';
+import { arrangeGroups, NAMED_LIKE_HOST, sameCohorts, type Grouping, type Holding, type LeftOut } from './groups.js';
+import { suspectHoldings } from './suspects.js';
 import { isMarker } from './unsafe.js';
 
 const MAX_QUOTED = 80;
 
-const cohortsIn = memoise(({ members }: Application) => cohortsOf(members));
 const markerHostsIn = memoise(({ members }: Application) => members.filter(({ hostname }) => isMarker(hostname)));
 
 function quoted(text: string): string {
@@ -62,7 +61,7 @@ function omitted({ name, isBare, reason, holdings }: LeftOut): Finding {
 }
 
 function sameHosts(a: Holding, b: Holding): boolean {
-  if (a.cohorts.length === b.cohorts.length && a.cohorts.every((cohort, at) => cohort === b.cohorts[at])) return true;
+  if (sameCohorts(a, b)) return true;
   const hostsOf = ({ cohorts }: Holding): Set<string> =>
     new Set(cohorts.flat().map(({ hostname }) => hostKey(hostname)));
   const [ours, theirs] = [hostsOf(a), hostsOf(b)];
@@ -91,27 +90,11 @@ function reservedHostnames(catalog: Catalog): Finding[] {
   return [...markers, ...rivals.map(({ declaration }) => collisionAt(declaration, message, 'Rename the host.'))];
 }
 
-/** Each key is looked up only where it occurs: a fleet may have as many keys as hosts. */
-function labelHoldings(cohorts: readonly Cohort[]): Holding[] {
-  const byKey = new Map<string, Cohort[]>();
-  for (const cohort of cohorts) {
-    for (const key in cohort[0].fields.labels) remembered(byKey, key, () => []).push(cohort);
-  }
-  return [...byKey].flatMap(([key, labelled]) => holdingsOf(labelField(key), labelled));
-}
-
-/**
- * Prefixed names are judged for every field. Bare ones only for the default fields: among labels and sources, values
- * such as `true` and `prod` repeat in every fleet, and few group by them.
- */
+/** Prefixed names are judged for every field, and bare ones for the default fields. */
 export const inventoryFindings = memoise((catalog: Catalog): readonly Finding[] => {
-  const cohorts = catalog.applications.flatMap(cohortsIn);
-  const named = [WHOLE_APPLICATION, ...NAMED_FIELDS].flatMap((field) => holdingsOf(field, cohorts));
-  const grouping = arrangeGroups(
-    [...named, ...labelHoldings(cohorts)],
-    named.filter(({ field }) => DEFAULT_FIELDS.includes(field)),
-    (name) => catalog.membersNamed(name).some(({ hostname }) => hostname === name),
-  );
+  const { prefixed, bare } = suspectHoldings(catalog);
+  const isHost = (name: string): boolean => catalog.membersNamed(name).some(({ hostname }) => hostname === name);
+  const grouping = arrangeGroups(prefixed, bare, isHost);
   const findings = [renamed(grouping), grouping.leftOut.map(omitted), merged(grouping), reservedHostnames(catalog)];
   return findings.flat().sort(compareFindings);
 });

@@ -28,7 +28,8 @@ function isTooLong(name: string): boolean {
   return name.length > MAX_NAME_LENGTH && Array.from(name).length > MAX_NAME_LENGTH;
 }
 
-function plainName({ prefix, parts }: Subject): string {
+/** The name that a subject has unless it collides or is too long. */
+export function plainName({ prefix, parts }: Subject): string {
   return `${prefix}_${parts.join(prefix === 'app' ? '__' : '_')}`.normalize('NFC').replace(NOT_WORD, '_');
 }
 

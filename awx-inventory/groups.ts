@@ -32,16 +32,22 @@ export interface LeftOut {
 }
 
 function alike(a: Member, b: Member): boolean {
-  return a.fields === b.fields && a.status === b.status && a.declaration.state === b.declaration.state;
+  return a.status === b.status && a.declaration.state === b.declaration.state;
 }
 
-/** Only neighbours are joined: that is cheap, and a cohort that is split gives the same groups. */
+/** It compares with the last of the same fields only: a cohort that is split gives the same groups. */
 export function cohortsOf(members: readonly Member[]): Cohort[] {
-  const cohorts: [Member, ...Member[]][] = [];
+  const cohorts: Cohort[] = [];
+  const latest = new Map<Member['fields'], [Member, ...Member[]]>();
   for (const member of members) {
-    const last = cohorts.at(-1);
-    if (last && alike(last[0], member)) last.push(member);
-    else cohorts.push([member]);
+    const cohort = latest.get(member.fields);
+    if (cohort && alike(cohort[0], member)) {
+      cohort.push(member);
+      continue;
+    }
+    const fresh: [Member] = [member];
+    latest.set(member.fields, fresh);
+    cohorts.push(fresh);
   }
   return cohorts;
 }
@@ -62,6 +68,10 @@ export function holdingsOf(field: GroupField, cohorts: readonly Cohort[]): Holdi
     else hold(values, cohort);
   }
   return [...holdings.values()];
+}
+
+export function sameCohorts(a: Holding, b: Holding): boolean {
+  return a.cohorts.length === b.cohorts.length && a.cohorts.every((cohort, at) => cohort === b.cohorts[at]);
 }
 
 /** Ansible would set the host's variables on the group, and so send every member to that one machine. */

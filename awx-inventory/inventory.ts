@@ -115,8 +115,11 @@ export class Inventory {
   }
 
   #hostsOf(holdings: readonly Holding[]): string[] {
-    const members = holdings.flatMap(({ cohorts }) => cohorts.flat());
-    const names = members.map((member) => this.#respelled.get(member) ?? member.hostname).sort(compareText);
+    const names: string[] = [];
+    for (const cohort of holdings.flatMap(({ cohorts }) => cohorts)) {
+      for (const member of cohort) names.push(this.#respelled.get(member) ?? member.hostname);
+    }
+    names.sort(compareText);
     return names.filter((name, at) => name !== names[at - 1]);
   }
 }

@@ -293,6 +293,28 @@ describe('any fleet', () => {
     );
   });
 
+  it('reports every name that the inventory changes, leaves out or mixes', () => {
+    const distinctHosts = fc.uniqueArray(declared, {
+      minLength: 1,
+      selector: ({ hostname }) => hostname.toLowerCase(),
+    });
+    fc.assert(
+      fc.property(distinctHosts, (all) => {
+        const fleet = all.map((fields) => host(fields.hostname, fields));
+        const { groups, names } = listOf(fleet, 'group_names=both');
+        const reported = (pattern: RegExp) => messages(fleet).flatMap((message) => pattern.exec(message)?.[1] ?? []);
+        const values = [...new Set(all.flatMap(({ project, service, zone }) => [project, service, zone]))];
+        const hostsOf = (child: string) => groups[child].hosts.join();
+        const isMixed = (value: string) => new Set(groups[value]?.children?.map(hostsOf)).size > 1;
+
+        expect(reported(/ is (\S+), because/).sort()).toEqual(names.filter((name) => /_[0-9a-f]{8}$/.test(name)));
+        const absent = values.filter((value) => !groups[value]);
+        expect(reported(/group "(.*?)" of .* left out/)).toEqual(expect.arrayContaining(absent));
+        expect(reported(/group "(.*?)" holds/)).toEqual(expect.arrayContaining(values.filter(isMixed)));
+      }),
+    );
+  });
+
   it('never puts two values in one prefixed group', () => {
     fc.assert(
       fc.property(fc.uniqueArray(word, { minLength: 1 }), (zones) => {
