@@ -56,6 +56,14 @@ export function readTextFile(path: string): string {
   }
 }
 
+/** What the parser's code does not tell, and a faulty line shows. */
+function likelyCause(line: string): string | undefined {
+  if (line.startsWith('```')) return 'remove the ``` lines that came with the copied text';
+  if (/(?:^\s*|:)[^\S \t]/.test(line)) return 'this line has a no-break or wide space where YAML needs a plain one';
+  if (/[[{].*[^"']\$\{/.test(line)) return 'inside { } or [ ], write "${VARIABLE}" in quotes';
+  return undefined;
+}
+
 function isBlank({ contents }: Document): boolean {
   return contents === null || (isScalar(contents) && contents.value === null);
 }
@@ -76,7 +84,9 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number | un
 }
 
 /** `expand` rewrites each value after parsing, so what it puts in can never be read as YAML. */
-export function parseYaml(text: string, name: string, expand = (value: string): string => value): YamlFile {
+export function parseYaml(saved: string, name: string, expand = (value: string): string => value): YamlFile {
+  // YAML allows a lone CR to end a line, but the parser would take such a file for one line.
+  const text = saved.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const place = (offset?: number): string =>
     offset === undefined ? name : `${name}:${lineCounter.linePos(offset).line}`;
@@ -86,8 +96,8 @@ export function parseYaml(text: string, name: string, expand = (value: string): 
   const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (fault) {
     const lineText = text.split('\n')[lineCounter.linePos(fault.pos[0]).line - 1] ?? '';
-    const hint = /[[{].*[^"']\$\{/.test(lineText) ? '. Inside { } or [ ], write "${VARIABLE}" in quotes' : '';
-    throw new UsageError(`${place(fault.pos[0])}: ${SYNTAX_PROBLEMS[fault.code] ?? 'this is not valid YAML'}${hint}`);
+    const cause = SYNTAX_PROBLEMS[fault.code] ?? 'this is not valid YAML';
+    throw new UsageError(`${place(fault.pos[0])}: ${likelyCause(lineText) ?? cause}`);
   }
   const [document, second] = documents.filter((each) => !isBlank(each));
   if (!document) return { values: {}, placeOf: () => name };

@@ -47,7 +47,7 @@ export function formatReport({ checks, first_failure: failure }: Report): string
     const line = `${status.padEnd(8)} ${printable(`${titleOf(check)}: ${check.message}`)}`;
     return 'fix' in check ? [line, `${' '.repeat(8)} Fix: ${printable(check.fix)}`] : [line];
   });
-  const untried = checks.some(({ status }) => status === 'skipped') ? ' of what could be tried' : '';
+  const untried = checks.some(({ status }) => status === 'skipped') ? ', but some checks were skipped' : '';
   const verdict = failure ? `The first failure is at ${printable(titleOf(failure))}.` : `Nothing failed${untried}.`;
   return `${lines.join('\n')}\n\n${verdict}`;
 }

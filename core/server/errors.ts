@@ -1,4 +1,5 @@
-import { STATUS_CODES } from 'node:http';
+import { maxHeaderSize, STATUS_CODES } from 'node:http';
+import type { Socket } from 'node:net';
 import type { FastifyError, FastifyReply, FastifyRequest, FastifySchemaCompiler } from 'fastify';
 import type { core, ZodType } from 'zod';
 import { ApiError, type ErrorBody } from '../model/errors.js';
@@ -73,4 +74,20 @@ export function sendNotFound(request: FastifyRequest, reply: FastifyReply): void
   }
   reply.header('allow', allowed.join(', '));
   sendError(new ApiError(405, 'Method not allowed', `${path} takes ${allowed.join(', ')}.`), request, reply);
+}
+
+const UNPARSED_REQUESTS: Record<string, [status: number, details: string]> = {
+  HPE_HEADER_OVERFLOW: [431, `The URL and the headers together may be at most ${maxHeaderSize / 1024} KiB.`],
+  ERR_HTTP_REQUEST_TIMEOUT: [408, 'The request did not arrive in time.'],
+};
+
+/** For what Node refuses before there is a request to answer. */
+export function refuseConnection({ code }: { code: string }, socket: Socket): void {
+  if (socket.writable && code !== 'ECONNRESET') {
+    const [status, details] = UNPARSED_REQUESTS[code] ?? [400, 'The request is not valid HTTP.'];
+    const body = JSON.stringify({ error: STATUS_CODES[status] ?? '', details } satisfies ErrorBody);
+    const headers = `content-type: application/json\r\ncontent-length: ${body.length}\r\nconnection: close`;
+    socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${body}`);
+  }
+  socket.destroy();
 }

@@ -3,7 +3,7 @@ import { Registry } from 'prom-client';
 import type { App } from './app.js';
 import { refuseOutsideBasePath, withoutBasePath } from './base-url.js';
 import { drainOnClose } from './drain.js';
-import { compileValidator, sendError, sendNotFound } from './errors.js';
+import { compileValidator, refuseConnection, sendError, sendNotFound } from './errors.js';
 import { guardRoutes } from './guard.js';
 import { healthRoutes, type Readiness } from './health.js';
 import { createLog, type Log } from './log.js';
@@ -45,6 +45,7 @@ function fastifyOptions(log: Log, basePath: string): FastifyHttpOptions<RawServe
     onProtoPoisoning: 'ignore',
     onConstructorPoisoning: 'ignore',
     frameworkErrors: sendError,
+    clientErrorHandler: refuseConnection,
     rewriteUrl: basePath ? ({ url = '/' }) => withoutBasePath(url, basePath) : undefined,
     // Given here, they keep Fastify from loading Ajv and its serialiser.
     schemaController: {

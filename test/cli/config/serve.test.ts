@@ -93,6 +93,7 @@ test('a full file, with its paths taken from its own folder and its text as writ
 
 test.each([
   ['a BOM and CRLF', `\ufeff${FULL.replaceAll('\n', '\r\n')}`],
+  ['CR alone', FULL.replaceAll('\n', '\r')],
   ['UTF-16 LE', Buffer.from(`\ufeff${FULL}`, 'utf16le')],
   ['UTF-16 BE', Buffer.from(`\ufeff${FULL}`, 'utf16le').swap16()],
   ['blank documents', `---\n# nothing\n---\n${FULL}...\n---\n`],
@@ -176,6 +177,8 @@ describe('a mistake is named with its line, and no value is repeated', () => {
     ['database-url: !hunter2', ':2: a value starts with "!"'],
     ['database-url: |hunter2', ':2: this is not valid YAML'],
     ['interval: 10', ':2: interval must be a duration with a unit'],
+    ['interval:\u00a01s\nlisten: 1', ':2: this line has a no-break'],
+    ['```', ':2: remove the ``` lines'],
     ['interval: 0s', 'must be more than 0'],
     ['interval: 1s\ninterval: 2s', ':3: this key is given twice'],
     ['log:\n\tlevel: debug', ':3: YAML is indented with spaces'],

@@ -57,3 +57,9 @@ test('closing answers long polls, finishes a slow download and turns latecomers 
   await closed;
   await expect(send(`${url}/healthz`, { agent: false })).rejects.toThrow('ECONNREFUSED');
 });
+
+test('an oversized URL is refused like any other request', async () => {
+  const { url } = await pollingServer(1);
+  const { status, body } = await send(`${url}/either?view=${'x'.repeat(17_000)}`);
+  expect([status, JSON.parse(body).details]).toEqual([431, expect.stringContaining('at most 16 KiB')]);
+});
