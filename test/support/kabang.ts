@@ -18,7 +18,7 @@ export async function startKabang(
   const listen = args.includes('--listen') ? [] : ['--listen', '127.0.0.1:0'];
   const data = args.includes('--data-dir') ? [] : ['--data-dir', tempFolder()];
   const [command, ...rest] = [...via, process.execPath, KABANG, ...args, ...listen, ...data];
-  const started = start(command, rest, options);
+  const started = start(command!, rest, options);
   const url = await started.until(() => /listening on (https?:\/\/[^\s"]+)/i.exec(started.output.stderr)?.[1]);
   if (ready) await started.until(async () => (await fetch(`${url}/readyz`)).ok);
 

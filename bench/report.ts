@@ -1,0 +1,53 @@
+export interface Figure {
+  what: string;
+  unit: string;
+  value: number;
+  /** From the same run. Without one, the target is in the figure's own unit. */
+  baseline?: { name: string; value: number };
+  target?: { most: number } | { least: number };
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] as number;
+}
+
+export async function milliseconds(work: () => unknown): Promise<number> {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+/** The medians of two measurements, taken in turn so that a busy moment costs both. */
+export async function inTurn(
+  runs: number,
+  a: () => Promise<number>,
+  b: () => Promise<number>,
+): Promise<[number, number]> {
+  const pairs: [number, number][] = [];
+  for (let run = 0; run < runs; run++) pairs.push([await a(), await b()]);
+  return [median(pairs.map(([first]) => first)), median(pairs.map(([, second]) => second))];
+}
+
+function shown(value: number): string {
+  return value.toLocaleString('en', { maximumSignificantDigits: 3 });
+}
+
+export function printHeading(): void {
+  console.log('| What | Measured | Baseline | Ratio | Target |\n|---|---|---|---|---|');
+}
+
+/** One row of a Markdown table. */
+export function print({ what, unit, value, baseline, target }: Figure): void {
+  const judged = baseline ? value / baseline.value : value;
+  const suffix = baseline ? '×' : ` ${unit}`;
+  const bound = target && ('most' in target ? `at most ${shown(target.most)}` : `at least ${shown(target.least)}`);
+  const met = !target || ('most' in target ? judged <= target.most : judged >= target.least);
+  const cells = [
+    what,
+    `${shown(value)} ${unit}`,
+    baseline ? `${shown(baseline.value)} ${unit}, ${baseline.name}` : '',
+    baseline ? `${shown(judged)}×` : '',
+    bound ? `${bound}${suffix}${met ? '' : ': **missed**'}` : '',
+  ];
+  console.log(`| ${cells.join(' | ')} |`);
+}

@@ -1,0 +1,42 @@
+// What the benchmarks of the server share.
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { tempFolder } from '../test/support/files.js';
+import { startKabang } from '../test/support/kabang.js';
+import { succeed } from '../test/support/processes.js';
+
+export type Server = Awaited<ReturnType<typeof startKabang>>;
+
+export function benchFile(name: string): string {
+  return fileURLToPath(new URL(name, import.meta.url));
+}
+
+export async function floorOf(folder: string): Promise<number> {
+  return Number(await succeed(process.execPath, [benchFile('floor.js'), folder]));
+}
+
+export async function bytesAt(url: string): Promise<Buffer | undefined> {
+  const response = await fetch(url, { headers: { 'accept-encoding': 'identity' } });
+  const bytes = Buffer.from(await response.arrayBuffer());
+  return response.ok ? bytes : undefined;
+}
+
+/** The time runs from the spawn to the last byte of the first `/http-sd`, which must list every host. */
+export async function serveUntilAnswer(
+  folder: string,
+  hosts: number,
+  data = tempFolder(),
+): Promise<{ server: Server; ms: number }> {
+  const began = performance.now();
+  const server = await startKabang(['serve', folder, '--data-dir', data], { ready: false });
+  const answer = await server.until(() => bytesAt(`${server.url}/http-sd`));
+  const ms = performance.now() - began;
+  const listed = (JSON.parse(answer.toString()) as { targets: string[] }[]).flatMap(({ targets }) => targets).length;
+  if (listed !== hosts) throw new Error(`/http-sd lists ${listed} of ${hosts} hosts`);
+  return { server, ms };
+}
+
+/** Of the whole process, threads included, in MB. Only Linux tells it this way. */
+export function peakMemory({ child }: Server): number {
+  return (Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6;
+}
