@@ -3,18 +3,26 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, it } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
 import { BUNDLE_NAME } from '../../provider/install.js';
-import { ROOT, tempFolder } from '../support/files.js';
+import { ROOT, tempFolder, writeFiles } from '../support/files.js';
 import { installPackage, packTarball } from '../support/package.js';
 import { start, succeed } from '../support/processes.js';
 import { describeWith } from '../support/programs.js';
 import { terraformWorkspace } from '../support/terraform.js';
+
+/** The build uses none of these, and npm would spend long unpacking them first. */
+const TEST_TOOLS = /^(azurite|axe-core|fast-check|oxlint.*|playwright-core|prettier|vitest)$/;
 
 /** A repository of the working tree, so that changes are tested before they are committed. */
 async function gitUrl() {
   const repository = tempFolder();
   const generated = ['.git', '.tools', 'dist', 'node_modules'];
   cpSync(ROOT, repository, { recursive: true, filter: (path) => !generated.includes(relative(ROOT, path)) });
+  const devDependencies = Object.fromEntries(
+    Object.entries(manifest.devDependencies).filter(([name]) => !TEST_TOOLS.test(name)),
+  );
+  writeFiles(repository, { 'package.json': JSON.stringify({ ...manifest, devDependencies }) });
   const author = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
   for (const args of [['init'], ['add', '--all'], [...author, 'commit', '--message=Test']]) {
     await succeed('git', args, { cwd: repository, env: { GIT_CONFIG_GLOBAL: '/dev/null' } });
