@@ -64,6 +64,36 @@ test('an empty source and unseen locks are warnings', async () => {
   ]);
 });
 
+test.each([
+  ['list', 'failed sources prod (list)'],
+  ['read', 'failed sources prod (read)'],
+  ['locks', 'failed sources prod (locks)'],
+  ['versions', 'warning sources prod (versions)'],
+])('a bucket that refuses only %s is told apart', async (refused, expected) => {
+  const listing = `<Contents><Key>a.tfstate</Key><ETag>"1"</ETag><Size>${STATE.length}</Size></Contents>`;
+  const { url } = await startMock(({ method, url: path = '' }, response) => {
+    const listed = path.includes('versions') ? 'versions' : path.includes('list-type') ? 'list' : 'read';
+    const asked = method === 'POST' ? 'locks' : listed;
+    if (asked === 'locks') {
+      const denied = asked === refused;
+      return sendJson(
+        response,
+        denied ? { __type: 'AccessDeniedException' } : { Items: [], Responses: {} },
+        denied ? 400 : 200,
+      );
+    }
+    if (asked === refused) return response.writeHead(403).end('<Error><Code>AccessDenied</Code></Error>');
+    response.setHeader('etag', '"1"');
+    return response.end(
+      asked === 'read' ? STATE : `<Result><IsTruncated>false</IsTruncated>${asked === 'list' ? listing : ''}</Result>`,
+    );
+  });
+  const bucket = { bucket: 'b', region: 'r', endpoint: url, 'force-path-style': true };
+  const access = { 'access-key': 'id', 'secret-access-key': 'key', 'dynamodb-table': 't', 'dynamodb-endpoint': url };
+  const { config } = setUp(`sources: [${JSON.stringify({ name: 'prod', type: 's3', ...bucket, ...access })}]`);
+  expect((await statuses({ config })).filter((line) => /^(?:failed|warning)/.test(line))).toEqual([expected]);
+});
+
 test('a server that is not Kabang, or not there, fails the API', async () => {
   const mock = await startMock((_request, response) => sendJson(response, {}));
   const failure = async () => (await examine({ terraboardUrl: mock.url }, [], {})).first_failure;
