@@ -1,4 +1,5 @@
 import { inventoryRoutes } from '../../awx-inventory/routes.js';
+import { consoleRoutes } from '../../console/routes.js';
 import { confineDiscovery } from '../../core/catalog/confine-discovery.js';
 import type { App } from '../../core/server/app.js';
 import type { Log } from '../../core/server/log.js';
@@ -11,6 +12,7 @@ import { resourceRoutes } from '../../terraboard-api/routes/resources.js';
 import { statusRoutes } from '../../terraboard-api/routes/status.js';
 import { syncRoutes } from '../../terraboard-api/routes/sync.js';
 import type { Service } from '../../terraboard-api/service.js';
+import { syncFindings } from '../../terraboard-api/sync/discovery.js';
 import type { ServeConfig } from '../config/serve.js';
 import { VERSION } from '../version.js';
 import type { Fleet } from './fleet.js';
@@ -40,6 +42,7 @@ export async function buildApp({ config, service, fleet, log }: Parts): Promise<
   const views = { catalog: current, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);
   inventoryRoutes(app, views);
+  consoleRoutes(app, { catalog: current, earlyFindings: () => syncFindings(service.published) });
   registerFleetMetrics(app.metrics, current);
   return app;
 }

@@ -1,6 +1,6 @@
 // The answers' shapes for the OpenAPI document. `satisfies` ties each to its type in the model.
 import { z } from 'zod';
-import { findingList } from '../../core/model/fleet.js';
+import { findingSchema } from '../../core/model/fleet.js';
 import type { Machine, Resource, StateIdentity } from '../../core/model/resources.js';
 import type { Lock, Status } from '../../core/model/status.js';
 
@@ -45,7 +45,7 @@ export const resourceAnswerSchema = z.object({
   revision: z.string().describe('Opaque'),
   full: z.boolean().describe('False if this holds only the changes since the revision that was asked for'),
   removed: z.array(z.string()).describe('Ids of the states that have gone since'),
-  findings: findingList.shape.findings.optional().describe(DISCOVERY_ONLY),
+  findings: z.array(findingSchema).optional().describe(DISCOVERY_ONLY),
   incomplete: z.array(z.string()).optional().describe(DISCOVERY_ONLY),
   adopt_machines: z.boolean().optional().describe(DISCOVERY_ONLY),
   states: z.array(

@@ -18,6 +18,8 @@ export interface Pack {
 export interface TypeSummary {
   type: string;
   count: number;
+  /** The top-level attributes of all its instances. */
+  attributes: number;
   names: string[];
   keys: string[];
 }
@@ -85,15 +87,17 @@ export function headOf(line: string): Omit<Resource, 'attributes'> {
 }
 
 function summarise(resources: Resource[]): TypeSummary[] {
-  const types = new Map<string, { count: number; names: Set<string>; keys: Set<string> }>();
+  const types = new Map<string, { count: number; attributes: number; names: Set<string>; keys: Set<string> }>();
   for (const { type, name, attributes } of resources) {
-    const entry = types.get(type) ?? { count: 0, names: new Set(), keys: new Set() };
+    const entry = types.get(type) ?? { count: 0, attributes: 0, names: new Set(), keys: new Set() };
+    const keys = Object.keys(attributes);
     types.set(type, entry);
     entry.count += 1;
+    entry.attributes += keys.length;
     entry.names.add(name);
-    for (const key in attributes) entry.keys.add(key);
+    for (const key of keys) entry.keys.add(key);
   }
-  return [...types].map(([type, { count, names, keys }]) => ({ type, count, names: [...names], keys: [...keys] }));
+  return [...types].map(([type, entry]) => ({ type, ...entry, names: [...entry.names], keys: [...entry.keys] }));
 }
 
 export function packVersion({ lineage, serial, terraformVersion, resources, outputs }: State): PackedVersion {

@@ -58,10 +58,20 @@ async function redactState(db: Db, id: string, redactor: Redactor, rules: Readin
 }
 
 async function redactPlan(db: Db, id: number, redactor: Redactor): Promise<void> {
-  const { data } = await db.selectFrom('plans').select('data').where('id', '=', id).executeTakeFirstOrThrow();
+  const { data, details } = await db
+    .selectFrom('plans')
+    .select(['data', 'details'])
+    .where('id', '=', id)
+    .executeTakeFirstOrThrow();
   const plan = parseExact(decompress(data));
   redactor.plan(plan);
-  const columns = { data: compress(stringifyExact(plan)), redaction: redactor.fingerprint };
+  const attributes = JSON.parse(details) as Record<string, unknown>;
+  redactor.resource({ mode: 'managed', type: 'plan', attributes });
+  const columns = {
+    data: compress(stringifyExact(plan)),
+    details: JSON.stringify(attributes),
+    redaction: redactor.fingerprint,
+  };
   await db.updateTable('plans').set(columns).where('id', '=', id).execute();
 }
 

@@ -108,8 +108,14 @@ export async function supersede(db: Db, id: number, now: number): Promise<number
   return (await update.returning('modified_at').executeTakeFirstOrThrow()).modified_at;
 }
 
+async function oldestTime(db: Db, state: string): Promise<number> {
+  const query = db.selectFrom('versions').select('modified_at').where('state', '=', state).orderBy('modified_at');
+  return (await query.limit(1).executeTakeFirst())?.modified_at ?? Date.now();
+}
+
+/** One whose time the backend does not tell must not sort after the current version. */
 export async function addPastVersion(db: Db, state: string, version: NewVersion): Promise<number> {
-  const modified = version.modifiedAt ?? Date.now();
+  const modified = version.modifiedAt ?? (await oldestTime(db, state));
   const times = { modified_at: modified, published_at: null, superseded_at: modified };
   return (await findVersion(db, state, version.digest)) ?? insertVersion(db, state, version, times);
 }

@@ -1,5 +1,5 @@
 // The discovery view of what is published, and the feed that follows it within the process.
-import { compareFindings } from '../../core/model/findings.js';
+import { compareFindings, type Finding } from '../../core/model/findings.js';
 import type { DiscoveryState, DiscoveryUpdate, Feed, StateIdentity } from '../../core/model/resources.js';
 import { unpackDeclarations } from '../store/declarations.js';
 import type { StoredState } from '../store/ledger.js';
@@ -21,17 +21,20 @@ export function incompleteStates({ states }: Published): string[] {
   return [...states.values()].flatMap(({ record }) => (record.incomplete ? [record.id] : [])).sort();
 }
 
+export function syncFindings({ sources, states }: Published): Finding[] {
+  return [
+    ...[...sources.values()].flatMap(({ record }) => sourceFindings(record)),
+    ...[...states.values()].flatMap(({ record }) => stateFindings(record)),
+  ].sort(compareFindings);
+}
+
 /** Call it in the same turn as `published.since`, so that both are of one revision. */
 export function discoveryOf(published: Published, { revision, full, states, removed }: Delta): DiscoveryUpdate {
-  const findings = [
-    ...[...published.sources.values()].flatMap(({ record }) => sourceFindings(record)),
-    ...[...published.states.values()].flatMap(({ record }) => stateFindings(record)),
-  ];
   return {
     revision,
     full,
     removed: removed.map(({ record }) => record.id),
-    findings: findings.sort(compareFindings),
+    findings: syncFindings(published),
     incomplete: incompleteStates(published),
     adopt_machines: published.adoptMachines,
     states: { [Symbol.iterator]: () => decode(states)[Symbol.iterator]() },
