@@ -1,14 +1,16 @@
 // The three forms of the inventory under AWX's command and environment, on real Ansible.
-import { chmodSync, copyFileSync, existsSync, symlinkSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { ApiError } from '../../core/model/errors.js';
 import { ansible, ANSIBLES, KABANG_INVENTORY } from '../support/ansible.js';
 import { discoveryOf } from '../support/catalog.js';
-import { tempFolder, writeFiles } from '../support/files.js';
+import { ROOT, tempFolder, writeFiles } from '../support/files.js';
 import { awxProject, cutShort, deadServer, serveDiscovery } from '../support/inventory.js';
+import { startKabang } from '../support/kabang.js';
 import { describeWith } from '../support/programs.js';
-import { application, host } from '../support/states.js';
+import { application, host, stateText } from '../support/states.js';
 
 const PLUGIN = 'plugin: kabang.terraform.kabang_terraboard\n';
 const FORMS = ['node', 'script', 'plugin'] as const;
@@ -68,7 +70,7 @@ let project: Awaited<ReturnType<typeof awxProject>>;
 let faults: Record<string, string>;
 
 beforeAll(async () => {
-  url = await serveDiscovery(() => discoveryOf(FLEET));
+  ({ url } = await startKabang(['serve', join(tempFolder({ 'lab/main.tfstate': stateText(FLEET) }), 'lab')]));
   project = await awxProject({ 'play.yml': PLAYBOOK });
   faults = {
     'Cannot reach': await deadServer(),
@@ -186,6 +188,27 @@ keyed_groups: [{ key: kabang_status, prefix: is }]`;
         expect(hostvars.db.ansible_user).toBeUndefined();
       });
 
+      it('takes the recipes of the manual', async () => {
+        const manual = readFileSync(join(ROOT, 'docs/awx.md'), 'utf8').split('## Recipes')[1]!;
+        const recipes = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => parse(text!));
+        const compose = Object.assign({}, ...recipes.map((recipe) => recipe.compose));
+        const text = PLUGIN + stringify(Object.assign({ strict: true }, ...recipes, { compose }));
+        const labels = { admin_ip: '10.1.0.1', ssh_user: 'ops', ssh_port: '2222', os: 'windows' };
+        const fleet = [host('a', { zone: 'dmz', labels }), host('b', { labels: { admin_ip: '10.1.0.2' } }), host('c')];
+        const TERRABOARD_URL = await serveDiscovery(() => discoveryOf(fleet));
+        const { exported } = await runner('plugin').sync(source('recipes.yml', text), { TERRABOARD_URL });
+        // Depending on its version, Ansible marks what it composed, or gives a number as text.
+        const plain = (value: any) => String(value.__ansible_unsafe ?? value);
+        const names = ['ansible_host', 'ansible_user', 'ansible_port', 'ansible_ssh_common_args'];
+        expect(Object.values<any>(exported._meta.hostvars).map((all) => names.map((name) => plain(all[name])))).toEqual(
+          [
+            ['10.1.0.1', 'ops', '2222', '-o ProxyJump=jump@bastion.example.com'],
+            ['10.1.0.2', 'deploy', '22', ''],
+          ],
+        );
+        expect(exported.windows.hosts).toEqual(['a']);
+      });
+
       it('caches an answer for the same request only', async () => {
         let asked = 0;
         const TERRABOARD_URL = await serveDiscovery(() => (asked++, discoveryOf(FLEET)));
@@ -231,3 +254,13 @@ keyed_groups: [{ key: kabang_status, prefix: is }]`;
     });
   });
 }
+
+describeWith(['ansible-playbook'], 'examples/ansible', () => {
+  it('reaches hosts of the example fleet in both plays, with no warning', async () => {
+    const server = await startKabang(['serve', '--config', join(ROOT, 'examples/kabang.yaml')]);
+    const playbook = join(ROOT, 'examples/ansible/site.yml');
+    const { code, stdout, stderr } = await ansible().play(KABANG_INVENTORY, playbook, { TERRABOARD_URL: server.url });
+    expect([code, stderr]).toEqual([0, '']);
+    expect(stdout).toMatch(/nginx account.*ok: \[.*open banking project.*ok: \[/s);
+  });
+});

@@ -200,11 +200,11 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
                 self.inventory.add_child(group, child)
 
     def _construct(self, hosts):
-        strict = self.get_option("strict")
+        compose, groups, keyed_groups, strict = map(self.get_option, ("compose", "groups", "keyed_groups", "strict"))
         # Every variable is set first: once a group is named like a host, Ansible sets that host's on the group.
-        if compose := self.get_option("compose"):
+        if compose:
             for host in hosts:
                 self._set_composite_vars(compose, self.inventory.get_host(host).get_vars(), host, strict)
         for host in hosts:
-            self._add_host_to_composed_groups(self.get_option("groups"), {}, host, strict)
-            self._add_host_to_keyed_groups(self.get_option("keyed_groups"), {}, host, strict)
+            self._add_host_to_composed_groups(groups, {}, host, strict)
+            self._add_host_to_keyed_groups(keyed_groups, {}, host, strict)
