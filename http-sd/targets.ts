@@ -6,7 +6,7 @@ import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
 import { applicationLabels, ownLabel, toLabels, type Labels } from './labels.js';
 import type { SdQuery } from './query.js';
-import { labelsOf, listHost, type Listing } from './views.js';
+import { labelsOf, listAt, listHost, type Listing } from './views.js';
 
 export interface TargetGroup {
   readonly targets: readonly string[];
@@ -71,20 +71,24 @@ function merged(groups: readonly TargetGroup[]): TargetGroup[] {
  * view is these groups one after another, and a change costs only the applications that it touches.
  */
 export function groupsByApplication(catalog: Catalog, query: SdQuery): (application: Application) => TargetGroup[] {
-  // A host with many applications is listed once, not once for each of them.
+  // Most hosts run one application, and need no looking up. One with many is listed once, not once for each.
+  const sharing = new Set(catalog.sharedNames().flat());
   const sharedHosts = new Map<string, Map<string, Listing[]>>();
 
-  function listingsFor({ id }: Application, key: string): Listing[] {
-    if (catalog.membersNamed(key).length === 1) return listingsOf(catalog, key, query);
-    const byApplication = remembered(sharedHosts, key, () =>
-      groupBy(listingsOf(catalog, key, query), ({ member }) => member.declaration.applicationId),
-    );
-    return byApplication.get(id) ?? [];
+  function listShared(key: string): Map<string, Listing[]> {
+    return groupBy(listingsOf(catalog, key, query), ({ member }) => member.declaration.applicationId);
   }
 
   return (application) => {
-    const keys = distinct(application.members.filter(query.filter.matches).map(({ hostname }) => hostKey(hostname)));
-    const listings = keys.flatMap((key) => listingsFor(application, key));
+    const listings: Listing[] = [];
+    const sharedKeys = new Set<string>();
+    for (const member of application.members.filter(query.filter.matches)) {
+      if (sharing.has(member)) sharedKeys.add(hostKey(member.hostname));
+      else listings.push(...listAt([member], query));
+    }
+    for (const key of sharedKeys) {
+      listings.push(...(remembered(sharedHosts, key, () => listShared(key)).get(application.id) ?? []));
+    }
     const domains = query.view === 'probes' ? domainGroups(application, query) : [];
     return merged([...domains, ...hostGroups(listings, query)]);
   };

@@ -82,7 +82,6 @@ const VIEWS: Record<ViewName, View> = {
  * borrows the address of a namesake in development.
  */
 function unified({ hostname, ip, members }: Host): readonly Member[] {
-  if (members.length === 1) return members;
   const giver = ip === undefined ? undefined : members.find((member) => member.ip);
   return members.map((member) => {
     const shares = giver && (member.ip || !nameDifferentEnvironments(member.fields, giver.fields));
@@ -94,15 +93,17 @@ function bracketed(address: string): string {
   return address.includes(':') && canonicalIp(address) ? `[${address}]` : address;
 }
 
+/** What a view lists for the members of a host that have one address. */
+export function listAt(members: Reached['members'], query: SdQuery): Listing[] {
+  const written = addressOf(members[0], query.address);
+  const address = written && bracketed(written);
+  return address && query.inShard(address) ? VIEWS[query.view].list({ address, members }, query) : [];
+}
+
 /** Most hosts have one address. A contested one has an IP address for each of its declarations, and keeps them all. */
 export function listHost(host: Host, query: SdQuery): Listing[] {
-  const listings: Listing[] = [];
-  for (const [written, members] of groupBy(unified(host), (member) => addressOf(member, query.address))) {
-    const address = written && bracketed(written);
-    if (!address || !query.inShard(address)) continue;
-    listings.push(...VIEWS[query.view].list({ address, members: members as [Member, ...Member[]] }, query));
-  }
-  return listings;
+  const byAddress = groupBy(unified(host), (member) => addressOf(member, query.address));
+  return [...byAddress.values()].flatMap((members) => listAt(members as [Member, ...Member[]], query));
 }
 
 export function labelsOf(listing: Listing, { view, perHost }: SdQuery): Labels {

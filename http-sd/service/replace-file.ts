@@ -25,7 +25,8 @@ async function syncFolder(folder: string): Promise<void> {
 export async function replaceFile(file: string, chunks: Iterable<Buffer>, mode: number): Promise<FileHandle> {
   const folder = dirname(file);
   const stem = `.${basename(file)}`;
-  await mkdir(folder, { recursive: true });
+  // A folder made for a private file is private too.
+  await mkdir(folder, { recursive: true, mode: mode & 0o077 ? 0o777 : 0o700 });
   await removeDrafts(folder, stem);
   const draft = join(folder, `${stem}.${randomBytes(6).toString('hex')}.tmp`);
   const handle = await open(draft, 'wx', mode);

@@ -164,3 +164,11 @@ it.each([
     stderr: expect.stringContaining(message),
   });
 });
+
+it("refuses to take the API's own address", async () => {
+  const { url, port } = await startApi([]);
+  const ended = await kabang(['http-sd', '--terraboard-url', url, '--listen', `127.0.0.1:${port}`], {
+    cwd: tempFolder(),
+  });
+  expect(ended).toMatchObject({ code: 2, stderr: expect.stringContaining('needs another address') });
+});

@@ -6,7 +6,7 @@ import { buildCatalog } from '../../core/catalog/snapshot.js';
 import { kindOfType } from '../../core/model/carriers.js';
 import { readSdPath, VIEW_PATHS } from '../../http-sd/query.js';
 import { Renderer } from '../../http-sd/renderer.js';
-import { targetGroups } from '../../http-sd/targets.js';
+import { targetGroups, targetsOfHost } from '../../http-sd/targets.js';
 import { catalogOf, discoveryOf, discoveryState } from '../support/catalog.js';
 import { application, host, type Instance } from '../support/states.js';
 
@@ -91,6 +91,19 @@ it('gives only what every Prometheus accepts, and each set of labels once', () =
       expect([name, value]).toEqual([expect.stringMatching(/^[A-Za-z_]\w*$/), expect.any(String)]);
     }
     expect(new Set(groups.map((group) => JSON.stringify(group.labels))).size).toBe(groups.length);
+  });
+  fc.assert(property, { numRuns: 200 });
+});
+
+it('lists for each host alone just what the whole view has for it', () => {
+  const described = (all: { target: string; labels: unknown }[]) =>
+    new Set(all.map(({ target, labels: each }) => JSON.stringify([target, each])));
+  const property = fc.property(anyInstances, fc.constantFrom(...QUERIES), (instances, query) => {
+    const catalog = catalogOf(instances);
+    const whole = targetGroups(catalog, query)
+      .filter((group) => group.labels.__meta_kabang_probe !== 'domain')
+      .flatMap((group) => group.targets.map((target) => ({ target, labels: group.labels })));
+    expect(described(['h', 'i', 'j'].flatMap((name) => targetsOfHost(catalog, name, query)))).toEqual(described(whole));
   });
   fc.assert(property, { numRuns: 200 });
 });
