@@ -2,12 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { getProxyForUrl } from 'proxy-from-env';
 import { Agent, Pool, ProxyAgent, request, type Dispatcher } from 'undici';
 import { messageOf } from '../model/errors.js';
+import { proxyFor } from '../model/proxy.js';
 import { createApi, parseApiUrl, type Api, type ApiOptions, type Fetch } from './request.js';
 
-/** Just under the longest string that V8 can hold. The discovery view of 100,000 hosts is about a fifth of it. */
+/** Just under the longest string that V8 can hold. The discovery view of 100,000 hosts takes a small part of it. */
 const MAX_ANSWER_BYTES = 500 * 2 ** 20;
 /** As long as undici allows a direct connection. */
 const TUNNEL_TIMEOUT_MS = 10_000;
@@ -31,9 +31,7 @@ function readAuthorities(file: string): string {
 function dispatcherFor(url: URL, ca: string | undefined): Dispatcher {
   // The caller's time-out covers the whole request, so undici's own, which would end a long poll, are off.
   const limits = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_ANSWER_BYTES };
-  // A proxy's loopback is not ours, and it would be handed the token for nothing.
-  const loopback = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname);
-  const proxy = loopback ? '' : getProxyForUrl(url.origin);
+  const proxy = proxyFor(url, process.env);
   if (!proxy) return new Agent({ ...limits, connect: { ca } });
   if (!URL.canParse(proxy)) throw new Error(`The proxy variable that applies to ${url.origin} does not hold a URL`);
   // Most proxies allow CONNECT only to port 443, so plain HTTP is not tunnelled.

@@ -6,7 +6,7 @@ import { LRUCache } from 'lru-cache';
 import type { Only } from '../model/access.js';
 import { compareText } from '../model/values.js';
 
-/** The largest answer at 100,000 hosts, the whole inventory, takes under half of this. */
+/** Several times the largest SD answer at 100,000 hosts, which is about 45 MB with a group for each host. */
 export const DEFAULT_CACHE_BYTES = 256 * 2 ** 20;
 /** What an entry costs beyond its key and bytes, so that many tiny answers are bounded too. */
 const ENTRY_BYTES = 1024;

@@ -59,6 +59,9 @@ function* wholeLines(bytes: Buffer): Generator<Buffer, undefined> {
   for (let start = 0, end = bytes.indexOf(NEWLINE); end >= 0; start = end + 1, end = bytes.indexOf(NEWLINE, start)) {
     yield bytes.subarray(start, end + 1);
   }
+  // A checksum that lacks only its line break still ends its entry.
+  const rest = bytes.subarray(bytes.lastIndexOf(NEWLINE) + 1);
+  if (rest.length > 1 && rest[0] === QUOTE && rest.at(-1) === QUOTE) yield Buffer.concat([rest, Buffer.of(NEWLINE)]);
 }
 
 function unusable(reason: string): Decoded {

@@ -185,7 +185,7 @@ describeWith([...PROGRAMS], 'real scrapers', () => {
     const passing = async (expression: string) =>
       (await world.prometheus.query(expression)).map(({ labels }) => labels.instance!).sort();
     await expect.poll(() => passing('probe_success == 1')).toEqual([...everyHost(api), `http://${ONE}:${api}/health`]);
-    expect(await passing('probe_http_status_code == 200')).toEqual([`http://${ONE}:${api}/health`]);
+    await expect.poll(() => passing('probe_http_status_code == 200')).toEqual([`http://${ONE}:${api}/health`]);
     await expect.poll(() => world.vmagent.healthy('blackbox')).toHaveLength(4);
   });
 

@@ -93,11 +93,16 @@ it('gives a whole fleet or none, wherever the file is cut', () => {
   const outcomes = Array.from({ length: VERSION_1.length }, (_, end) =>
     String(idsIn(decode(VERSION_1.subarray(0, end), API))),
   );
-  expect([...new Set(outcomes)]).toEqual(['unusable', 'prod/a.tfstate,prod/b.tfstate']);
+  expect([...new Set(outcomes)]).toEqual([
+    'unusable',
+    'prod/a.tfstate,prod/b.tfstate',
+    'prod/a.tfstate,prod/c.tfstate',
+  ]);
+  expect(outcomes.indexOf('prod/a.tfstate,prod/c.tfstate')).toBe(VERSION_1.length - 1);
 });
 
 it('never serves a file in which any byte has changed', () => {
-  // Without its last line break the last entry is merely unfinished, which the test above covers.
+  // With another last byte the last entry is merely unfinished, which the test above covers.
   for (let index = 0; index < VERSION_1.length - 1; index++) {
     const damaged = Buffer.from(VERSION_1);
     damaged[index]! ^= 1;
