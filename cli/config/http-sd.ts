@@ -53,7 +53,9 @@ export function loadHttpSdConfig(flags: HttpSdFlags, environment: Environment = 
   );
   const url = settings['terraboard-url'];
   if (url === undefined) {
-    throw new UsageError('say where "kabang serve" is: kabang http-sd --terraboard-url http://127.0.0.1:8080');
+    throw new UsageError(
+      'say where "kabang serve" is: kabang http-sd --terraboard-url http://127.0.0.1:8080 --listen 127.0.0.1:8081',
+    );
   }
   const token = settings['terraboard-token'] ?? settings['terraboard-token-file'];
   return {

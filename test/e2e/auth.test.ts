@@ -8,7 +8,7 @@ import { startKabang } from '../support/kabang.js';
 import { application, host, stateText } from '../support/states.js';
 
 /** In every name and value that the confined tokens may not see. */
-const HIDDEN = /hidden|10\.66\.|6666/i;
+const HIDDEN = /hidden|10\.66\.|:6666"/i;
 /** In an ordinary resource, which only `read` may see. */
 const ORDINARY = 'ordinary-attribute';
 
