@@ -54,7 +54,7 @@ resource "kabang-resource_host" "api" {
 
 resource "kabang-resource_application" "consent" {
   project     = "openbanking"
-  service     = "identity"
+  service     = "openbanking"
   application = "consent"
   environment = "prod"
   zone        = "seoul"
