@@ -4,11 +4,11 @@ import { DEFAULT_FIELDS, findGroupField, NAMED_FIELDS, type GroupField } from '.
 
 /** The parameters beside the filters, with what the API document and the script's help say of them. */
 export const OPTIONS = {
-  address: 'What ansible_host holds: ip (the default), hostname or labels.<key>',
-  group_by: `The fields whose values become groups. By default ${namesOf(DEFAULT_FIELDS)}`,
+  address: 'what ansible_host holds: ip (the default), hostname or labels.<key>',
+  group_by: `the fields whose values become groups; by default ${namesOf(DEFAULT_FIELDS)}`,
   group_names: 'prefixed (the default) gives account_nginx; both also gives nginx',
-  allow_empty: 'Accept an inventory with no hosts',
-  allow_incomplete: 'Accept an inventory while some states have never been read',
+  allow_empty: 'accept an inventory with no hosts',
+  allow_incomplete: 'accept an inventory while some states have never been read',
 } as const;
 
 /** Each field is one more pass over the fleet. */

@@ -18,7 +18,7 @@ export interface InventoryDeps {
 const names = z.array(z.string());
 
 const querystring = z.object({
-  ...Object.fromEntries(Object.entries(OPTIONS).map(([name, text]) => [name, parameter(`${text}.`)])),
+  ...Object.fromEntries(Object.entries(OPTIONS).map(([name, text]) => [name, parameter(text)])),
   ...FILTER_PARAMETERS,
 });
 

@@ -205,7 +205,8 @@ class Client:
         url = split_url(settings.get("terraboard_url"))
         names = [name for name in (*FILTERS, *OPTIONS) if name in settings]
         parameters = [each for name in names for each in parameters_of(name, settings[name])]
-        self.place = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}/inventory"
+        prefix = urllib.parse.quote(url.path.rstrip("/"), safe="/%:@+=,;")
+        self.place = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{prefix}/inventory"
         self.url = f"{self.place}?{urllib.parse.urlencode(parameters)}".rstrip("?")
         self.allow_empty = ("allow_empty", "true") in parameters
         self.authorization = authorization_of(url, (settings.get("terraboard_token") or "").strip())

@@ -10,9 +10,9 @@ Commit these to the repository of an AWX project. Then, in AWX:
 export function register(program: Command): void {
   program
     .command('awx')
-    .description('Set up AWX')
+    .description('set up AWX')
     .command('init')
-    .description('Write the inventory script, the plugin and the credential type into an AWX project, or upgrade them')
+    .description('write the inventory script, the plugin and the credential type into an AWX project, or upgrade them')
     .argument('<dir>', "the project's folder")
     .option('--force', 'replace files that were changed, except kabang.yml', false)
     .action(async (folder: string, { force }: { force: boolean }) => {

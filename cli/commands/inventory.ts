@@ -16,17 +16,17 @@ function repeatable(flags: string, description: string): Option {
 
 function settingOptions(): Option[] {
   return [
-    repeatable('--terraboard-url <url>', 'Where "kabang serve" is'),
+    repeatable('--terraboard-url <url>', 'where "kabang serve" is'),
     repeatable('--ca-file <file>', 'PEM certificates to trust in place of the built-in authorities'),
-    repeatable('--timeout <duration>', 'For one attempt; 60s by default'),
-    repeatable('--retries <count>', 'Further attempts when the server is away or not ready; 3 by default'),
+    repeatable('--timeout <duration>', 'for one attempt; 60s by default'),
+    repeatable('--retries <count>', 'further attempts when the server is away or not ready; 3 by default'),
     repeatable('--address <kind>', OPTIONS.address),
     repeatable('--group-by <fields>', OPTIONS.group_by),
     repeatable('--group-names <style>', OPTIONS.group_names),
     repeatable('--allow-empty [boolean]', OPTIONS.allow_empty).preset('true'),
     repeatable('--allow-incomplete [boolean]', OPTIONS.allow_incomplete).preset('true'),
-    ...FILTER_NAMES.map((name) => repeatable(`--${name} <values>`, `Only hosts with this ${name}`)),
-    repeatable('--labels <key=value,...>', 'Only hosts with these labels'),
+    ...FILTER_NAMES.map((name) => repeatable(`--${name} <values>`, `only hosts with this ${name}`)),
+    repeatable('--labels <key=value,...>', 'only hosts with these labels'),
   ];
 }
 
@@ -34,9 +34,9 @@ function settingOptions(): Option[] {
 export function defineInventory(command: Command): Command {
   const settings = settingOptions();
   command
-    .description('Print the Ansible inventory')
-    .addOption(new Option('--list', 'Print every group and host (the default)').conflicts('host'))
-    .option('--host <name>', 'Print the variables of one host');
+    .description('print the Ansible inventory')
+    .addOption(new Option('--list', 'print every group and host (the default)').conflicts('host'))
+    .option('--host <name>', 'print the variables of one host');
   for (const option of settings) command.addOption(option);
 
   return command.addHelpText('after', HELP).action(async ({ host }: { host?: string }) => {

@@ -79,6 +79,7 @@ function behavesAsScript(command: () => [string, string]) {
     [{ TERRABOARD_URL: `file://${TOKEN}@/x` }, 'URL must look like'],
     [{ TERRABOARD_TOKEN: `${TOKEN}\nx` }, 'line break'],
     [{ TERRABOARD_TOKEN: `${TOKEN}x` }, /token/i],
+    [{ KABANG_RETRIES: 'many' }, 'retries must be a whole number'],
     [{ KABANG_ENVIRONMNET: 'prod' }, 'Did you mean KABANG_ENVIRONMENT'],
     [{ KABANG_LABELS_TIER: 'web' }, 'KABANG_LABELS=key=value'],
     [{ KABANG_ENVIRONMENT: '' }, 'environment needs a value'],
@@ -102,6 +103,16 @@ function behavesAsScript(command: () => [string, string]) {
     const gate = await startMock((_, response) => sendJson(response, { error: 'No', details: `bad ${TOKEN}` }, 401));
     await expectFailure({ TERRABOARD_URL: gate.url, KABANG_RETRIES: '5' }, 'No: bad');
     expect(gate.requests).toHaveLength(1);
+  });
+
+  it('sends a login in the URL as basic authentication, and encodes its prefix', async () => {
+    const gate = await startMock((_, response) => sendJson(response, {}, 404));
+    const TERRABOARD_URL = `${gate.url.replace('//', `//me:${TOKEN}%40@`)}/한 a`;
+    await expectFailure({ TERRABOARD_URL, TERRABOARD_TOKEN: '' }, '404');
+    expect(gate.requests[0]).toMatchObject({
+      url: expect.stringMatching(/^\/%ED%95%9C%20a\//),
+      headers: { authorization: `Basic ${btoa(`me:${TOKEN}@`)}` },
+    });
   });
 
   it('takes the token nowhere else', async () => {
@@ -162,7 +173,7 @@ describe('kabang-inventory', () => {
     const args = ['--import', join(folder, 'register.mjs'), KABANG_INVENTORY];
     const { code, stderr } = await run(process.execPath, args, { env: connection() });
     const packages = new Set([...stderr.matchAll(/^file:.*node_modules\/([^/]+)/gm)].map(([, name]) => name));
-    expect([code, [...packages].sort()]).toEqual([0, ['commander', 'fastest-levenshtein', 'proxy-from-env', 'undici']]);
+    expect([code, [...packages].sort()]).toEqual([0, ['commander', 'fastest-levenshtein', 'undici']]);
   });
 
   it('writes far more than a pipe holds in full, and fails if the reader leaves', async () => {

@@ -57,7 +57,7 @@ function replay(exported: unknown) {
 function unordered({ _meta, ...groups }: any) {
   const members = Object.entries<any>(groups).map(([name, { hosts = [], children = [] }]) => [
     name,
-    [...hosts, ...children].sort(),
+    ([...hosts, ...children] as string[]).sort(),
   ]);
   return { hostvars: _meta.hostvars, groups: Object.fromEntries(members) };
 }
@@ -115,7 +115,7 @@ for (const version of ANSIBLES) {
         expect.arrayContaining(['app_결제__card__card_api', 'project_결제', 'zone__क_']),
       );
       const zones = Object.keys(groups).filter((name) => name.startsWith('zone_a_b'));
-      expect(zones.map((name) => groups[name].join()).sort()).toEqual(['nginx', 'web02']);
+      expect(zones.map((name) => String(groups[name])).sort()).toEqual(['nginx', 'web02']);
       expect(['db', 'nginx', 'web02'].map((name) => hostvars[name].kabang_enabled)).toEqual([false, true, false]);
       expect(hostvars.nginx).toMatchObject({
         ansible_host: '10.0.0.1',
