@@ -4,7 +4,7 @@ import { groupBy } from '../core/catalog/collections.js';
 import { EVERYTHING, type Filter } from '../core/catalog/filter.js';
 import { findHost, hostKeysOf, ipOf, type Host } from '../core/catalog/hosts.js';
 import { hostKey } from '../core/model/declaration.js';
-import type { ApplicationList, ApplicationSummary, HostList, HostSummary } from '../core/model/fleet.js';
+import type { ApplicationList, ApplicationSummary, HostList, HostSummary } from '../core/model/fleet-answers.js';
 import { canonicalIp } from '../core/model/formats.js';
 
 export interface Listing {

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { WRONG_SERVER_HINT, type Api } from '../core/client/request.js';
 import { ApiError, messageOf } from '../core/model/errors.js';
-import type { HostDetail } from '../core/model/fleet.js';
+import type { HostDetail } from '../core/model/fleet-answers.js';
 import { canonicalIp } from '../core/model/formats.js';
 import { compareText } from '../core/model/values.js';
 import { VIEW_PATHS } from '../http-sd/query.js';

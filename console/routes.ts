@@ -9,7 +9,7 @@ import type { Only } from '../core/model/access.js';
 import { ApiError } from '../core/model/errors.js';
 import type { Finding } from '../core/model/findings.js';
 import { applicationList, findingCode, findingList, hostDetail, hostList, severity } from '../core/model/fleet.js';
-import type { FindingList, HostDetail } from '../core/model/fleet.js';
+import type { FindingList, HostDetail } from '../core/model/fleet-answers.js';
 import type { App } from '../core/server/app.js';
 import { explainAbsence } from './absence.js';
 import { allFindings } from './findings.js';

@@ -8,7 +8,7 @@ import { isCandidate, stepFailed } from '../core/catalog/join.js';
 import { compareMembers } from '../core/catalog/order.js';
 import { environmentText } from '../core/catalog/phrases.js';
 import { hostKey } from '../core/model/declaration.js';
-import type { HostDetail, HostTarget } from '../core/model/fleet.js';
+import type { HostDetail, HostTarget } from '../core/model/fleet-answers.js';
 import type { JoinStep } from '../core/model/joining.js';
 import { compareText } from '../core/model/values.js';
 import { readSdQuery, VIEW_NAMES, VIEW_PATHS } from '../http-sd/query.js';
@@ -44,8 +44,12 @@ function whyChosen({ join: { steps } }: Member, { fields }: ApplicationDeclarati
 
 function whyNotChosen(member: Member, application: ApplicationDeclaration): string {
   if (!isCandidate(member.declaration, application)) {
-    const own = environmentText(member.declaration.fields.environment);
-    return `it has ${environmentText(application.fields.environment)}, and the host has ${own}`;
+    const { environment } = member.declaration.fields;
+    const own =
+      environment === undefined
+        ? 'and is in another state, and the host names none'
+        : `and the host has ${environmentText(environment)}`;
+    return `it has ${environmentText(application.fields.environment)} ${own}`;
   }
   return `another ${IN_COMMON[stepFailed(member, application) ?? 'state']}`;
 }

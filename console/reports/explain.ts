@@ -1,4 +1,4 @@
-import type { HostDetail, HostTarget } from '../../core/model/fleet.js';
+import type { HostDetail, HostTarget } from '../../core/model/fleet-answers.js';
 import { OWN_LABEL_PREFIX } from '../../core/model/formats.js';
 import type { Absence } from '../absence.js';
 import type { Scraping } from '../prometheus.js';

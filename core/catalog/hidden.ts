@@ -9,6 +9,10 @@ export function hiddenId(id: string): string {
   return PREFIX + createHash('sha256').update(id).digest('hex').slice(0, 16);
 }
 
-export function isHiddenId(id: string): boolean {
-  return id.startsWith(PREFIX) && !id.includes('/');
+/** Applies the `removed` of an answer, hidden ids included, to a copy of the fleet that is keyed by state id. */
+export function removeStates(states: Map<string, unknown>, removed: readonly string[]): void {
+  for (const id of removed) states.delete(id);
+  const hidden = new Set(removed.filter((id) => id.startsWith(PREFIX) && !id.includes('/')));
+  if (hidden.size === 0) return;
+  for (const id of states.keys()) if (hidden.has(hiddenId(id))) states.delete(id);
 }

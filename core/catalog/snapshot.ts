@@ -5,7 +5,7 @@ import { canonicalIp } from '../model/formats.js';
 import type { DiscoveryUpdate } from '../model/resources.js';
 import { compareText } from '../model/values.js';
 import type { Application, Catalog, Member, StateMachine, StateRecord } from './catalog.js';
-import { hiddenId, isHiddenId } from './hidden.js';
+import { removeStates } from './hidden.js';
 import { NO_INDEXES, updateIndexes, type Indexes } from './indexes.js';
 import { readState } from './read-state.js';
 
@@ -59,9 +59,7 @@ export class Snapshot implements Catalog {
   /** Builds the next snapshot and leaves this one as it is. It pauses wherever a caller may let others run. */
   *advance(update: DiscoveryUpdate): Generator<void, Snapshot> {
     const states = new Map(update.full ? [] : this.states);
-    for (const id of update.removed) states.delete(id);
-    const hidden = new Set(update.removed.filter(isHiddenId));
-    for (const id of hidden.size > 0 ? states.keys() : []) if (hidden.has(hiddenId(id))) states.delete(id);
+    removeStates(states, update.removed);
     for (const state of update.states) {
       states.set(state.id, readState(state));
       yield;

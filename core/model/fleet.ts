@@ -1,8 +1,9 @@
-// The answers of /api/findings, /api/applications and /api/hosts. The schemas document them; the types follow.
+// The answers of /api/findings, /api/applications and /api/hosts. These schemas document them; fleet-answers.ts has the types.
 import { z } from 'zod';
 import { HOST_STATUSES, type FieldsOf, type Kind } from './declaration.js';
 import { schemaOf, SCRAPE_FIELDS, type Field, type Schema } from './fields.js';
 import { SEVERITIES, type Finding, type FindingCode } from './findings.js';
+import type { ApplicationList, FindingList, HostDetail, HostList } from './fleet-answers.js';
 import { JOIN_OUTCOMES, JOIN_STEPS } from './joining.js';
 
 function valueOf({ type }: Field): z.ZodType {
@@ -49,7 +50,7 @@ const applicationId = z.string().describe('`project/service/application`');
 export const findingList = z.object({
   findings: z.array(findingSchema),
   total: total.optional().describe('How many match, on all pages. Given only with `limit` or `offset`.'),
-});
+}) satisfies z.ZodType<FindingList>;
 
 const applicationSummary = z.object({
   id: applicationId,
@@ -59,7 +60,10 @@ const applicationSummary = z.object({
 });
 
 /** One entry for each declaration, so an id appears once for each environment. */
-export const applicationList = z.object({ total, applications: z.array(applicationSummary) });
+export const applicationList = z.object({
+  total,
+  applications: z.array(applicationSummary),
+}) satisfies z.ZodType<ApplicationList>;
 
 const hostHeading = {
   hostname: z.string(),
@@ -80,7 +84,7 @@ const membership = {
 
 const hostSummary = z.object({ ...hostHeading, applications: z.array(z.object(membership)) });
 
-export const hostList = z.object({ total, hosts: z.array(hostSummary) });
+export const hostList = z.object({ total, hosts: z.array(hostSummary) }) satisfies z.ZodType<HostList>;
 
 const consideredApplication = z.object({
   ...place,
@@ -113,12 +117,4 @@ export const hostDetail = z.object({
   targets: z.array(hostTarget),
   groups: z.array(z.string()).describe('Its Ansible groups, with default parameters.'),
   findings: z.array(findingSchema).describe('Those of the host, of its applications and of their states.'),
-});
-
-export type FindingList = z.infer<typeof findingList>;
-export type ApplicationSummary = z.infer<typeof applicationSummary>;
-export type ApplicationList = z.infer<typeof applicationList>;
-export type HostSummary = z.infer<typeof hostSummary>;
-export type HostList = z.infer<typeof hostList>;
-export type HostTarget = z.infer<typeof hostTarget>;
-export type HostDetail = z.infer<typeof hostDetail>;
+}) satisfies z.ZodType<HostDetail>;
