@@ -10,7 +10,11 @@ import { application, host, stateText } from '../support/states.js';
 import { terraformWorkspace, type Workspace } from '../support/terraform.js';
 
 const MAIN = `
-variable "vms" { default = { web01 = "10.0.0.1", web02 = "10.0.0.2" } }
+variable "vms" {
+  type    = map(string)
+  default = { web01 = "10.0.0.1", web02 = "10.0.0.2" }
+}
+
 variable "port" { default = 9090 }
 
 resource "terraform_data" "vm" {
@@ -52,7 +56,7 @@ describeWith(['terraform'], 'check --plan', () => {
   let url: string;
 
   async function plan(name: string, ...args: string[]) {
-    await terraform.plan('-out=tfplan', ...args);
+    expect(await terraform.plan('-out=tfplan', ...args)).toMatchObject({ code: 2, stderr: '' });
     const json = await terraform.succeed(['show', '-json', 'tfplan']);
     writeFiles(root, { [name]: json });
     return json;
