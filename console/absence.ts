@@ -1,5 +1,5 @@
 // Why the fleet has no host of some name or IP address.
-import type { Catalog, StateMachine, StateRecord } from '../core/catalog/catalog.js';
+import type { Catalog, StateMachine } from '../core/catalog/catalog.js';
 import { distinct } from '../core/catalog/collections.js';
 import { hostKeysOf } from '../core/catalog/hosts.js';
 import { declares } from '../core/catalog/machines.js';
@@ -7,6 +7,7 @@ import { placeText, someOf } from '../core/catalog/phrases.js';
 import { hostKey } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
 import { compareText } from '../core/model/values.js';
+import { flawsOfHost } from './findings.js';
 import { nearNames } from './near.js';
 
 const MOST_REASONS = 10;
@@ -16,17 +17,6 @@ export interface Absence {
   readonly reasons: readonly string[];
   /** Hostnames that may have been meant. */
   readonly near: readonly string[];
-}
-
-function refusals({ state, flaws }: StateRecord, name: string): string[] {
-  return flaws
-    .filter(
-      ({ hostname, finding }) => finding.code === 'invalid-field' && hostname && hostKey(hostname) === hostKey(name),
-    )
-    .map(
-      ({ finding: { address = '', message } }) =>
-        `${placeText({ state, address })} declares it, but is invalid: ${message}.`,
-    );
 }
 
 function machineReason(catalog: Catalog, { state, machine }: StateMachine): string {
@@ -62,7 +52,9 @@ export function blindSpots({ syncFindings, incomplete }: Catalog): string[] {
 
 /** What the states themselves say of a name that is not a host. */
 export function tracesOf(catalog: Catalog, nameOrIp: string): string[] {
-  const refused = [...catalog.states.values()].flatMap((record) => refusals(record, nameOrIp)).sort(compareText);
+  const refused = flawsOfHost(catalog, nameOrIp)
+    .filter(({ code }) => code === 'invalid-field')
+    .map(({ address, state, message }) => `${address} in ${state} declares it, but is invalid: ${message}.`);
   const machines = machinesCalled(catalog, nameOrIp).slice(0, MOST_REASONS);
   return [...refused, ...machines.map((each) => machineReason(catalog, each))].slice(0, MOST_REASONS);
 }

@@ -2,6 +2,7 @@ import { inventoryFindings } from '../awx-inventory/findings.js';
 import type { Catalog, Place } from '../core/catalog/catalog.js';
 import { groupBy, memoise } from '../core/catalog/collections.js';
 import { findingsOf } from '../core/catalog/findings.js';
+import { hostKey } from '../core/model/declaration.js';
 import { compareFindings, type Finding } from '../core/model/findings.js';
 
 /** The findings of the sync, of the catalog and of the inventory, errors first. */
@@ -19,4 +20,12 @@ export function findingsAt(catalog: Catalog, places: readonly Pick<Place, 'state
     return (byState.get(id) ?? []).filter(({ address }) => address === undefined || addresses.has(address));
   });
   return [...own, ...(byState.get(undefined) ?? [])].sort(compareFindings);
+}
+
+/** The faults of declarations that write this hostname, even those that were left out for them. */
+export function flawsOfHost({ states }: Catalog, hostname: string): Finding[] {
+  return [...states.values()]
+    .flatMap(({ flaws }) => flaws.filter((flaw) => flaw.hostname && hostKey(flaw.hostname) === hostKey(hostname)))
+    .map(({ finding }) => finding)
+    .sort(compareFindings);
 }

@@ -8,12 +8,13 @@ import { isCandidate, stepFailed } from '../core/catalog/join.js';
 import { compareMembers } from '../core/catalog/order.js';
 import { environmentText } from '../core/catalog/phrases.js';
 import { hostKey } from '../core/model/declaration.js';
+import { compareFindings, type Finding } from '../core/model/findings.js';
 import type { HostDetail, HostTarget } from '../core/model/fleet-answers.js';
 import type { JoinStep } from '../core/model/joining.js';
 import { compareText } from '../core/model/values.js';
 import { readSdQuery, VIEW_NAMES, VIEW_PATHS } from '../http-sd/query.js';
 import { targetsOfHost } from '../http-sd/targets.js';
-import { findingsAt } from './findings.js';
+import { findingsAt, flawsOfHost } from './findings.js';
 import { describeHost, describeMember, describePlace } from './lists.js';
 
 const MOST_CONSIDERED = 20;
@@ -102,15 +103,25 @@ function targetsOf(catalog: Catalog, { hostname }: Host): HostTarget[] {
   );
 }
 
+function findingsAbout(catalog: Catalog, { hostname }: Host, members: readonly Member[]): Finding[] {
+  const joins = distinct(members.map(({ join }) => join));
+  const places = [...members.map(({ declaration }) => declaration), ...joins.flatMap((join) => join.applications)];
+  // The application that a host lacks may be in any state that cannot be read.
+  const lacksApplication = members.some(({ join, declaration }) => join.outcome === 'missing' && !declaration.adopted);
+  const unreadable = lacksApplication ? catalog.syncFindings.filter(({ code }) => code === 'state-unreadable') : [];
+  return distinct([...findingsAt(catalog, places), ...flawsOfHost(catalog, hostname), ...unreadable]).sort(
+    compareFindings,
+  );
+}
+
 export function traceHost(catalog: Catalog, host: Host): HostDetail {
   const members = catalog.membersNamed(host.hostname).toSorted(compareMembers);
-  const applications = distinct(members.map(({ join }) => join)).flatMap((join) => join.applications);
   const inventory = inventoryOf(catalog);
   return {
     ...describeHost(host),
     applications: members.map((member) => traceMember(catalog, member)),
     targets: targetsOf(catalog, host),
     groups: inventory.host(host.hostname) ? inventory.groupsOf(host) : [],
-    findings: findingsAt(catalog, [...members.map(({ declaration }) => declaration), ...applications]),
+    findings: findingsAbout(catalog, host, members),
   };
 }

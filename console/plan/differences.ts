@@ -102,11 +102,13 @@ function targetsOf(catalog: Catalog, applications: readonly Application[]): Targ
   return VIEW_NAMES.flatMap((view) => {
     const groupsOf = groupsByApplication(catalog, readSdQuery(view));
     return applications.flatMap((application) =>
-      distinct(groupsOf(application).flatMap(({ targets }) => targets)).map((target) => ({
-        route: VIEW_PATHS[view],
-        target,
-        application: application.id,
-      })),
+      distinct(groupsOf(application).flatMap(({ targets }) => targets))
+        .sort(compareText)
+        .map((target) => ({
+          route: VIEW_PATHS[view],
+          target,
+          application: application.id,
+        })),
     );
   });
 }

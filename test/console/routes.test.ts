@@ -175,6 +175,17 @@ describe('/api/hosts/{name}', () => {
     expect(findings).toMatchObject([{ code: 'host-without-ip', address: 'kabang-resource_host.h' }]);
   });
 
+  it('adds what may explain a lack: a refused declaration of the host, and an unreadable state', async () => {
+    const findings = [finding('state-unreadable', { state: 'a/3', message: 'cut off', fix: '' })];
+    const catalog = catalogOf({ 'a/1': [host('h', { ip: '::1' })], 'a/2': [host('H', { service: '' })] }, { findings });
+    const answer = (await (await serve({ catalog: () => catalog }))('/api/hosts/h')).json();
+    expect(answer.findings.map((each: any) => each.code)).toEqual([
+      'application-missing',
+      'invalid-field',
+      'state-unreadable',
+    ]);
+  });
+
   it.each([
     ['10.0.0.1', 409, 'card01 and web01'],
     ['web2', 404, 'Near names: web02'],

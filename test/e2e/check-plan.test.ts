@@ -37,7 +37,11 @@ resource "kabang-resource_host" "host" {
   application = "api"
   hostname    = each.key
   ip          = terraform_data.vm[each.key].output
-  zone        = each.key
+  zone        = substr(each.key, 3, 2)
+}
+
+output "wait_flags" {
+  value = join(" ", [for host in kabang-resource_host.host : "--host \${host.hostname}=\${host.ip}"])
 }`;
 
 const pay = { project: 'pay', service: 'card', application: 'gate' };
@@ -77,6 +81,14 @@ describeWith(['terraform'], 'check --plan', () => {
     ({ url } = await startKabang(['serve', join(root, 'fleet')]));
   });
 
+  it('is followed by a wait for the hosts that the apply names', async () => {
+    const flags = (await terraform.succeed(['output', '-raw', 'wait_flags'])).split(' ');
+    expect(await kabang(['wait', '--terraboard-url', url, ...flags])).toMatchObject({
+      code: 0,
+      stdout: 'Published: web01, web02.\n',
+    });
+  });
+
   it('shows hosts, targets and groups gained and lost, and passes in spite of an old error', async () => {
     await plan('change.json', '-var=port=9091', '-var=vms={web01="10.0.0.9",web03="10.0.0.3"}');
     const result = await preview('change.json');
@@ -88,7 +100,7 @@ describeWith(['terraform'], 'check --plan', () => {
         gained: [{ hostname: 'web03', ip: '(known after apply)' }],
         lost: [{ hostname: 'web02', ip: '10.0.0.2' }],
       },
-      groups: { gained: ['zone_web03'], lost: ['zone_web02'] },
+      groups: { gained: ['zone_03'], lost: ['zone_02'] },
       unknown: ['web01', 'web03'].map((key) => ({ address: `kabang-resource_host.host["${key}"]`, fields: ['ip'] })),
     });
     expect(endpoints(result.targets.gained)).toEqual(['borrower:9091', 'web01:9091', 'web03:9091']);
