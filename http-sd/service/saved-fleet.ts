@@ -1,5 +1,6 @@
 import { readFile, writeFile, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
+import { removeStates } from '../../core/catalog/hidden.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { Discovery } from '../../core/model/resources.js';
 import { replaceFile } from './replace-file.js';
@@ -52,9 +53,12 @@ export class SavedFleet {
     if (!full && revision === this.#summary?.revision) return;
     if (full) this.#lines.clear();
     this.#whole ||= full;
-    for (const id of removed) this.#lines.delete(id);
+    // A confined token is told of some removals by a digest. The file gets the ids themselves.
+    const before = removed.length > 0 ? [...this.#lines.keys()] : [];
+    removeStates(this.#lines, removed);
+    const gone = before.filter((id) => !this.#lines.has(id));
     for (const state of states) this.#lines.set(state.id, encodeLine(state));
-    for (const id of [...removed, ...states.map((state) => state.id)]) this.#changed.add(id);
+    for (const id of [...gone, ...states.map((state) => state.id)]) this.#changed.add(id);
     const saved_at = new Date().toISOString();
     this.#summary = { revision, full, removed, findings, incomplete, adopt_machines, saved_at };
   }

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { hiddenId } from '../../core/catalog/hidden.js';
 import type { Discovery, DiscoveryState } from '../../core/model/resources.js';
 import { SavedFleet } from '../../http-sd/service/saved-fleet.js';
 import { decode } from '../../http-sd/service/saved-format.js';
@@ -71,6 +72,13 @@ it('gives back the same fleet after any series of answers and writes', async () 
     expect(loaded?.kind === 'fleet' && new Map(loaded.fleet.states.map((each) => [each.id, each]))).toEqual(expected);
   });
   await fc.assert(property, { numRuns: 25 });
+});
+
+it('forgets a state that a confined token is told of only by its digest', async () => {
+  const { saved, save } = opened();
+  await save({ states: [state('a'), state('b')] });
+  await save({ full: false, removed: [hiddenId('a')] });
+  expect(idsIn(await saved.load())).toEqual(['b']);
 });
 
 it('writes nothing for an idle poll, appends a change, and stays bounded', async () => {
