@@ -16,6 +16,7 @@ import { syncFindings } from '../../terraboard-api/sync/discovery.js';
 import type { ServeConfig } from '../config/serve.js';
 import { VERSION } from '../version.js';
 import type { Fleet } from './fleet.js';
+import { historyRoutes } from './history.js';
 
 interface Parts {
   config: ServeConfig;
@@ -38,6 +39,7 @@ export async function buildApp({ config, service, fleet, log }: Parts): Promise<
   statusRoutes(app, service);
   syncRoutes(app, service);
   syncMetrics(app, service);
+  historyRoutes(app, { config, service });
 
   const views = { catalog: current, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);

@@ -1,0 +1,37 @@
+// The native routes' answers, made in a worker thread. They are text, which crosses threads at the cost of a copy.
+import type { VersionList } from '../../core/model/history.js';
+import { stringifyExact } from '../state/json.js';
+import type { Db } from '../store/tables.js';
+import { versionContents, versionResources } from './contents.js';
+import { diffVersions, recentChanges } from './diff.js';
+import { pageOf } from './filters.js';
+import type { Queries } from './queries.js';
+import { chooseVersion, findState, listStates, summarise } from './states.js';
+import { versionOf } from './versions.js';
+
+export type NativeAnswers = { [Name in keyof Queries]: (query: Queries[Name]) => Promise<string> };
+
+export function nativeAnswers(db: Db): NativeAnswers {
+  return {
+    states: async (query) => JSON.stringify(await listStates(db, query)),
+    state: async ({ id }) => JSON.stringify(summarise(await findState(db, id))),
+    async versions(query) {
+      const { versions } = await findState(db, query.id);
+      const page = pageOf(versions.toReversed(), query).map(versionOf);
+      return JSON.stringify({ total: versions.length, versions: page } satisfies VersionList);
+    },
+    async contents({ id, version }) {
+      return stringifyExact(await versionContents(db, chooseVersion(await findState(db, id), version)));
+    },
+    resources: async (query) =>
+      versionResources(db, chooseVersion(await findState(db, query.id), query.version), query),
+    async diff(query) {
+      const state = await findState(db, query.id);
+      const to = chooseVersion(state, query.to);
+      const previous = state.versions[state.versions.indexOf(to) - 1];
+      const from = query.from === undefined ? previous : chooseVersion(state, query.from);
+      return stringifyExact(await diffVersions(db, from, to, query));
+    },
+    changes: async (query) => JSON.stringify(await recentChanges(db, query)),
+  };
+}

@@ -1,0 +1,46 @@
+// What one version holds.
+import type { VersionContents } from '../../core/model/history.js';
+import { compareText } from '../../core/model/values.js';
+import { readLines } from '../store/contents.js';
+import { headOf } from '../store/packing.js';
+import { matchesFilter } from '../store/reader.js';
+import type { Db } from '../store/tables.js';
+import { holding, isAnyOf, pageOf } from './filters.js';
+import { outputsOf } from './parts.js';
+import type { Queries } from './queries.js';
+import { versionOf, type VersionRow } from './versions.js';
+
+/** Sums the amounts of each name, and gives the names in order. */
+export function tally(amounts: Iterable<readonly [name: string, amount: number]>): [string, number][] {
+  const sums = new Map<string, number>();
+  for (const [name, amount] of amounts) sums.set(name, (sums.get(name) ?? 0) + amount);
+  return [...sums].sort(([a], [b]) => compareText(a, b));
+}
+
+export async function versionContents(db: Db, version: VersionRow): Promise<VersionContents> {
+  const heads = (await readLines(db, version.id)).map(headOf);
+  const outputs = await outputsOf(db, version);
+  const modules = tally([
+    ['', 0],
+    ...outputs.map(({ module }) => [module, 0] as const),
+    ...heads.map(({ module }) => [module, 1] as const),
+  ]);
+  return {
+    version: versionOf(version),
+    modules: modules.map(([module, count]) => ({ module, resource_count: count })),
+    types: tally(heads.map(({ type }) => [type, 1])).map(([type, count]) => ({ type, resource_count: count })),
+    outputs,
+  };
+}
+
+/** The text of a `VersionResources`, in the state's own order. Attributes are never parsed. */
+export async function versionResources(db: Db, version: VersionRow, query: Queries['resources']): Promise<string> {
+  const holdsText = holding(query.q);
+  const lines = (await readLines(db, version.id)).filter((line) => {
+    const head = headOf(line);
+    const isPlaced = isAnyOf(query.module, head.module) && isAnyOf(query.address, head.address);
+    return isPlaced && matchesFilter(head, { mode: query.mode, types: query.type }) && holdsText(head.address);
+  });
+  const resources = pageOf(lines, query).join(',');
+  return `{"version":${JSON.stringify(versionOf(version))},"total":${lines.length},"resources":[${resources}]}`;
+}

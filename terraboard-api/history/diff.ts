@@ -1,0 +1,125 @@
+// What it takes to get from one version of a state to another. The work follows what differs.
+import { LRUCache } from 'lru-cache';
+import type { Diff, DiffAction, Output, OutputDiff, Page, RecentChanges } from '../../core/model/history.js';
+import type { ResourceDiff } from '../../core/model/history.js';
+import { compareText } from '../../core/model/values.js';
+import { headOf } from '../store/packing.js';
+import type { Db } from '../store/tables.js';
+import { valueChanges } from './changes.js';
+import { pageOf } from './filters.js';
+import { outputsOf, parseLine, unsharedLines } from './parts.js';
+import { historiesOf, versionOf, type VersionRow } from './versions.js';
+
+type Counts = Diff['counts'];
+
+interface Pair<Item> {
+  before?: Item;
+  after?: Item;
+}
+
+function pairUp<Item>(before: Item[], after: Item[], keyOf: (item: Item) => string): Pair<Item>[] {
+  const pairs = new Map<string, Pair<Item>>(before.map((item) => [keyOf(item), { before: item }]));
+  for (const item of after) {
+    const key = keyOf(item);
+    pairs.set(key, { ...pairs.get(key), after: item });
+  }
+  return [...pairs].sort(([a], [b]) => compareText(a, b)).map(([, pair]) => pair);
+}
+
+function actionOf({ before, after }: Pair<unknown>): DiffAction {
+  return before === undefined ? 'added' : after === undefined ? 'removed' : 'changed';
+}
+
+/** Two lines can differ in no more than the order of their keys. */
+function differs({ before, after }: Pair<string>): boolean {
+  return !before || !after || !valueChanges(parseLine(before), parseLine(after)).next().done;
+}
+
+async function changedInstances(db: Db, from: VersionRow | undefined, to: VersionRow): Promise<Pair<string>[]> {
+  const [before, after] = await unsharedLines(db, from, to);
+  return pairUp(before, after, (line) => headOf(line).address).filter(differs);
+}
+
+function countsOf(pairs: Pair<string>[]): Counts {
+  const counts = { added: 0, removed: 0, changed: 0 };
+  for (const pair of pairs) counts[actionOf(pair)] += 1;
+  return counts;
+}
+
+function resourceDiff(pair: Pair<string>): ResourceDiff {
+  const [before, after] = [pair.before, pair.after].map((line) => (line ? parseLine(line) : undefined));
+  return {
+    ...headOf(pair.after ?? pair.before ?? ''),
+    action: actionOf(pair),
+    was_tainted: before?.tainted ?? false,
+    changes: [...valueChanges(before?.attributes ?? {}, after?.attributes ?? {})],
+  };
+}
+
+function outputDiff(pair: Pair<Output>): OutputDiff[] {
+  const { before, after } = pair;
+  const { value: _, ...head } = (after ?? before) as Output;
+  const changes =
+    before && after
+      ? [...valueChanges(before.value, after.value)]
+      : [{ path: [], before: before?.value, after: after?.value }];
+  if (changes.length === 0 && before?.sensitive === after?.sensitive) return [];
+  return [{ ...head, action: actionOf(pair), changes }];
+}
+
+export async function diffVersions(
+  db: Db,
+  from: VersionRow | undefined,
+  to: VersionRow,
+  page: Required<Page>,
+): Promise<Diff> {
+  const pairs = await changedInstances(db, from, to);
+  const [before, after] = [from ? await outputsOf(db, from) : [], await outputsOf(db, to)];
+  return {
+    from: from ? versionOf(from) : null,
+    to: versionOf(to),
+    counts: countsOf(pairs),
+    total: pairs.length,
+    resources: pageOf(pairs, page).map(resourceDiff),
+    outputs: pairUp(before, after, ({ module, name }) => JSON.stringify([module, name])).flatMap(outputDiff),
+  };
+}
+
+/** An open overview asks for the same few again and again. Digests name contents, so an entry is never stale. */
+const knownCounts = new LRUCache<string, Counts>({ max: 10_000 });
+
+async function countChanges(db: Db, from: VersionRow | undefined, to: VersionRow): Promise<Counts> {
+  if (!from) return { added: to.resource_count, removed: 0, changed: 0 };
+  const key = from.digest + to.digest;
+  const counts = knownCounts.get(key) ?? countsOf(await changedInstances(db, from, to));
+  knownCounts.set(key, counts);
+  return counts;
+}
+
+export async function recentChanges(db: Db, { limit, offset }: Required<Page>): Promise<RecentChanges> {
+  const versions = db.selectFrom('versions');
+  const { total } = await versions.select(db.fn.countAll<number>().as('total')).executeTakeFirstOrThrow();
+  const recent = await versions
+    .select(['id', 'state'])
+    .orderBy('modified_at', 'desc')
+    .orderBy((row) => row.fn.coalesce('published_at', row.lit(0)), 'desc')
+    .orderBy((row) => row.fn.coalesce('serial', row.lit(0)), 'desc')
+    .orderBy('id', 'desc')
+    .limit(limit)
+    .offset(offset)
+    .execute();
+  const histories = await historiesOf(
+    db,
+    recent.map(({ state }) => state),
+  );
+  const changes: RecentChanges['changes'] = [];
+  for (const { id, state } of recent) {
+    const history = histories.get(state) ?? [];
+    const at = history.findIndex((version) => version.id === id);
+    const [previous, version] = [history[at - 1], history[at]];
+    if (!version) continue;
+    const counts = await countChanges(db, previous, version);
+    changes.push({ state, version: versionOf(version), previous: previous?.id ?? null, counts });
+  }
+  return { total, changes };
+}

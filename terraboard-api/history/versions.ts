@@ -1,0 +1,96 @@
+// The rows of versions, without their contents. A state's row names its current version: that is all "latest" means.
+import { sql, type Expression, type ExpressionBuilder, type SqlBool } from 'kysely';
+import type { Version } from '../../core/model/history.js';
+import { compareText } from '../../core/model/values.js';
+import type { Db, Tables } from '../store/tables.js';
+
+export interface VersionRow {
+  id: number;
+  state: string;
+  source: string;
+  path: string;
+  digest: string;
+  name: string;
+  /** 1 or 0. */
+  current: number;
+  lineage: string | null;
+  serial: number | null;
+  terraform_version: string | null;
+  resource_count: number;
+  modified_at: number;
+  published_at: number | null;
+}
+
+type Condition = (where: ExpressionBuilder<Tables, 'versions' | 'states'>) => Expression<SqlBool>;
+
+/** Well under the number of parameters that either database takes in one statement. */
+const KEYS_PER_QUERY = 1000;
+
+export function inBatches<Key>(keys: readonly Key[]): Key[][] {
+  const length = Math.ceil(keys.length / KEYS_PER_QUERY);
+  return Array.from({ length }, (_, at) => keys.slice(at * KEYS_PER_QUERY, (at + 1) * KEYS_PER_QUERY));
+}
+
+/** Oldest first. Some backends tell the time only to the second, and some not at all. */
+export function compareAge(a: VersionRow, b: VersionRow): number {
+  return (
+    a.modified_at - b.modified_at ||
+    (a.published_at ?? 0) - (b.published_at ?? 0) ||
+    (a.serial ?? 0) - (b.serial ?? 0) ||
+    compareText(b.state, a.state) ||
+    a.id - b.id
+  );
+}
+
+/** Oldest first. */
+export async function versionsWhere(db: Db, condition: Condition): Promise<VersionRow[]> {
+  const rows = await db
+    .selectFrom('versions')
+    .innerJoin('states', 'states.id', 'versions.state')
+    .select(['versions.id', 'state', 'source', 'path', 'digest', 'name', 'lineage', 'serial', 'terraform_version'])
+    .select(['resource_count', 'modified_at', 'published_at'])
+    .select(sql<number>`case when states.version = versions.id then 1 else 0 end`.as('current'))
+    .where(condition)
+    .execute();
+  return rows.sort(compareAge);
+}
+
+export function currentVersions(db: Db): Promise<VersionRow[]> {
+  return versionsWhere(db, (where) => where('versions.id', 'in', db.selectFrom('states').select('version')));
+}
+
+/** The versions of each state, oldest first. The current one is last, whatever a backend's clock has said. */
+export async function historiesOf(db: Db, states: readonly string[]): Promise<Map<string, VersionRow[]>> {
+  const histories = new Map<string, VersionRow[]>(states.map((state) => [state, []]));
+  for (const batch of inBatches([...histories.keys()])) {
+    const rows = await versionsWhere(db, (where) => where('state', 'in', batch));
+    for (const row of rows.sort((a, b) => a.current - b.current)) histories.get(row.state)?.push(row);
+  }
+  return histories;
+}
+
+/** The versions that go by a name. One content can have had several ids in its backend, and each of them finds it. */
+export function versionsNamed(db: Db, name: string, lineage?: string): Promise<VersionRow[]> {
+  const aliases = db.selectFrom('backend_versions').select('version').where('name', '=', name);
+  return versionsWhere(db, (where) =>
+    where.and([
+      ...(lineage === undefined ? [] : [where('lineage', '=', lineage)]),
+      where.or([where('name', '=', name), where('versions.id', 'in', aliases)]),
+    ]),
+  );
+}
+
+export function versionOf(row: VersionRow): Version {
+  const { id, name, lineage, serial, terraform_version, resource_count } = row;
+  return {
+    id,
+    name,
+    current: row.current === 1,
+    lineage,
+    serial,
+    terraform_version,
+    resource_count,
+    modified_at: new Date(row.modified_at).toISOString(),
+    published_at: row.published_at === null ? null : new Date(row.published_at).toISOString(),
+  };
+}

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import type { App } from '../../core/server/app.js';
+import type { Lanes } from '../history/lanes.js';
+import { submissionSchema } from '../history/submission.js';
+import { fromStore } from '../routes/store-errors.js';
+import type { NewPlan } from '../store/plans.js';
+import type { Store } from '../store/store.js';
+import type { Remote } from '../threads.js';
+import { TAGS } from './routes.js';
+
+export interface PlanPreparer {
+  /** Parses and redacts a request's body. */
+  preparePlan(body: Uint8Array): Promise<NewPlan>;
+}
+
+interface Parts {
+  lanes: Lanes<PlanPreparer>;
+  store: Remote<Store>;
+  maxPlanBytes: number;
+}
+
+const schema = {
+  tags: TAGS,
+  summary: 'Submit a plan',
+  description: 'Its secrets are removed before it is stored. The `Location` header says where to read it.',
+  querystring: z.object({ return: z.literal('id').optional().describe('Answer with the ID, in place of nothing') }),
+  body: submissionSchema,
+  response: { 200: z.object({ id: z.int() }).describe('Empty without `return=id`') },
+};
+
+export function submitRoute(app: App, { lanes, store, maxPlanBytes }: Parts): void {
+  // A scope of its own keeps the parser to this route.
+  void app.register(async (scope: App) => {
+    // Terraboard never looked at the type, and `curl -d` calls everything a form.
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+
+    // The schemas only document: the body is parsed and checked in a thread.
+    const options = {
+      config: { scope: 'plans' },
+      bodyLimit: maxPlanBytes,
+      validatorCompiler: () => () => true,
+    } as const;
+    scope.post('/api/plans', { ...options, schema }, async ({ body, query }, reply) => {
+      const bytes = Buffer.isBuffer(body) ? body : new Uint8Array();
+      const plan = await fromStore(lanes.use('contents').preparePlan(bytes));
+      const id = await fromStore(store.addPlan(plan));
+      reply.header('location', `${app.basePath}/api/plans?planid=${id}`);
+      return reply.send(query.return === 'id' ? { id } : undefined);
+    });
+  });
+}
