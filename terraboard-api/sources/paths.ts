@@ -56,7 +56,9 @@ export function pathFilter(settings: SourceSettings): PathFilter {
   );
 
   function passes(test: keyof PathFilter, path: string): boolean {
-    return !excluded(path) && (included.length === 0 || included.some((filter) => filter[test](path)));
+    // A key may hold "./" and "../", as Terragrunt's do, and no wildcard would match those.
+    const plain = path.replace(/(?<=^|\/)\.\.?\//g, '');
+    return !excluded(plain) && (included.length === 0 || included.some((filter) => filter[test](plain)));
   }
 
   return {

@@ -40,6 +40,8 @@ function poolOptions(settings: SettingsOf<'pg'>, folder: string): pg.PoolConfig 
     max: settings.concurrency,
     connectionTimeoutMillis: settings.timeout,
     fallback_application_name: 'kabang',
+    // The default equals the default interval, and would make every cycle connect again.
+    idleTimeoutMillis: 120_000,
     keepAlive: true,
     allowExitOnIdle: true,
   };

@@ -6,6 +6,11 @@ import { encryptionSettings } from '../state/decrypt.js';
 const text = z.string().min(1, 'must not be empty');
 const prefix = z.string().default('');
 const webAddress = z.url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://' });
+const databaseAddress = z
+  .string()
+  .regex(/^postgres(?:ql)?:\/\//, { error: 'must be a URL that starts with postgres://', abort: true })
+  // Otherwise a part of the password would be taken for the host or the database, and quoted in errors.
+  .refine((url) => !/^\w+:\/\/[^@]*:[^@]*[/?#][^=]*@/.test(url), 'percent-encode any "/", "?" or "#" in its password');
 const aesKey = z.base64('must be 32 bytes in base64').length(44, 'must be 32 bytes in base64');
 const period = durationSetting.refine((milliseconds) => milliseconds > 0, 'must be longer than 0');
 const names = listSetting.refine((list) => list.length > 0, 'must name at least one');
@@ -21,7 +26,7 @@ const common = z.strictObject({
   environment: text.optional(),
   interval: period.optional(),
   quiet: durationSetting.optional(),
-  timeout: period.default(60_000),
+  timeout: period.refine((milliseconds) => milliseconds <= 86_400_000, 'must be at most 1d').default(60_000),
   concurrency: countSetting.pipe(z.int().min(1, 'must be at least 1')).default(8),
   locks: booleanSetting.default(true),
   versions: booleanSetting.default(true),
@@ -55,7 +60,7 @@ const s3 = web.extend({
 
 const pg = tls.extend({
   type: z.literal('pg'),
-  url: z.string().regex(/^postgres(?:ql)?:\/\//, 'must be a URL that starts with postgres://'),
+  url: databaseAddress,
   schemas: names.optional(),
   table: text.default('states'),
 });

@@ -1,4 +1,5 @@
 // HCP Terraform and Terraform Enterprise: a state for each workspace of one organization.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { during } from './failures.js';
 import { allPages } from './pages.js';
@@ -13,6 +14,9 @@ const permission = "read access to the organization's workspaces and their state
 
 /** Up to this many workspaces are asked for one by one. For more, pages are fewer requests. */
 const FEW = 5;
+
+/** The API allows 30. Being refused costs more than waiting, when a first sync reads every state. */
+const REQUESTS_PER_SECOND = 25;
 
 const linkSchema = z.object({ data: z.object({ id: z.string() }).nullish() }).optional();
 const workspaceSchema = z.object({
@@ -59,8 +63,20 @@ export function openTfe(settings: SettingsOf<'tfe'>, context: SourceContext): So
   const headers = { authorization: `Bearer ${settings.token}` };
   const workspaces = `/organizations/${encodeURIComponent(organization)}/workspaces`;
 
+  /** When the latest requests were, or will be, sent. */
+  const turns = Array.from({ length: REQUESTS_PER_SECOND }, () => -Infinity);
+
+  async function request(url: URL, signal: AbortSignal): Promise<Answer> {
+    // A link to another host is signed, and the token stays at home.
+    if (url.origin !== new URL(address).origin) return send(transport, url, { signal });
+    const wait = Math.max(0, (turns.shift() ?? 0) + 1000 - performance.now());
+    turns.push(performance.now() + wait);
+    if (wait > 0) await sleep(wait, undefined, { signal });
+    return send(transport, url, { headers, signal });
+  }
+
   function get(path: string, signal: AbortSignal, query?: Query): Promise<Answer> {
-    return send(transport, urlOf(address, `/api/v2${path}`, query), { headers, signal });
+    return request(urlOf(address, `/api/v2${path}`, query), signal);
   }
 
   async function one<Data>(path: string, schema: z.ZodType<Data>, signal: AbortSignal): Promise<Data | undefined> {
@@ -127,11 +143,7 @@ export function openTfe(settings: SettingsOf<'tfe'>, context: SourceContext): So
       const link = attributes['hosted-state-download-url'];
       if (!link && version) return undefined;
       if (!link) throw new SourceError('its current version has no content yet', {});
-      const url = new URL(link, address);
-      // A link to another host is signed, and the token stays at home.
-      const bytes = stateOf(
-        await send(transport, url, { headers: url.origin === new URL(address).origin ? headers : {}, signal }),
-      );
+      const bytes = stateOf(await request(new URL(link, address), signal));
       return { bytes, version: id, modifiedAt: dateOf(attributes['created-at']) };
     });
   }

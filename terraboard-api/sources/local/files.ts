@@ -1,5 +1,5 @@
 // One state on disk: its lock, its change token and its content.
-import { constants, type BigIntStats } from 'node:fs';
+import { constants, type BigIntStats, type Stats } from 'node:fs';
 import { lstat, open, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../../core/model/errors.js';
@@ -37,6 +37,10 @@ export function lockName(state: string): string {
   return `.${state.replace(/^\./, '')}.lock.info`;
 }
 
+function entryAt(path: string): Promise<Stats | undefined> {
+  return lstat(path).catch(() => undefined);
+}
+
 async function readLimited(file: string, maxBytes: number): Promise<StateContent> {
   // Without O_NONBLOCK, a named pipe would take one of Node's four I/O threads for good.
   const handle = await open(file, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -56,7 +60,7 @@ async function lockBeside(file: string): Promise<Lock | undefined> {
     return parseLock((await readLimited(sidecar, MAX_LOCK_BYTES)).bytes);
   } catch {
     // Terraform makes it readable by its owner only. That it is there is enough.
-    return (await lstat(sidecar).catch(() => undefined)) && {};
+    return (await entryAt(sidecar)) && {};
   }
 }
 
@@ -85,7 +89,9 @@ export async function describeState(root: string, path: string, mayBeLocked = tr
     return stats.isDirectory() ? undefined : { path, workspace, lock, token: tokenOf(stats, lookedAt) };
   } catch (error) {
     if (stats || !isAbsence(error)) return { path, workspace, lock };
-    return lock && { path, workspace, lock, token: 'none' };
+    // The lock of `.name` is called like that of `name`.
+    const isAwaited = lock && !(await entryAt(join(dirname(file), `.${basename(file)}`)));
+    return isAwaited ? { path, workspace, lock, token: 'none' } : undefined;
   }
 }
 
@@ -95,7 +101,7 @@ export async function readState(file: string, maxBytes: number): Promise<StateCo
   } catch (error) {
     if (error instanceof SourceError) throw error;
     if (!isAbsence(error)) throw new SourceError(`cannot read ${file}: ${causeOf(error)}`);
-    const entry = await lstat(file).catch(() => undefined);
+    const entry = await entryAt(file);
     if (entry?.isSymbolicLink()) throw new SourceError(`cannot read ${file}: it is a link to a file that is missing`);
     return (await lockBeside(file)) && { bytes: new Uint8Array() };
   }

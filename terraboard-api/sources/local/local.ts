@@ -11,6 +11,8 @@ import { FolderWatcher } from './watcher.js';
 export function openLocal(settings: SettingsOf<'local'>, context: SourceContext): Source {
   const configured = resolve(context.folder, settings.path);
   let watcher: FolderWatcher | undefined;
+  /** Set by `watch`. What to watch is known only once the path has been found. */
+  let startWatcher: ((root: string, scope: SourceContext) => FolderWatcher) | undefined;
 
   /** Asked every time: a folder that is unmounted must not read as one that is empty. */
   async function locate(): Promise<{ root: string; scope: SourceContext }> {
@@ -21,8 +23,6 @@ export function openLocal(settings: SettingsOf<'local'>, context: SourceContext)
     const accepts = (path: string): boolean => path === basename(configured) && context.accepts(path);
     return { root: dirname(configured), scope: { ...context, accepts, enters: () => false } };
   }
-
-  let startWatcher: ((root: string, scope: SourceContext) => FolderWatcher) | undefined;
 
   async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
     const { root, scope } = await locate();

@@ -6,6 +6,9 @@ import type { SettingsOf } from '../settings.js';
 import { SourceError } from '../source.js';
 import type { Transport } from '../web/transport.js';
 
+// The notice is about later releases of the SDK than the one that Kabang pins, and would break a log in JSON.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+
 interface SignedRequest {
   protocol: string;
   hostname: string;

@@ -1,0 +1,105 @@
+// A stand-in for the workspaces and state versions of HCP Terraform's API. Content may be on another host.
+import { LOCK } from './backend.js';
+import { gatewayTo, startStandIn, type Asked, type Gateway, type Reply } from './gateway.js';
+
+const PAGE_SIZE = 3;
+const NOT_FOUND = { status: 404, body: { errors: [{ status: '404', title: 'not found' }] } };
+
+interface Workspace {
+  /** Newest first. */
+  versions: string[];
+  locked: boolean;
+  readable: boolean;
+}
+
+function page(items: unknown[], query: URLSearchParams): Reply {
+  const number = Number(query.get('page[number]') ?? 1);
+  const pagination = {
+    'next-page': number * PAGE_SIZE < items.length ? number + 1 : null,
+    'total-count': items.length,
+  };
+  return { body: { data: items.slice((number - 1) * PAGE_SIZE, number * PAGE_SIZE), meta: { pagination } } };
+}
+
+function toWorkspace([name, { versions, locked, readable }]: [string, Workspace]) {
+  return {
+    attributes: { name, locked, permissions: { 'can-read-state-versions': readable } },
+    relationships: {
+      'current-state-version': { data: versions[0] ? { id: versions[0], type: 'state-versions' } : null },
+      ...(locked && { 'locked-by': { data: { id: LOCK.Who, type: 'users' } } }),
+    },
+  };
+}
+
+export async function startTfe() {
+  async function area(given?: Gateway) {
+    const workspaces = new Map<string, Workspace>([['never-applied', { versions: [], locked: false, readable: true }]]);
+    const contents = new Map<string, string>();
+    const archivist = await startStandIn(({ url }) => ({ body: contents.get(url.pathname.slice(1)) }));
+    const links = { content: 'own' as 'own' | 'linked' | 'redirected' };
+
+    function toVersion(id: string) {
+      const link =
+        links.content === 'linked' ? `${archivist.url}/${id}` : `${gateway.url}/api/state-versions/${id}/hosted_state`;
+      return {
+        id,
+        attributes: {
+          'created-at': '2026-01-02T03:04:05.000Z',
+          status: 'finalized',
+          'hosted-state-download-url': link,
+        },
+      };
+    }
+
+    function answer({ url: { pathname, searchParams: query }, headers }: Asked): Reply {
+      if (headers.authorization !== 'Bearer tfe-team-token') return { status: 401 };
+      const last = decodeURIComponent(pathname.split('/').at(-1)!);
+      const base = '/api/v2/organizations/bank/workspaces';
+      if (pathname === base) return page([...workspaces].map(toWorkspace), query);
+      if (pathname.startsWith(base) && workspaces.has(last))
+        return { body: { data: toWorkspace([last, workspaces.get(last)!]) } };
+      if (last === 'hosted_state') {
+        const id = pathname.split('/')[3]!;
+        return links.content === 'redirected'
+          ? { status: 302, headers: { location: `${archivist.url}/${id}` } }
+          : { body: contents.get(id) };
+      }
+      if (pathname.startsWith('/api/v2/state-versions/') && contents.has(last))
+        return { body: { data: toVersion(last) } };
+      const workspace =
+        query.get('filter[organization][name]') === 'bank' && workspaces.get(query.get('filter[workspace][name]')!);
+      return pathname === '/api/v2/state-versions' && workspace
+        ? page(workspace.versions.map(toVersion), query)
+        : NOT_FOUND;
+    }
+
+    const gateway = await gatewayTo((await startStandIn(answer)).url, given);
+    return {
+      settings: { type: 'tfe', address: gateway.url, token: 'tfe-team-token', organization: 'bank' },
+      wrongCredentials: { token: 'wrong-credential' },
+      elsewhere: { organization: 'no-such-organization' },
+      gateway,
+      workspaces,
+      contents,
+      archivist,
+      links,
+      stop: gateway.stop,
+      async put(key: string, content: string, name = key) {
+        const id = `sv-${contents.size}`;
+        contents.set(id, content);
+        workspaces.set(name, {
+          locked: false,
+          readable: true,
+          versions: [id, ...(workspaces.get(name)?.versions ?? [])],
+        });
+        return name;
+      },
+      remove: async (name: string) => workspaces.delete(name),
+      async lock(name: string) {
+        workspaces.get(name)!.locked = true;
+        return async () => (workspaces.get(name)!.locked = false);
+      },
+    };
+  }
+  return { area };
+}

@@ -1,0 +1,54 @@
+import { describe, expect, it } from 'vitest';
+import { openWith } from '../../support/backends/backend.js';
+import { startGitLab } from '../../support/backends/gitlab.js';
+import { conformance, FIRST } from './conformance.js';
+
+describe('gitlab source, on a stand-in', async () => {
+  const gitlab = await startGitLab();
+
+  conformance(() => gitlab, { permission: 'read_api', workspaces: false });
+
+  async function twoProjects(more = {}) {
+    const area = await gitlab.area();
+    for (const project of ['bank/web', 'bank/db']) await area.write(project, 'prod', FIRST);
+    return { area, source: await openWith({ ...area.settings, ...more }) };
+  }
+
+  const states = [{ path: 'bank/web/prod' }];
+
+  it.each([
+    ['reporter', /project bank\/db: .*403.*Developer/],
+    ['none', /project bank\/db: .*Project Not Found/],
+  ] as const)('reports a named project in which its role is %s as a gap', async (role, cause) => {
+    const { area, source } = await twoProjects({ projects: ['bank/web', 'bank/db'] });
+    area.projects.get('bank/db')!.role = role;
+    expect(await source.list()).toMatchObject({ states, gaps: [expect.stringMatching(cause)] });
+  });
+
+  it('tells a lost role from deleted states in a project that it found itself', async () => {
+    const { area, source } = await twoProjects();
+    await source.list();
+    const project = area.projects.get('bank/db')!;
+    project.role = 'reporter';
+    expect(await source.list()).toMatchObject({ states, gaps: [expect.stringContaining('403')] });
+    Object.assign(project, { role: 'developer', states: [] });
+    expect(await source.list()).toMatchObject({ states, gaps: [] });
+  });
+
+  it('fails if the token sees no state anywhere', async () => {
+    await expect((await openWith((await gitlab.area()).settings)).list()).rejects.toThrow(
+      'sees no project with a state',
+    );
+  });
+
+  it('does not use the partial data beside a GraphQL error, nor repeat the token from it', async () => {
+    const { area, source } = await twoProjects();
+    const data = { projects: { nodes: [], pageInfo: { hasNextPage: false, endCursor: null } } };
+    area.gateway.instead = (_, response) =>
+      response.end(JSON.stringify({ data, errors: [{ message: 'Timeout for gitlab-token' }] }));
+    await expect(source.list()).rejects.toMatchObject({
+      message: expect.stringContaining('Timeout for (sensitive)'),
+      retry: {},
+    });
+  });
+});

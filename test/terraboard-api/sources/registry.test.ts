@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, it } from 'vitest';
+import { sourceSettings } from '../../../terraboard-api/sources/registry.js';
+import { openWith } from '../../support/backends/backend.js';
+import { ROOT, tempFolder } from '../../support/files.js';
+import { selfSigned } from '../../support/http.js';
+import { succeed } from '../../support/processes.js';
+
+const S3 = { type: 's3', bucket: 'states' };
+const HTTP = { type: 'http', url: 'http://127.0.0.1:9/state' };
+
+it('loads the library of a source only when that source is opened', async () => {
+  const registry = pathToFileURL(join(ROOT, 'dist/terraboard-api/sources/registry.js'));
+  const folder = tempFolder({
+    'hooks.mjs': `
+      import { writeSync } from 'node:fs';
+      export function resolve(name, context, next) {
+        if (/^(@aws-sdk|@azure|google|pg$|undici$)/.test(name)) writeSync(1, name + ' ');
+        return next(name, context);
+      }`,
+    'main.mjs': `
+      import { writeSync } from 'node:fs';
+      import { register } from 'node:module';
+      register('./hooks.mjs', import.meta.url);
+      const { openSource, sourceSettings } = await import(${JSON.stringify(registry)});
+      for (const settings of JSON.parse(process.argv[2])) {
+        await openSource(sourceSettings.parse({ name: 'a', ...settings }), { folder: '.', maxBytes: 1 });
+        writeSync(1, '| ');
+      }`,
+  });
+  const sources = [{ type: 'local', path: '.' }, HTTP, { type: 'pg', url: 'postgres://127.0.0.1:9' }];
+  expect(await succeed(process.execPath, [join(folder, 'main.mjs'), JSON.stringify(sources)])).toBe('| undici | pg | ');
+});
+
+it('gives plain data with defaults, from scalars that arrive as text', () => {
+  const settings = sourceSettings.parse({
+    ...S3,
+    name: 'a',
+    interval: '1m',
+    'force-path-style': 'true',
+    include: '*.json',
+  });
+  expect(structuredClone(settings)).toEqual(settings);
+  expect(settings).toMatchObject({
+    interval: 60_000,
+    timeout: 60_000,
+    concurrency: 8,
+    'force-path-style': true,
+    include: ['*.json'],
+  });
+});
+
+it.each([
+  [{ ...S3, name: 'a/b' }, 'name', 'must not contain "/"'],
+  [{ ...S3, concurrency: '0' }, 'concurrency', 'at least 1'],
+  [{ ...S3, interval: '0' }, 'interval', 'longer than 0'],
+  [{ ...S3, timeout: '60' }, 'timeout', 'with a unit'],
+  [{ ...S3, include: '!old/**' }, 'include', 'under exclude'],
+  [{ ...S3, endpoint: 'minio:9000' }, 'endpoint', 'starts with http'],
+  [{ ...S3, 'access-key': 'id' }, 'access-key', 'needs secret-access-key'],
+  [{ ...S3, 'external-id': 'id' }, 'external-id', 'needs role-arn'],
+  [{ ...S3, 'sse-customer-key': 'c2hvcnQ=' }, 'sse-customer-key', '32 bytes'],
+  [{ ...S3, 'cert-file': 'a.pem' }, 'cert-file', 'needs key-file'],
+  [
+    { type: 'azurerm', account: 'a', container: 'c', 'access-key': 'k', 'sas-token': 't' },
+    'sas-token',
+    'cannot go with',
+  ],
+  [{ type: 'pg', url: 'host=db' }, 'url', 'postgres://'],
+  [{ type: 'pg', url: 'postgres://kim:pass/word@db/states' }, 'url', 'percent-encode'],
+  [{ type: 'gitlab', token: 't', projects: [] }, 'projects', 'at least one'],
+  [{ type: 'local', path: '.', bucket: 'b' }, undefined, 'bucket'],
+])('refuses %j', (settings, key, message) => {
+  const { error } = sourceSettings.safeParse({ name: 'a', ...settings });
+  expect(error!.issues.map((issue) => [issue.path[0], issue.message])).toEqual([
+    [key, expect.stringContaining(message)],
+  ]);
+});
+
+it.each([
+  [{ 'ca-file': 'missing' }, 'Cannot read the ca-file of the source test'],
+  [{ 'ca-file': 'text' }, 'not in PEM form'],
+  [{ 'cert-file': 'cert', 'key-file': 'other-key' }, 'Cannot use the cert-file and key-file'],
+])('says at the start what is wrong with %j', async (files, message) => {
+  const folder = tempFolder({ text: 'text', cert: selfSigned().cert, 'other-key': selfSigned().key });
+  await expect(openWith({ ...HTTP, ...files }, { folder })).rejects.toThrow(message);
+});
