@@ -6,7 +6,7 @@ import type { Resource } from '../../core/model/resources.js';
 import { isObject } from '../../core/model/values.js';
 
 /** As Terraform prints it. */
-export const UNKNOWN_TEXT = '(known after apply)';
+const UNKNOWN_TEXT = '(known after apply)';
 
 /** Reserved names, and addresses of the discard prefix: no real host has either. */
 const STAND_INS = /known.after.apply.\d+.invalid|100::dead:[0-9a-f]+:[0-9a-f]+/g;

@@ -141,7 +141,10 @@ describe('/api/hosts/{name}', () => {
       hostname: 'web02',
       applications: [
         {
-          ...{ state: 'prod/shop', address: 'kabang-resource_host.web02', join: 'joined', steps: ['module', 'state'] },
+          state: 'prod/shop',
+          address: 'kabang-resource_host.web02',
+          join: 'joined',
+          steps: ['module', 'state'],
           fields: { environment: 'prod', zone: 'b', metrics: { app: 9090 } },
           considered: [
             { state: 'prod/shop', chosen: true, reason: expect.stringContaining('same module') },

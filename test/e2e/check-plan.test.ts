@@ -95,7 +95,10 @@ describeWith(['terraform'], 'check --plan', () => {
     const endpoints = (lines: any[]) =>
       lines.filter(({ route }) => route === '/http-sd/endpoints').map(({ target }) => target);
     expect(result).toMatchObject({
-      ...{ code: 0, findings: [], uncertain: [], notes: [] },
+      code: 0,
+      findings: [],
+      uncertain: [],
+      notes: [],
       hosts: {
         gained: [{ hostname: 'web03', ip: '(known after apply)' }],
         lost: [{ hostname: 'web02', ip: '10.0.0.2' }],

@@ -26,8 +26,14 @@ it('makes a host that needs no application, named after its place', () => {
     tags: { team: 'pay', password: '(sensitive)' },
   });
   expect(first({ 'aws/eu/net.tfstate': [vm] }).declaration.fields).toEqual({
-    ...{ project: 'aws', service: 'eu-net', application: 'web', environment: 'lab' },
-    ...{ hostname: 'web01', ip: '10.0.0.1', instance_id: 'i-web', labels: { team: 'pay' } },
+    project: 'aws',
+    service: 'eu-net',
+    application: 'web',
+    environment: 'lab',
+    hostname: 'web01',
+    ip: '10.0.0.1',
+    instance_id: 'i-web',
+    labels: { team: 'pay' },
   });
   expect(findingsOf(adopting({ 'aws/net': [vm] }))).toEqual([]);
 });

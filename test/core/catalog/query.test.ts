@@ -20,7 +20,7 @@ const catalog = catalogOf([
 function read(text: string) {
   const query = new Query(new URLSearchParams(text), ['address', 'per_host', 'limit']);
   return {
-    ...query,
+    filter: query.filter,
     address: query.address('hostname'),
     perHost: query.flag('per_host'),
     limit: query.integer('limit', 1, 9),
