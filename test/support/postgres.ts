@@ -1,5 +1,5 @@
 import { execFileSync, type SpawnOptions } from 'node:child_process';
-import { chmodSync, chownSync, cpSync, realpathSync } from 'node:fs';
+import { chownSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pg from 'pg';
 import { afterFile } from './cleanup.js';
@@ -14,13 +14,22 @@ function serverUser(): SpawnOptions {
   return { uid: id('-u'), gid: id('-g') };
 }
 
-/** The folder of the server's programs, copied if `user` cannot reach it, as under /root. They find their files relatively. */
+/** The folder of the server's programs. If `user` cannot reach it, as under /root, it is that of a copy. */
 async function binariesFor(user: SpawnOptions) {
   const binaries = dirname(realpathSync(program('initdb')));
   if ((await run('test', ['-x', join(binaries, 'postgres')], { ...user, cwd: '/' })).code === 0) return binaries;
-  const copy = tempFolder();
-  chmodSync(copy, 0o755);
-  cpSync(dirname(binaries), copy, { recursive: true, verbatimSymlinks: true });
+  const [prefix, copy] = [dirname(binaries), tempFolder()];
+  await succeed('cp', ['-R', ...['bin', 'lib', 'share'].map((folder) => join(prefix, folder)), copy]);
+  // conda writes the place of installation into the programs. Slashes keep the new one at the same length.
+  if (copy.length > prefix.length) throw new Error(`Running PostgreSQL as root needs a TMPDIR shorter than ${prefix}`);
+  const [from, to] = [Buffer.from(prefix), Buffer.alloc(Buffer.byteLength(prefix), '/')];
+  to.write(copy);
+  for (const file of ['initdb', 'postgres'].map((name) => join(copy, 'bin', name))) {
+    const bytes = readFileSync(file);
+    for (let at = bytes.indexOf(from); at >= 0; at = bytes.indexOf(from, at + 1)) to.copy(bytes, at);
+    writeFileSync(file, bytes);
+  }
+  await succeed('chmod', ['-R', 'a+rX', copy]);
   return join(copy, 'bin');
 }
 

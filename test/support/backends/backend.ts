@@ -20,7 +20,7 @@ export interface Area {
   /** Makes pages small, where a real one holds thousands. It gives changes to the settings. */
   shortenPages?(): Promise<Settings>;
   /** Makes it unreachable, and gives a function that brings it back. */
-  stop(): Promise<() => Promise<unknown>>;
+  stop(this: void): Promise<() => Promise<unknown>>;
   /** What the source's requests pass through, if they are HTTP. */
   gateway?: Gateway;
 }

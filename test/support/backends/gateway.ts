@@ -8,6 +8,9 @@ import { afterFile } from '../cleanup.js';
 
 type Listener = (request: IncomingMessage, response: ServerResponse) => unknown;
 
+/** A connection that a server drops for idleness could race with the next request on it. */
+const KEEP_ALIVE_MS = 600_000;
+
 async function listen(server: Server, port = 0) {
   await once(server.listen(port, '127.0.0.1'), 'listening');
   return (server.address() as AddressInfo).port;
@@ -33,22 +36,29 @@ export interface Reply {
 
 export async function startStandIn(answer: (asked: Asked) => Reply) {
   const asked: Asked[] = [];
-  const server = createServer(async (request, response) => {
+  const listener: Listener = async (request, response) => {
     const url = new URL(request.url!, `http://${request.headers.host}`);
     asked.push({ method: request.method!, url, headers: request.headers, body: await text(request) });
     const { status = 200, headers, body = '' } = answer(asked.at(-1)!);
     const type = typeof body === 'string' ? {} : { 'content-type': 'application/json' };
     response.writeHead(status, { ...type, ...headers }).end(typeof body === 'string' ? body : JSON.stringify(body));
-  });
+  };
+  const server = createServer(listener);
+  server.keepAliveTimeout = KEEP_ALIVE_MS;
   afterFile(() => close(server));
   return { url: `http://127.0.0.1:${await listen(server)}`, asked };
 }
 
 function relay(origin: string, path: string, request: IncomingMessage, response: ServerResponse) {
   const { method, headers } = request;
-  const onward = forward(origin, { method, headers, path }, (answer) => {
-    answer.pipe(response.writeHead(answer.statusCode!, answer.headers));
-  });
+  const onward = forward(
+    origin,
+    { method, headers: { ...headers, connection: 'close' }, path, agent: false },
+    (answer) => {
+      delete answer.headers.connection;
+      answer.pipe(response.writeHead(answer.statusCode!, answer.headers));
+    },
+  );
   request.pipe(onward).on('error', () => response.destroy());
   response.on('close', () => response.writableFinished || onward.destroy());
 }
@@ -64,8 +74,7 @@ export async function startGateway(tls?: ServerOptions) {
     return relay(gateway.target, request.url!, request, response);
   };
   const server = tls ? createTlsServer(tls, listener) : createServer(listener);
-  // A connection that the server drops for idleness could race with the next request on it.
-  server.keepAliveTimeout = 600_000;
+  server.keepAliveTimeout = KEEP_ALIVE_MS;
   const port = await listen(server);
   const gateway = {
     url: tls ? `https://localhost:${port}` : `http://127.0.0.1:${port}`,
@@ -75,7 +84,7 @@ export async function startGateway(tls?: ServerOptions) {
     instead: undefined as Listener | undefined,
     /** Runs before a request is passed on, and may change it. */
     before: undefined as ((request: IncomingMessage) => unknown) | undefined,
-    async stop() {
+    async stop(this: void) {
       await close(server);
       return () => listen(server, port);
     },

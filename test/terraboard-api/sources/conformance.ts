@@ -1,12 +1,10 @@
 // The one suite that every source passes. Each source's test file runs it, and adds what is that source's own.
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { mapParallel } from '../../../terraboard-api/sources/parallel.js';
 import { failureOf, LOCK, openWith, type Area, type Backend } from '../../support/backends/backend.js';
-import { startGateway, startProxy, startStandIn, type Gateway } from '../../support/backends/gateway.js';
-import { tempFolder } from '../../support/files.js';
-import { selfSigned } from '../../support/http.js';
+import type { Gateway } from '../../support/backends/gateway.js';
 import { host, stateText } from '../../support/states.js';
+import { overHttp } from './conformance-http.js';
 
 interface Traits {
   workspaces: boolean;
@@ -172,104 +170,14 @@ export function conformance(backend: () => Backend, given: Partial<Traits> & Pic
       const later = ['2', '3', '4', '5'].map((serial) => stateText([], { serial }));
       for (const content of later) await area.put('web', content);
       await area.put('web2', SECOND);
-      await (
-        await area.lock!(path)
-      )();
+      const unlock = await area.lock!(path);
+      await unlock();
       const contents = await Promise.all((await source.versions(path)).map(({ id }) => source.text(path, id)));
       expect(contents.filter((content) => content !== undefined)).toEqual([FIRST, ...later].reverse());
       expect(await source.versions(path, 2)).toEqual((await source.versions(path)).slice(0, 2));
-      expect((await openWith({ ...area.settings, versions: false })).source.versions).toBeUndefined();
+      expect(typeof (await openWith({ ...area.settings, versions: false })).source.versions).toBe('undefined');
     });
 
-    if (traits.web) overHttp(prepare);
-  });
-}
-
-type Prepared = { area: Area; path: string; source: Awaited<ReturnType<typeof openWith>> };
-
-function overHttp(prepare: (gateway?: Gateway) => Promise<Prepared>) {
-  it.each([
-    ['a login page', 200, '<!DOCTYPE html><html><body>Sign in</body></html>'],
-    ['a login page in XML', 200, '<html><body>Sign in</body></html>'],
-    ['a refusal', 403, 'Forbidden'],
-    ['a bad gateway', 502, '<html>Bad gateway</html>'],
-  ])('takes %s for a failure', async (_, status, body) => {
-    const { area, path, source } = await prepare();
-    area.gateway!.instead = (_, response) => response.writeHead(status, { 'content-type': 'text/html' }).end(body);
-    for (const call of [source.list, () => source.read(path)]) {
-      expect((await failureOf(call())).message).toMatch(
-        status === 200 ? /not the backend's own/ : `answered ${status}`,
-      );
-    }
-  });
-
-  it("takes a gateway's 404 for a failure", async () => {
-    const { area, source } = await prepare();
-    area.gateway!.instead = (_, response) => response.writeHead(404).end('404 page not found');
-    await expect(source.list()).rejects.toThrow(/^cannot /);
-  });
-
-  it('takes an answer that is cut off for a failure that may pass', async () => {
-    const { area, path, source } = await prepare();
-    area.gateway!.instead = (_, response) =>
-      response.writeHead(200, { 'content-length': 999 }).write('{"a', () => response.destroy());
-    expect((await failureOf(source.list())).retry).toEqual({});
-    expect((await failureOf(source.read(path))).retry).toEqual({});
-  });
-
-  it.each([429, 503])('passes on the Retry-After of a %i, and does not retry by itself', async (status) => {
-    const { area, path, source } = await prepare();
-    area.gateway!.instead = (_, response) => response.writeHead(status, { 'retry-after': '7' }).end();
-    expect((await failureOf(source.read(path))).retry).toEqual({ afterMs: 7000 });
-    expect(area.gateway!.requests).toHaveLength(1);
-    expect((await failureOf(source.list())).retry).toEqual({ afterMs: 7000 });
-  });
-
-  it('gives up when its signal aborts', async () => {
-    const { area, path, source } = await prepare();
-    for (const call of [source.source.list, (signal: AbortSignal) => source.source.read(path, signal)]) {
-      const controller = new AbortController();
-      area.gateway!.instead = () => controller.abort();
-      await expect(call(controller.signal)).rejects.toThrow('timeout');
-    }
-  });
-
-  it('sends no credential to another origin on a redirect', async () => {
-    const { area, path, source } = await prepare();
-    const other = await startStandIn(() => ({ status: 403 }));
-    area.gateway!.instead = (_, response) =>
-      response.writeHead(307, { location: `${other.url}/moved?key=signed` }).end();
-    for (const call of [source.list, () => source.read(path)])
-      expect((await failureOf(call())).message).not.toContain('signed');
-    const sent = other.asked.flatMap(({ headers }) => Object.keys(headers));
-    expect(sent.filter((name) => !['host', 'connection', 'user-agent'].includes(name))).toEqual([]);
-  });
-
-  it('trusts a private CA, shows a client certificate, and tunnels through a proxy', async () => {
-    const [server, client] = [selfSigned(), selfSigned()];
-    const { area, path, source } = await prepare(await startGateway({ ...server, ca: client.cert, requestCert: true }));
-    await expect(source.list()).rejects.toThrow('set ca-file');
-
-    const folder = tempFolder({ 'ca.pem': server.cert, 'cert.pem': client.cert, 'key.pem': client.key });
-    const trusting = {
-      ...area.settings,
-      'ca-file': 'ca.pem',
-      'cert-file': 'cert.pem',
-      'key-file': join(folder, 'key.pem'),
-    };
-    expect(await (await openWith(trusting, { folder })).text(path)).toBe(FIRST);
-
-    const proxy = await startProxy();
-    const proxied = await openWith({ ...trusting, proxy: `http://kim:p%40ss@${proxy.host}` }, { folder });
-    expect(await proxied.paths()).toEqual([path]);
-    expect(proxy.seen).toContainEqual({ method: 'CONNECT', authorization: `Basic ${btoa('kim:p@ss')}` });
-  });
-
-  it('forwards plain HTTP through a proxy', async () => {
-    const { area, path } = await prepare();
-    const proxy = await startProxy();
-    expect(await (await openWith({ ...area.settings, proxy: `http://${proxy.host}` })).text(path)).toBe(FIRST);
-    expect(proxy.seen.map(({ method }) => method)).toContain('GET');
-    expect(proxy.seen.length).toBeGreaterThanOrEqual(area.gateway!.requests.length);
+    if (traits.web) overHttp(prepare, FIRST);
   });
 }

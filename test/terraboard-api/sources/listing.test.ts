@@ -12,7 +12,9 @@ const anyText = fc.string({
 
 it('takes a path apart as it was put together', () => {
   fc.assert(
-    fc.property(anyText, anyText, (part, name) => void expect(splitPath(joinPath(part, name))).toEqual([part, name])),
+    fc.property(anyText, anyText, (part, name) => {
+      expect(splitPath(joinPath(part, name))).toEqual([part, name]);
+    }),
   );
 });
 

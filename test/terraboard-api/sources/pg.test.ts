@@ -88,9 +88,8 @@ describeWith(['initdb', 'terraform'], 'pg source, on PostgreSQL', () => {
       chmodSync(join(data, file), 0o600);
     }
     await area.query('ALTER SYSTEM SET ssl = on');
-    await (
-      await area.stop()
-    )();
+    const resume = await area.stop();
+    await resume();
 
     const folder = tempFolder({ 'ca.pem': cert, 'other.pem': selfSigned().cert });
     const withMode = async (mode: string, more = {}) => {
