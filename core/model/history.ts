@@ -150,8 +150,8 @@ export interface Diff {
 }
 
 export interface PlanSubmission {
-  /** Of the state that the plan is for. */
-  lineage: string;
+  /** Of the state that the plan is for. One that has never been applied has none yet. */
+  lineage?: string;
   /** What `terraform show -json` prints for the plan. Given as text, its numbers stay exact. */
   plan_json: object | string;
   terraform_version?: string;

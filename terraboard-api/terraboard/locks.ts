@@ -5,15 +5,21 @@ import { goTime } from './go-text.js';
 import { pathsIn, type Backends } from './paths.js';
 import type { Answer } from './schemas.js';
 
+/** Terraform writes nanoseconds, which a date would lose. */
+function inUtc(time = ''): string | null {
+  const [fraction = ''] = /\.\d*[1-9]/.exec(time) ?? [];
+  const seconds = Date.parse(time.replace(/\.\d+/, ''));
+  return Number.isNaN(seconds) ? null : goTime(seconds).replace('Z', `${fraction}Z`);
+}
+
 function lockOf(lock: Lock, path: string, unknown: string): Answer<'locks'>[string] {
-  const created = Date.parse(lock.created ?? '');
   return {
     ID: lock.id ?? unknown,
     Operation: lock.operation ?? unknown,
     Info: lock.info ?? unknown,
     Who: lock.who ?? unknown,
     Version: lock.version ?? unknown,
-    Created: Number.isNaN(created) ? null : goTime(created),
+    Created: inUtc(lock.created),
     Path: lock.path ?? path,
   };
 }
