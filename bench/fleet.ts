@@ -110,7 +110,7 @@ function applicationBlocks(first: number, serial: number): object[] {
   const hosts = Array.from({ length: HOSTS_PER_APPLICATION }, (_, at) => ({
     // Each later serial renames the state's first host.
     hostname: hostname(first + at, (first + at) % HOSTS_PER_STATE === 0 ? serial : 1),
-    ip: `127.${((first + at) >> 16) + 1}.${((first + at) >> 8) & 255}.${(first + at) & 255}`,
+    ip: `10.${((first + at) >> 16) + 1}.${((first + at) >> 8) & 255}.${(first + at) & 255}`,
   }));
   const declared = (host: (typeof hosts)[number]): Attributes => ({
     ...names,

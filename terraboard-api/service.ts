@@ -14,6 +14,8 @@ import { startThreads, type Remote } from './threads.js';
 
 /** Each costs the memory of the state that it parses, and beyond this the store is what they would wait for. */
 const MOST_INGEST_THREADS = 2;
+/** After a first pass, the catalog needs the memory that a spare thread has. */
+const SPARE_THREAD_IDLE_MS = 200;
 /** Calls to a database mostly wait. */
 const CALLS_PER_DATABASE_THREAD = 64;
 /** A commit that has not ended by then, with the database away, is abandoned: it is all or nothing. */
@@ -41,7 +43,11 @@ export async function startService(location: StoreLocation, settings: SyncSettin
   const store = startThreads<Store>(fileAt('store/store-worker.js'), location, { callsPerThread, resident: true });
   const reader = startThreads<ResourceReader>(fileAt('store/reader-worker.js'), location, { callsPerThread });
   const threads = Math.min(availableParallelism(), MOST_INGEST_THREADS);
-  const ingester = startThreads<Ingester>(fileAt('sync/ingest-worker.js'), { redaction, machines }, { threads });
+  const ingester = startThreads<Ingester>(
+    fileAt('sync/ingest-worker.js'),
+    { redaction, machines },
+    { threads, resident: true, idleMs: SPARE_THREAD_IDLE_MS },
+  );
 
   const published = new Published(store.service);
   const parts = { settings, sources, store: store.service, ingester: ingester.service, published, log };

@@ -21,8 +21,10 @@ export interface ThreadOptions {
   threads?: number;
   /** Calls that one thread may have under way. More than one suits a service that waits for a database. */
   callsPerThread?: number;
-  /** Keep the thread while it is idle. Others end after a few seconds, which returns their memory. */
+  /** Keep one thread while it is idle. */
   resident?: boolean;
+  /** How long any other waits for a call before it ends, which returns its memory. */
+  idleMs?: number;
 }
 
 export interface Threads<Service> {
@@ -46,7 +48,9 @@ export function startThreads<Service>(file: URL, settings: unknown, options: Thr
     minThreads: options.resident ? 1 : 0,
     maxThreads: options.threads ?? 1,
     concurrentTasksPerWorker: options.callsPerThread ?? 1,
-    idleTimeout: 15_000,
+    idleTimeout: options.idleMs ?? 15_000,
+    // V8's default costs 50 MB in each thread, and is no faster for work that keeps nothing.
+    resourceLimits: { maxYoungGenerationSizeMb: 12 },
     // Blocking between calls would freeze a thread's sockets and timers.
     atomics: 'disabled',
     recordTiming: false,

@@ -51,6 +51,7 @@ export interface StateRecord {
   readonly state: StateInfo;
   readonly applications: readonly ApplicationDeclaration[];
   readonly hosts: readonly HostDeclaration[];
+  /** New objects at each access, which may have to be decoded. */
   readonly machines: readonly StateMachine[];
   readonly flaws: readonly Flaw[];
 }

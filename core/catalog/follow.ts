@@ -5,9 +5,7 @@ import { ApiError, messageOf } from '../model/errors.js';
 import type { DiscoveryUpdate, Feed } from '../model/resources.js';
 import type { Catalog } from './catalog.js';
 import { buildCatalog, Snapshot } from './snapshot.js';
-
-/** How long building may keep the event loop. */
-const TURN_MS = 10;
+import { inTurns } from './steps.js';
 
 export interface FollowOptions {
   /** A saved full answer. It is served until the feed answers, and the feed is asked for the changes since. */
@@ -28,18 +26,6 @@ export interface Follower {
   readonly stop: () => Promise<void>;
 }
 
-async function advanceInTurns(previous: Snapshot, update: DiscoveryUpdate, signal: AbortSignal): Promise<Snapshot> {
-  const steps = previous.advance(update);
-  let turnBegan = performance.now();
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-    if (performance.now() - turnBegan < TURN_MS) continue;
-    await nextTurn(undefined, { signal });
-    turnBegan = performance.now();
-  }
-}
-
 function notReady(failure: unknown): ApiError {
   if (failure instanceof ApiError && failure.status === 503) return failure;
   const why = failure === undefined ? 'it is still being read' : messageOf(failure);
@@ -58,7 +44,7 @@ export function followCatalog(feed: Feed, options: FollowOptions = {}): Follower
     const update = await feed.next(catalog?.revision, signal);
     if (!catalog && !update.full) throw new Error('the first answer of the resource API holds only changes');
     if (update.full || update.revision !== catalog?.revision) {
-      catalog = await advanceInTurns(catalog ?? Snapshot.EMPTY, update, signal);
+      catalog = await inTurns((catalog ?? Snapshot.EMPTY).advance(update), signal);
       events.emit('change');
     }
     onAnswer?.(catalog);
@@ -72,6 +58,7 @@ export function followCatalog(feed: Feed, options: FollowOptions = {}): Follower
         pause = backOff.firstMs;
         // A feed that answers at once must not starve the process.
         await nextTurn();
+        if (catalog) await inTurns(catalog.complete(), signal);
       } catch (error) {
         if (signal.aborted) return;
         failure = error;

@@ -2,11 +2,19 @@
 import { hostKey } from '../model/declaration.js';
 import { canonicalIp } from '../model/formats.js';
 import { compareText } from '../model/values.js';
-import type { Application, ApplicationDeclaration, HostDeclaration, Member, StateRecord } from './catalog.js';
+import type {
+  Application,
+  ApplicationDeclaration,
+  HostDeclaration,
+  Member,
+  StateMachine,
+  StateRecord,
+} from './catalog.js';
 import { distinct } from './collections.js';
 import { joinApplication, nameDifferentEnvironments } from './join.js';
 import { Lookup, type Change } from './lookup.js';
-import { hostClues, NO_MACHINES, standingMachines, updateMachines, type Machines } from './machines.js';
+import { hostClues, NO_MACHINES, machinesToWatch, updateMachines, type Machines } from './machines.js';
+import type { Steps } from './steps.js';
 
 export interface Indexes {
   readonly declaredApplications: Lookup<ApplicationDeclaration>;
@@ -19,6 +27,11 @@ export interface Indexes {
   readonly applications: readonly Application[];
   readonly membersByName: Lookup<Member>;
   readonly membersByIp: Lookup<Member>;
+  /**
+   * Whether `hostsByClue`, `machines` and `membersByIp` are still empty. They take half of a first build, and most
+   * fleets need them only for findings, so targets need not wait for them.
+   */
+  readonly partial: boolean;
 }
 
 export const NO_INDEXES: Indexes = {
@@ -29,7 +42,10 @@ export const NO_INDEXES: Indexes = {
   applications: [],
   membersByName: new Lookup(({ hostname }) => [hostKey(hostname)]),
   membersByIp: new Lookup(({ ip }) => (ip ? [canonicalIp(ip) ?? ip] : [])),
+  partial: false,
 };
+
+const NO_CHANGE = { removed: [], added: [] };
 
 function partOf<Item>(states: Change<StateRecord>, itemsOf: (record: StateRecord) => readonly Item[]): Change<Item> {
   return { removed: states.removed.flatMap(itemsOf), added: states.added.flatMap(itemsOf) };
@@ -85,27 +101,47 @@ function merged(applications: readonly Application[], fresh: Iterable<Applicatio
   return result;
 }
 
-export function* updateIndexes(
-  previous: Indexes,
-  states: Change<StateRecord>,
-  adopting: boolean,
-): Generator<void, Indexes> {
+type Matching = Pick<Indexes, 'hostsByClue' | 'machines'> & { adopted: Change<HostDeclaration> };
+
+function* match(previous: Indexes, states: Change<StateRecord>, adopting: boolean): Steps<Matching> {
+  const hosts = partOf(states, (record) => record.hosts);
+  const hostsByClue = yield* previous.hostsByClue.with(hosts);
+  const machines = {
+    removed: yield* machinesOf(states.removed, adopting),
+    added: yield* machinesOf(states.added, adopting),
+  };
+  const update = { machines, changedHosts: both(hosts), hosts: hostsByClue, adopting };
+  return { hostsByClue, ...(yield* updateMachines(previous.machines, update)) };
+}
+
+function* machinesOf(records: readonly StateRecord[], adopting: boolean): Steps<StateMachine[]> {
+  const machines: StateMachine[] = [];
+  for (const record of records) {
+    yield;
+    for (const each of yield* machinesToWatch(record, adopting)) machines.push(each);
+  }
+  return machines;
+}
+
+/** Fills in what a first build left for later. */
+export function* completeIndexes(indexes: Indexes, states: readonly StateRecord[]): Steps<Indexes> {
+  const { hostsByClue, machines } = yield* match(NO_INDEXES, { removed: [], added: states }, false);
+  const members = indexes.applications.flatMap((application) => application.members);
+  const membersByIp = yield* indexes.membersByIp.with({ removed: [], added: members });
+  return { ...indexes, hostsByClue, machines, membersByIp, partial: false };
+}
+
+/** `previous` must not be partial. */
+export function* updateIndexes(previous: Indexes, states: Change<StateRecord>, adopting: boolean): Steps<Indexes> {
   const declared = partOf(states, (record) => record.applications);
-  const declaredApplications = previous.declaredApplications.with(declared);
+  const declaredApplications = yield* previous.declaredApplications.with(declared);
   const hosts = partOf(states, (record) => record.hosts);
   const changedHosts = both(hosts);
-  const hostsByClue = previous.hostsByClue.with(hosts);
-  yield;
-  const { machines, adopted } = yield* updateMachines(previous.machines, {
-    machines: partOf(states, (record) => standingMachines(record.machines)),
-    changedHosts,
-    hosts: hostsByClue,
-    adopting,
-  });
-  const hostsByApplication = previous.hostsByApplication.with(hosts).with(adopted);
-  yield;
-
   const isFirst = previous === NO_INDEXES;
+  const partial = isFirst && !adopting && !changedHosts.some(({ held }) => held);
+  const { hostsByClue, machines, adopted } = yield* match(previous, partial ? NO_CHANGE : states, adopting);
+  const hostsByApplication = yield* (yield* previous.hostsByApplication.with(hosts)).with(adopted);
+
   const redeclared = new Set(both(declared).map(({ id }) => id));
   const heldNamesakes = isFirst
     ? []
@@ -126,10 +162,8 @@ export function* updateIndexes(
     for (const member of left) members.removed.push(member);
     yield;
   }
-  const membersByName = previous.membersByName.with(members);
-  yield;
-  const membersByIp = previous.membersByIp.with(members);
-  yield;
+  const membersByName = yield* previous.membersByName.with(members);
+  const membersByIp = yield* previous.membersByIp.with(partial ? NO_CHANGE : members);
 
   // What a view says of an application can depend on the others on its hosts, so those get a new identity too.
   const touchedNames = isFirst ? [] : distinct(both(members).map(({ hostname }) => hostKey(hostname)));
@@ -139,5 +173,14 @@ export function* updateIndexes(
     if (neighbour) fresh.set(id, { ...neighbour });
   }
   const applications = merged(previous.applications, fresh.values());
-  return { declaredApplications, hostsByClue, hostsByApplication, machines, applications, membersByName, membersByIp };
+  return {
+    declaredApplications,
+    hostsByClue,
+    hostsByApplication,
+    machines,
+    applications,
+    membersByName,
+    membersByIp,
+    partial,
+  };
 }

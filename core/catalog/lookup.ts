@@ -1,4 +1,5 @@
 import { memoise } from './collections.js';
+import { isPause, type Steps } from './steps.js';
 
 /** A change copies the shard of each key that it touches, so shards are kept small. */
 const SHARDS = 4096;
@@ -54,7 +55,7 @@ export class Lookup<Item extends object> {
     return this.shards.filter((shard) => shard !== undefined);
   }
 
-  with({ removed, added }: Change<Item>): Lookup<Item> {
+  *with({ removed, added }: Change<Item>): Steps<Lookup<Item>> {
     if (removed.length + added.length === 0) return this;
     const shards = [...this.shards];
     const writable = (key: string): Shard<Item> => {
@@ -63,12 +64,19 @@ export class Lookup<Item extends object> {
       return shards[at] as Shard<Item>;
     };
 
+    let count = 0;
     const gone = new Set(removed);
-    for (const key of new Set(removed.flatMap(this.keysOf))) {
-      const shard = writable(key);
-      const kept = listed(shard.get(key)).filter((item) => !gone.has(item));
-      if (kept[0]) shard.set(key, kept.length > 1 ? kept : kept[0]);
-      else shard.delete(key);
+    const cleared = new Set<string>();
+    for (const item of removed) {
+      for (const key of this.keysOf(item)) {
+        if (cleared.has(key)) continue;
+        cleared.add(key);
+        const shard = writable(key);
+        const kept = listed(shard.get(key)).filter((each) => !gone.has(each));
+        if (kept[0]) shard.set(key, kept.length > 1 ? kept : kept[0]);
+        else shard.delete(key);
+      }
+      if (isPause(count++)) yield;
     }
 
     const ownArrays = new Set<Item[]>();
@@ -86,6 +94,7 @@ export class Lookup<Item extends object> {
           shard.set(key, items);
         }
       }
+      if (isPause(count++)) yield;
     }
     return new Lookup(this.keysOf, shards);
   }

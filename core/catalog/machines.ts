@@ -3,9 +3,10 @@ import { hostKey, type HostFields } from '../model/declaration.js';
 import { canonicalIp } from '../model/formats.js';
 import type { Machine } from '../model/resources.js';
 import { adopt, addressAsHostname, nameAsHostname, uniqueHostname } from './adopt.js';
-import type { HostDeclaration, StateMachine } from './catalog.js';
+import type { HostDeclaration, StateMachine, StateRecord } from './catalog.js';
 import { distinct } from './collections.js';
 import { Lookup, type Change } from './lookup.js';
+import { isPause, type Steps } from './steps.js';
 
 /** A running machine that no host declares. */
 interface Stray {
@@ -58,10 +59,43 @@ function succeeds({ machine: live }: StateMachine, { machine: held }: StateMachi
 }
 
 /** A held machine that was replaced within its own state counts for nothing. */
-export function standingMachines(machines: readonly StateMachine[]): readonly StateMachine[] {
+function standingMachines(machines: readonly StateMachine[]): readonly StateMachine[] {
   if (!machines.some(({ machine }) => machine.held)) return machines;
   const live = new Set(machines.filter(({ machine }) => !machine.held).map(({ machine }) => machine.address));
   return machines.filter(({ machine }) => !machine.held || !live.has(machine.address));
+}
+
+function* withoutOwn(machines: readonly StateMachine[], { hosts }: StateRecord): Steps<readonly StateMachine[]> {
+  if (machines.length === 0) return machines;
+  const declared = new Set<string>();
+  for (const [at, { fields }] of hosts.entries()) {
+    declared.add(`name ${hostKey(fields.hostname)}`);
+    if (fields.ip) declared.add(`ip ${canonicalIp(fields.ip)}`);
+    if (isPause(at)) yield;
+  }
+  return machines.filter(
+    ({ machine }) =>
+      !declared.has(`name ${nameKey(machine)}`) && !machine.ips.some((ip) => declared.has(`ip ${canonicalIp(ip)}`)),
+  );
+}
+
+const watched = {
+  adopting: new WeakMap<StateRecord, readonly StateMachine[]>(),
+  reporting: new WeakMap<StateRecord, readonly StateMachine[]>(),
+};
+
+/**
+ * The machines of a state that are worth an index, as the same objects each time. Most have a host beside them, and
+ * can never be strays; those matter only to adoption, which must know every name that is taken.
+ */
+export function* machinesToWatch(record: StateRecord, adopting: boolean): Steps<readonly StateMachine[]> {
+  const known = adopting ? watched.adopting : watched.reporting;
+  let machines = known.get(record);
+  if (machines) return machines;
+  machines = standingMachines(record.machines);
+  if (!adopting) machines = yield* withoutOwn(machines, record);
+  known.set(record, machines);
+  return machines;
 }
 
 function givesWay(each: StateMachine, byClue: Lookup<StateMachine>): boolean {
@@ -89,6 +123,30 @@ function adoptionsOf(key: string, strays: Lookup<Stray>, hosts: Lookup<HostDecla
   return rivals.map(({ of, wanted }) => ({ wanted, host: adopt(of, taken ? uniqueHostname(wanted, of) : wanted) }));
 }
 
+function* cluesOf(hosts: readonly HostDeclaration[], machines: readonly StateMachine[]): Steps<Set<string>> {
+  const clues = new Set<string>();
+  for (const [at, each] of [...hosts, ...machines].entries()) {
+    for (const clue of 'machine' in each ? machineClues(each.machine) : hostClues(each.fields)) clues.add(clue);
+    if (isPause(at)) yield;
+  }
+  return clues;
+}
+
+/** A stray is filed under its name or under its address. */
+function* straysOf(machines: ReadonlySet<StateMachine>, strays: Lookup<Stray>): Steps<Stray[]> {
+  const found: Stray[] = [];
+  const asked = new Set<string>();
+  for (const [at, { machine }] of [...machines].entries()) {
+    for (const key of [nameKey(machine), hostKey(addressAsHostname(machine))]) {
+      if (key === undefined || asked.has(key)) continue;
+      asked.add(key);
+      for (const stray of strays.get(key)) if (machines.has(stray.of)) found.push(stray);
+    }
+    if (isPause(at)) yield;
+  }
+  return found;
+}
+
 interface MachineUpdate {
   readonly machines: Change<StateMachine>;
   readonly changedHosts: readonly HostDeclaration[];
@@ -101,40 +159,34 @@ interface MachineUpdate {
 export function* updateMachines(
   previous: Machines,
   { machines, changedHosts, hosts, adopting }: MachineUpdate,
-): Generator<void, { machines: Machines; adopted: Change<HostDeclaration> }> {
-  const byClue = previous.byClue.with(machines);
-  yield;
-  const clues = new Set<string>();
-  if (previous !== NO_MACHINES) {
-    for (const { fields } of changedHosts) hostClues(fields).forEach((clue) => clues.add(clue));
-    for (const { machine } of [...machines.removed, ...machines.added]) {
-      machineClues(machine).forEach((clue) => clues.add(clue));
-    }
+): Steps<{ machines: Machines; adopted: Change<HostDeclaration> }> {
+  const byClue = yield* previous.byClue.with(machines);
+  const isFirst = previous === NO_MACHINES;
+  const clues = isFirst ? new Set<string>() : yield* cluesOf(changedHosts, [...machines.removed, ...machines.added]);
+  const reviewed = new Set(machines.added);
+  let count = 0;
+  for (const clue of clues) {
+    for (const each of byClue.get(clue)) reviewed.add(each);
+    if (isPause(count++)) yield;
   }
-  const reviewed = new Set([...machines.added, ...[...clues].flatMap((clue) => byClue.get(clue))]);
-  const stale = new Set([...machines.removed, ...reviewed]);
-  const formerNames =
-    previous === NO_MACHINES
-      ? []
-      : [...stale].flatMap(({ machine }) => [nameKey(machine), hostKey(addressAsHostname(machine))]);
-  const removed = distinct(formerNames).flatMap((key) => previous.strays.get(key).filter(({ of }) => stale.has(of)));
+  const removed = isFirst ? [] : yield* straysOf(new Set([...machines.removed, ...reviewed]), previous.strays);
   const added: Stray[] = [];
   for (const each of reviewed) {
     const stray = strayOf(each, byClue, hosts);
     if (stray) added.push(stray);
-    yield;
+    if (isPause(count++)) yield;
   }
-  const strays = previous.strays.with({ removed, added });
+  const strays = yield* previous.strays.with({ removed, added });
 
   const names = adopting ? distinct([...clues, ...[...removed, ...added].map(({ wanted }) => hostKey(wanted))]) : [];
   const ended = names.flatMap((key) => previous.adoptions.get(key));
   const begun: Adoption[] = [];
   for (const key of names) {
     for (const adoption of adoptionsOf(key, strays, hosts)) begun.push(adoption);
-    yield;
+    if (isPause(count++)) yield;
   }
   return {
-    machines: { byClue, strays, adoptions: previous.adoptions.with({ removed: ended, added: begun }) },
+    machines: { byClue, strays, adoptions: yield* previous.adoptions.with({ removed: ended, added: begun }) },
     adopted: { removed: ended.map(({ host }) => host), added: begun.map(({ host }) => host) },
   };
 }

@@ -2,11 +2,34 @@ import { carriedBy, readDeclaration, type Declaration } from '../model/carriers.
 import { applicationId, type SharedFields } from '../model/declaration.js';
 import { finding } from '../model/findings.js';
 import { formatPath, type Problem } from '../model/read-fields.js';
-import type { DiscoveryState, Resource } from '../model/resources.js';
-import type { ApplicationDeclaration, Flaw, HostDeclaration, StateInfo, StateRecord } from './catalog.js';
+import type { DiscoveryState, Machine, Resource } from '../model/resources.js';
+import type { ApplicationDeclaration, Flaw, HostDeclaration, StateInfo, StateMachine, StateRecord } from './catalog.js';
 import { remembered } from './collections.js';
+import { atOnce, isPause, type Steps } from './steps.js';
+
+/**
+ * A feed may give machines through a getter that decodes them. Taking the getter, not its result, keeps them out of
+ * memory; either way, nothing else of the input is kept.
+ */
+function machinesOnDemand(input: DiscoveryState, state: StateInfo): () => readonly StateMachine[] {
+  const property: TypedPropertyDescriptor<Machine[]> = Object.getOwnPropertyDescriptor(input, 'machines') ?? {};
+  return () => (property.get?.() ?? property.value ?? []).map((machine) => ({ state, machine }));
+}
+
+function recordOf(parts: Omit<StateRecord, 'machines'>, machines: () => readonly StateMachine[]): StateRecord {
+  return {
+    ...parts,
+    get machines() {
+      return machines();
+    },
+  };
+}
 
 export function readState(input: DiscoveryState): StateRecord {
+  return atOnce(readingState(input));
+}
+
+export function* readingState(input: DiscoveryState): Steps<StateRecord> {
   const { id, source, path, workspace, lineage, serial } = input;
   const state: StateInfo = {
     id,
@@ -23,7 +46,10 @@ export function readState(input: DiscoveryState): StateRecord {
   // The hosts of an application share one copy of its id.
   const ids = new Map<string, string>();
 
+  let count = 0;
   for (const resource of input.resources) {
+    if (count === 0 || isPause(count)) yield;
+    count++;
     const declaration = readDeclaration(resource);
     if (!declaration) continue;
     const { address, module } = resource;
@@ -40,7 +66,7 @@ export function readState(input: DiscoveryState): StateRecord {
       hosts.push({ state, address, module, held, applicationId: sharedId, fields, adopted: false });
     }
   }
-  return { state, applications, hosts, flaws, machines: input.machines.map((machine) => ({ state, machine })) };
+  return recordOf({ state, applications, hosts, flaws }, machinesOnDemand(input, state));
 }
 
 /** Fills in the state's environment. The fields are fresh from the reader, so nobody sees them change. */

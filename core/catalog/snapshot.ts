@@ -6,8 +6,9 @@ import type { DiscoveryUpdate } from '../model/resources.js';
 import { compareText } from '../model/values.js';
 import type { Application, Catalog, Member, StateMachine, StateRecord } from './catalog.js';
 import { removeStates } from './hidden.js';
-import { NO_INDEXES, updateIndexes, type Indexes } from './indexes.js';
-import { readState } from './read-state.js';
+import { completeIndexes, NO_INDEXES, updateIndexes, type Indexes } from './indexes.js';
+import { readingState } from './read-state.js';
+import { atOnce, type Steps } from './steps.js';
 
 type Heading = Pick<DiscoveryUpdate, 'revision' | 'incomplete' | 'findings' | 'adopt_machines'>;
 
@@ -23,11 +24,12 @@ export class Snapshot implements Catalog {
   readonly syncFindings: readonly Finding[];
   readonly applications: readonly Application[];
   readonly adopting: boolean;
+  private completing: Steps<void> | undefined;
 
   private constructor(
     heading: Heading,
     readonly states: ReadonlyMap<string, StateRecord>,
-    private readonly indexes: Indexes,
+    private indexes: Indexes,
   ) {
     this.revision = heading.revision;
     this.incomplete = heading.incomplete.toSorted(compareText);
@@ -41,7 +43,7 @@ export class Snapshot implements Catalog {
   }
 
   membersAt(ip: string): readonly Member[] {
-    return this.indexes.membersByIp.get(canonicalIp(ip) ?? '');
+    return this.whole().membersByIp.get(canonicalIp(ip) ?? '');
   }
 
   sharedNames(): readonly (readonly Member[])[] {
@@ -49,23 +51,39 @@ export class Snapshot implements Catalog {
   }
 
   sharedIps(): readonly (readonly Member[])[] {
-    return this.indexes.membersByIp.crowds();
+    return this.whole().membersByIp.crowds();
   }
 
   undeclared(): readonly StateMachine[] {
-    return this.adopting ? [] : this.indexes.machines.strays.items().map(({ of }) => of);
+    return this.adopting
+      ? []
+      : this.whole()
+          .machines.strays.items()
+          .map(({ of }) => of);
+  }
+
+  /** Builds the indexes that only findings need. Whoever needs them before that has ended finishes the same work. */
+  complete(): Steps<void> {
+    return (this.completing ??= this.fillIn());
+  }
+
+  private *fillIn(): Steps<void> {
+    if (this.indexes.partial) this.indexes = yield* completeIndexes(this.indexes, [...this.states.values()]);
+  }
+
+  private whole(): Indexes {
+    if (this.indexes.partial) atOnce(this.complete());
+    return this.indexes;
   }
 
   /** Builds the next snapshot and leaves this one as it is. It pauses wherever a caller may let others run. */
-  *advance(update: DiscoveryUpdate): Generator<void, Snapshot> {
+  *advance(update: DiscoveryUpdate): Steps<Snapshot> {
     const states = new Map(update.full ? [] : this.states);
     removeStates(states, update.removed);
-    for (const state of update.states) {
-      states.set(state.id, readState(state));
-      yield;
-    }
+    for (const state of update.states) states.set(state.id, yield* readingState(state));
 
     const base = update.full || update.adopt_machines !== this.adopting ? Snapshot.EMPTY : this;
+    yield* base.complete();
     const change = { removed: notIn(states, base.states), added: notIn(base.states, states) };
     return new Snapshot(update, states, yield* updateIndexes(base.indexes, change, update.adopt_machines));
   }
@@ -77,9 +95,5 @@ function notIn(others: Catalog['states'], states: Catalog['states']): StateRecor
 
 /** The catalog after an update, in one go. */
 export function buildCatalog(update: DiscoveryUpdate, previous = Snapshot.EMPTY): Snapshot {
-  const steps = previous.advance(update);
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-  }
+  return atOnce(previous.advance(update));
 }

@@ -7,6 +7,7 @@ import { distinct, groupBy } from './collections.js';
 import { joinApplication } from './join.js';
 import { Lookup } from './lookup.js';
 import { declares, hostClues, machineClues } from './machines.js';
+import { atOnce } from './steps.js';
 
 /** Stands for the incomplete states that the reader may not see. They could hold its hosts, so they still count. */
 const OTHER_STATES = '(a state that this token cannot see)';
@@ -49,7 +50,7 @@ function allowedMachines(only: Only, record: StateRecord, shown: ReadonlySet<Hos
   const owned = record.machines.filter((each) => allows(only, ownerOf(each)));
   if (owned.length === 0) return owned;
   const added = record.hosts.filter((host) => !shown.has(host));
-  const others = new Lookup<HostDeclaration>(({ fields }) => hostClues(fields)).with({ removed: [], added });
+  const others = atOnce(new Lookup<HostDeclaration>(({ fields }) => hostClues(fields)).with({ removed: [], added }));
   return owned.filter(
     ({ machine }) =>
       !machineClues(machine).some((clue) => others.get(clue).some(({ fields }) => declares(fields, machine))),

@@ -57,15 +57,16 @@ export type Declaration = { readonly carrier: Carrier } & (
 export function readDeclaration(resource: Carrying): Declaration | undefined {
   const carried = carriedBy(resource);
   if (!carried) return undefined;
-  const { carrier } = carried;
-  const { [carrier === 'provider' ? 'id' : MARKER]: marker, ...values } = carried.values;
+  const { carrier, values } = carried;
+  const marker = values[MARKER];
   const kind = carrier === 'provider' ? kindOfType(resource.type) : typeof marker === 'string' && marker.trim();
   if (kind !== 'application' && kind !== 'host') {
     const problem = { code: 'invalid-field', path: [MARKER], message: 'must be "application" or "host"' } as const;
     return { carrier, kind: undefined, fields: undefined, problems: [problem] };
   }
   const input = carrier === 'null_resource' ? decodeTriggers(kind, values) : values;
-  return { carrier, kind, ...readFields(kind, input) } as Declaration;
+  const { fields, problems } = readFields(kind, input, carrier === 'provider' ? 'id' : MARKER);
+  return { carrier, kind, fields, problems } as Declaration;
 }
 
 export function kindOfType(type: string): Kind | undefined {

@@ -28,9 +28,14 @@ export function formatPath([field, ...steps]: FieldPath): string {
   return `${field}${steps.map((step) => `[${JSON.stringify(step)}]`).join('')}`;
 }
 
-export function readFields<K extends Kind>(kind: K, input: TextMap<unknown>): Reading<FieldsOf[K]> {
+/** `carrierKey` is a key of the input that belongs to its carrier, and is no field. */
+export function readFields<K extends Kind>(
+  kind: K,
+  input: TextMap<unknown>,
+  carrierKey?: string,
+): Reading<FieldsOf[K]> {
   const reader = new Reader();
-  const fields = reader.record(input, schemaOf(kind), []);
+  const fields = reader.record(input, schemaOf(kind), [], carrierKey);
   if (fields?.scrape) matchScrapeToMetrics(fields, input.metrics, reader);
   return { fields: reader.complete ? (fields as FieldsOf[K] | undefined) : undefined, problems: reader.problems };
 }
@@ -54,20 +59,20 @@ class Reader {
     return undefined;
   }
 
-  record(input: unknown, schema: Schema, path: FieldPath): Record<string, unknown> | undefined {
+  record(input: unknown, schema: Schema, path: FieldPath, ignored?: string): Record<string, unknown> | undefined {
     if (!isObject(input)) return this.refuse(path, 'must be an object');
     const record: Record<string, unknown> = {};
     for (const name in schema) {
       const field = schema[name] as Field;
       const absent = isAbsent(input[name]);
-      const value = absent ? undefined : this.field(input[name], field, [...path, name]);
+      const value = absent ? undefined : this.field(input[name], field, path.length > 0 ? [...path, name] : [name]);
       if (value !== undefined) record[name] = value;
       if (value !== undefined || !field.required) continue;
       this.complete = false;
       if (absent) this.refuse([...path, name], 'is required');
     }
     for (const name in input) {
-      if (Object.hasOwn(schema, name) || isAbsent(input[name])) continue;
+      if (Object.hasOwn(schema, name) || name === ignored || isAbsent(input[name])) continue;
       const message = `is not a field; the fields are ${Object.keys(schema).join(', ')}`;
       this.problems.push({ code: 'unknown-field', path: [...path, name], message });
     }

@@ -14,6 +14,9 @@ const SCAN_FIRST_LENGTH = 2 ** 22;
 /** A double holds any 15 digits. */
 const LONG_RUN = 16;
 
+/** Anything else before the digits means that they are inside a string, as in a hexadecimal id. */
+const BEFORE_NUMBER = /[\s:,[-]/;
+
 /** How many numbers the running `stringifyExact` has tagged; undefined outside it. */
 let tagged: number | undefined;
 
@@ -55,7 +58,7 @@ function mayHoldLongNumber(text: string): boolean {
     let start = at;
     while (start > 0 && isDigitOrPoint(text.charCodeAt(start - 1))) start--;
     while (at < text.length && isDigitOrPoint(text.charCodeAt(at))) at++;
-    if (at - start >= LONG_RUN && text[at] !== '"' && text[start - 1] !== '"') return true;
+    if (at - start >= LONG_RUN && text[at] !== '"' && BEFORE_NUMBER.test(text[start - 1] ?? ' ')) return true;
   }
   return false;
 }

@@ -5,12 +5,25 @@ import { compress, decompress } from './packing.js';
 
 export type Declarations = Pick<DiscoveryState, 'resources' | 'machines'>;
 
-export function packDeclarations({ resources, machines }: Declarations): Uint8Array {
-  return compress(JSON.stringify({ resources, machines }));
+const LENGTH_BYTES = 4;
+
+/** The length of the resources, the resources, then the machines: a restart can serve before it has read those. */
+export function packDeclarations(declarations: Declarations): Uint8Array {
+  const resources = compress(JSON.stringify(declarations.resources));
+  const bytes = Buffer.concat([Buffer.alloc(LENGTH_BYTES), resources, compress(JSON.stringify(declarations.machines))]);
+  bytes.writeUInt32BE(resources.length);
+  return bytes;
+}
+
+export function unpackPart<Part extends keyof Declarations>(bytes: Uint8Array | null, part: Part): Declarations[Part] {
+  if (!bytes) return [];
+  const border = LENGTH_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0);
+  const packed = part === 'resources' ? bytes.subarray(LENGTH_BYTES, border) : bytes.subarray(border);
+  return JSON.parse(decompress(packed)) as Declarations[Part];
 }
 
 export function unpackDeclarations(bytes: Uint8Array | null): Declarations {
-  return bytes ? (JSON.parse(decompress(bytes)) as Declarations) : { resources: [], machines: [] };
+  return { resources: unpackPart(bytes, 'resources'), machines: unpackPart(bytes, 'machines') };
 }
 
 function declaredName(resource: Resource): string | undefined {

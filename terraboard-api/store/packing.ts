@@ -40,7 +40,7 @@ export function compress(text: string): Uint8Array {
 }
 
 export function decompress(bytes: Uint8Array): string {
-  return brotliDecompressSync(bytes, { chunkSize: 262_144 }).toString();
+  return brotliDecompressSync(bytes, { chunkSize: Math.min(1024 + bytes.length * 16, 2 ** 20) }).toString();
 }
 
 export function shortHash(content: string): string {

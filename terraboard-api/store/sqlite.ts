@@ -1,5 +1,13 @@
 import { DatabaseSync } from '@photostructure/sqlite';
-import { Kysely, SqliteDialect, SqliteDriver, type DatabaseConnection, type SqliteDatabase } from 'kysely';
+import {
+  Kysely,
+  SqliteDialect,
+  SqliteDriver,
+  type DatabaseConnection,
+  type SqliteDatabase,
+  type SqliteStatement,
+} from 'kysely';
+import { LRUCache } from 'lru-cache';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../core/model/errors.js';
@@ -8,6 +16,9 @@ import { migrate, readFormat } from './migrations.js';
 import type { Tables } from './tables.js';
 
 export const SQLITE_FILE = 'store.db';
+
+/** Preparing a statement costs about as much as running it. */
+const STATEMENTS_KEPT = 200;
 
 type Connection = InstanceType<typeof DatabaseSync>;
 
@@ -27,9 +38,9 @@ function lockFolder(folder: string): Connection {
 
 /** Kysely speaks to better-sqlite3; this gives the API of `node:sqlite` that shape. */
 function adapt(connection: Connection): SqliteDatabase {
-  return {
-    close: () => {},
-    prepare(text) {
+  const statements = new LRUCache<string, SqliteStatement>({
+    max: STATEMENTS_KEPT,
+    memoMethod(text) {
       const statement = connection.prepare(text);
       return {
         reader: statement.columns().length > 0,
@@ -38,7 +49,8 @@ function adapt(connection: Connection): SqliteDatabase {
         iterate: (values) => statement.iterate(...values),
       };
     },
-  };
+  });
+  return { close: () => {}, prepare: (text) => statements.memo(text) };
 }
 
 function dialectOf(connection: Connection): SqliteDialect {

@@ -1,7 +1,7 @@
 // The discovery view of what is published, and the feed that follows it within the process.
 import { compareFindings, type Finding } from '../../core/model/findings.js';
 import type { DiscoveryState, DiscoveryUpdate, Feed, StateIdentity } from '../../core/model/resources.js';
-import { unpackDeclarations } from '../store/declarations.js';
+import { unpackDeclarations, unpackPart } from '../store/declarations.js';
 import type { StoredState } from '../store/ledger.js';
 import type { StateRecord } from '../store/records.js';
 import { sourceFindings, stateFindings } from './findings.js';
@@ -11,10 +11,22 @@ export function identityOf({ id, source, path, workspace, current }: StateRecord
   return { id, source, path, workspace, lineage: current?.lineage ?? null, serial: current?.serial ?? null };
 }
 
-function* decode(states: readonly StoredState[]): Iterable<DiscoveryState> {
-  for (const { record, discovery } of states) {
-    yield { ...identityOf(record), environment: record.environment, ...unpackDeclarations(discovery) };
-  }
+function decoded({ record, discovery }: StoredState): DiscoveryState {
+  return { ...identityOf(record), environment: record.environment, ...unpackDeclarations(discovery) };
+}
+
+/** For the catalog, which asks for each part once, and for machines only later. */
+function decodedOnDemand({ record, discovery }: StoredState): DiscoveryState {
+  return {
+    ...identityOf(record),
+    environment: record.environment,
+    get resources() {
+      return unpackPart(discovery, 'resources');
+    },
+    get machines() {
+      return unpackPart(discovery, 'machines');
+    },
+  };
 }
 
 export function incompleteStates({ states }: Published): string[] {
@@ -29,7 +41,11 @@ export function syncFindings({ sources, states }: Published): Finding[] {
 }
 
 /** Call it in the same turn as `published.since`, so that both are of one revision. */
-export function discoveryOf(published: Published, { revision, full, states, removed }: Delta): DiscoveryUpdate {
+export function discoveryOf(
+  published: Published,
+  { revision, full, states, removed }: Delta,
+  decode = decoded,
+): DiscoveryUpdate {
   return {
     revision,
     full,
@@ -37,7 +53,11 @@ export function discoveryOf(published: Published, { revision, full, states, remo
     findings: syncFindings(published),
     incomplete: incompleteStates(published),
     adopt_machines: published.adoptMachines,
-    states: { [Symbol.iterator]: () => decode(states)[Symbol.iterator]() },
+    states: {
+      *[Symbol.iterator]() {
+        for (const state of states) yield decode(state);
+      },
+    },
   };
 }
 
@@ -47,7 +67,7 @@ export function inProcessFeed(published: Published): Feed {
       await published.until(() => published.revision !== since, signal);
       signal.throwIfAborted();
       published.requireReady();
-      return discoveryOf(published, published.since(since));
+      return discoveryOf(published, published.since(since), decodedOnDemand);
     },
   };
 }
