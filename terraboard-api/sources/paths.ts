@@ -37,6 +37,16 @@ function including(glob: string, setsAside: boolean): PathFilter {
   };
 }
 
+/** What excludes a folder excludes all that is in it. A glob for a folder spares a state of that name. */
+function excluding(glob: string): PathFilter {
+  const stem = glob.replace(/\/\*\*(?:\/\*)?$/, '') || '**';
+  const [isIt, isInside] = [picomatch(stem, OPTIONS), picomatch(`${stem}/**/*`, OPTIONS)];
+  return {
+    accepts: (path) => !isInside(path) && !(stem === glob && isIt(path)),
+    enters: (folder) => !isInside(folder) && !isIt(folder),
+  };
+}
+
 function defaultGlobs(settings: SourceSettings): string[] {
   if (settings.type === 'gcs') return ['*.tfstate'];
   if (settings.type !== 'local') return [];
@@ -48,17 +58,13 @@ export function pathFilter(settings: SourceSettings): PathFilter {
   const globs = settings.include?.length ? settings.include : defaultGlobs(settings);
   const included = globs.map((glob) => including(anchor(glob), settings.type === 'local'));
   const holdsFiles = ['local', 's3', 'azurerm', 'gcs'].includes(settings.type);
-  // What excludes a folder excludes all that is in it.
-  const excludedGlobs = (settings.exclude ?? []).map((glob) => anchor(glob).replace(/\/\*\*(?:\/\*)?$/, ''));
-  const excluded = picomatch(
-    excludedGlobs.flatMap((glob) => [glob || '**', `${glob}/**`]),
-    OPTIONS,
-  );
+  const excluded = (settings.exclude ?? []).map((glob) => excluding(anchor(glob)));
 
   function passes(test: keyof PathFilter, path: string): boolean {
     // A key may hold "./" and "../", as Terragrunt's do, and no wildcard would match those.
     const plain = path.replace(/(?<=^|\/)\.\.?\//g, '');
-    return !excluded(plain) && (included.length === 0 || included.some((filter) => filter[test](plain)));
+    if (!excluded.every((filter) => filter[test](plain))) return false;
+    return included.length === 0 || included.some((filter) => filter[test](plain));
   }
 
   return {

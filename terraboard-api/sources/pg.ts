@@ -1,5 +1,6 @@
 // Terraform's pg backend: a schema for each configuration, and a row for each workspace. It needs only SELECT.
 import { addAbortListener } from 'node:events';
+import { Socket } from 'node:net';
 import pg from 'pg';
 import type { Lock } from '../../core/model/status.js';
 import { connectionFailure, during } from './failures.js';
@@ -57,8 +58,16 @@ function translate(error: unknown, permission: string): SourceError {
 
 export function openPg(settings: SettingsOf<'pg'>, { accepts, enters, folder, maxBytes }: SourceContext): Source {
   const ignore = (): void => {};
+  const sockets = new Set<Socket>();
+
+  function stream(): Socket {
+    const socket = new Socket();
+    sockets.add(socket);
+    return socket.on('close', () => sockets.delete(socket));
+  }
+
   // A connection that breaks fails its query, or is dropped if idle. Unheard, its error event would end the process.
-  const pool = new pg.Pool(poolOptions(settings, folder))
+  const pool = new pg.Pool({ ...poolOptions(settings, folder), stream })
     .on('error', ignore)
     .on('connect', (client) => client.on('error', ignore));
   const permission = 'USAGE on the schema and SELECT on its table';
@@ -126,5 +135,12 @@ export function openPg(settings: SettingsOf<'pg'>, { accepts, enters, folder, ma
     });
   }
 
-  return { showsLocks: true, list, read, close: () => pool.end() };
+  /** Left to itself, the pool would wait for a server that does not answer, and hold up the shutdown. */
+  async function close(): Promise<void> {
+    const ended = pool.ending ? undefined : pool.end();
+    for (const socket of sockets) socket.destroy();
+    await ended;
+  }
+
+  return { showsLocks: true, list, read, close };
 }

@@ -1,4 +1,5 @@
 // What each entry of `sources` may say. Plain data, and no SDK: the configuration is read by every command.
+import picomatch from 'picomatch';
 import { z } from 'zod';
 import { booleanSetting, countSetting, durationSetting, listSetting } from '../../core/model/settings.js';
 import { encryptionSettings } from '../state/decrypt.js';
@@ -14,10 +15,25 @@ const databaseAddress = z
 const aesKey = z.base64('must be 32 bytes in base64').length(44, 'must be 32 bytes in base64');
 const period = durationSetting.refine((milliseconds) => milliseconds > 0, 'must be longer than 0');
 const names = listSetting.refine((list) => list.length > 0, 'must name at least one');
-const globs = listSetting.refine(
-  (list) => !list.some((glob) => glob.startsWith('!')),
-  'a glob cannot start with "!": put what is to be left out under exclude',
-);
+const globs = listSetting
+  .refine(
+    (list) => !list.some((glob) => glob.startsWith('!')),
+    'a glob cannot start with "!": put what is to be left out under exclude',
+  )
+  .refine(
+    (list) => list.every(isGlob),
+    'a glob has a bracket without its partner: close it, or put a backslash before it',
+  );
+
+/** A malformed glob would match nothing, and the source would look empty. */
+function isGlob(glob: string): boolean {
+  try {
+    picomatch.makeRe(glob, { strictBrackets: true, fastpaths: false, debug: true });
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 const common = z.strictObject({
   name: text.regex(/^[^/]*$/, 'must not contain "/"'),
@@ -78,7 +94,13 @@ const http = web.extend({
   url: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(webAddress).min(1)),
   username: text.optional(),
   password: text.optional(),
-  headers: z.record(z.string().regex(/^[\w-]+$/), text).optional(),
+  headers: z
+    .record(z.string(), text)
+    .refine(
+      (headers) => Object.keys(headers).every((name) => /^[\w-]+$/.test(name)),
+      'the name of a header has only letters, digits, "-" and "_"',
+    )
+    .optional(),
 });
 
 const azurerm = web.extend({

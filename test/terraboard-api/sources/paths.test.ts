@@ -40,6 +40,7 @@ it.each([
     ['env:/dev/a.tfstate', '.x/errored.tfstate', 'a\nb/c.tfstate', 'a//b.tfstate', '/a.tfstate', './a/../b.tfstate'],
     ['a.zip'],
   ],
+  [S3, { exclude: ['old/', 'dev/**'] }, ['old', 'x/old', 'dev'], ['old/a', 'x/old/a', 'dev/a/b', 'dev/a\nb']],
   [S3, { exclude: 'env:/dev/' }, ['env:/prod/a'], ['env:/dev/a']],
   [{ type: 'gcs', bucket: 'states' }, {}, ['web/default.tfstate'], ['web/readme']],
   [{ type: 'pg', url: 'postgres://db' }, { exclude: 'dev' }, ['web/prod', 'web/a.backup'], ['web/dev', 'dev/default']],

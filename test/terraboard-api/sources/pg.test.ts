@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { chmodSync, chownSync, statSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { failureOf, openWith } from '../../support/backends/backend.js';
@@ -8,6 +10,18 @@ import { selfSigned } from '../../support/http.js';
 import { describeWith } from '../../support/programs.js';
 import { conformance, FIRST } from './conformance.js';
 import { followsTerraform } from './terraform.js';
+
+it('closes while a server leaves its connection unanswered', async () => {
+  const silent = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
+  await once(silent, 'listening');
+  const url = `postgres://kim@127.0.0.1:${(silent.address() as AddressInfo).port}/states`;
+  const source = await openWith({ type: 'pg', url, timeout: '1h' });
+  const failure = failureOf(source.list());
+  await once(silent, 'connection');
+  await source.source.close!();
+  expect((await failure).message).toMatch(/^cannot list/);
+  await once(silent.close(), 'close');
+});
 
 describeWith(['initdb', 'terraform'], 'pg source, on PostgreSQL', () => {
   let server: Awaited<ReturnType<typeof startPg>>;
