@@ -1,10 +1,17 @@
 // The careful pass over JSON text, for what JSON.parse cannot do: find the numbers that it would round, stop at a
-// depth, and place a fault without quoting it.
+// depth or before memory runs out, and place a fault without quoting it.
+import { getHeapStatistics } from 'node:v8';
 import { Unreadable } from './unreadable.js';
 
 export const MAX_DEPTH = 200;
 
-export class TooDeep extends Unreadable {}
+/** A heap that fills inside JSON.parse ends the whole process, not just its thread, so the need is estimated first. */
+const HEAP_BUDGET = getHeapStatistics().heap_size_limit / 2;
+const BYTES_PER_VALUE = 64;
+/** Text is copied as it is redacted and written out again. */
+const BYTES_PER_CHARACTER = 4;
+
+export class PastLimit extends Unreadable {}
 
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const WORD = /true|false|null/y;
@@ -28,6 +35,7 @@ function fitsDouble(literal: string): boolean {
 class Scanner {
   readonly inexact: Span[] = [];
   private at = 0;
+  private heapBytes = 0;
 
   constructor(private readonly text: string) {}
 
@@ -38,7 +46,8 @@ class Scanner {
   }
 
   private value(depth: number): void {
-    if (this.take('"')) return this.restOfString();
+    this.spend(BYTES_PER_VALUE);
+    if (this.take('"')) return this.restOfString(BYTES_PER_CHARACTER);
     if (this.take('{')) return this.members('}', depth + 1);
     if (this.take('[')) return this.members(']', depth + 1);
     if (this.skip(WORD)) return;
@@ -48,7 +57,7 @@ class Scanner {
   }
 
   private members(closer: '}' | ']', depth: number): void {
-    if (depth > MAX_DEPTH) throw new TooDeep(`the JSON is nested more than ${MAX_DEPTH} deep, at ${this.place()}`);
+    if (depth > MAX_DEPTH) throw new PastLimit(`the JSON is nested more than ${MAX_DEPTH} deep, at ${this.place()}`);
     if (this.take(closer)) return;
     do {
       if (closer === '}') this.key();
@@ -59,15 +68,26 @@ class Scanner {
 
   private key(): void {
     if (!this.take('"')) this.fail();
-    this.restOfString();
+    // Keys are mostly shared.
+    this.restOfString(1);
     if (!this.take(':')) this.fail();
   }
 
-  private restOfString(): void {
+  private restOfString(bytesPerCharacter: number): void {
+    const start = this.at;
     do this.skip(PLAIN_TEXT);
     while (this.text[this.at] === '\\' && this.skip(ESCAPE));
     if (this.text[this.at] !== '"') this.fail();
-    this.at++;
+    this.spend((this.at++ - start) * bytesPerCharacter);
+  }
+
+  private spend(bytes: number): void {
+    this.heapBytes += bytes;
+    if (this.heapBytes <= HEAP_BUDGET) return;
+    throw new PastLimit(
+      `it needs more than the ${Math.round(HEAP_BUDGET / 2 ** 20)} MiB of memory that one document may take; ` +
+        'give Kabang more memory, or raise --max-old-space-size in NODE_OPTIONS',
+    );
   }
 
   private take(character: string): boolean {

@@ -165,6 +165,9 @@ class Cycle {
       const ingested = await this.term.ingester.ingest(content.bytes, published, encryption);
       return { ...ingested, backendId: content.version, modifiedAt: content.modifiedAt?.getTime() };
     } catch (error) {
+      // The same content would exhaust the next thread too, and hold up every cycle while it did.
+      if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY')
+        return { kind: 'unreadable', reason: 'it exhausted the heap; raise --max-old-space-size in NODE_OPTIONS' };
       return { kind: 'unreachable', reason: messageOf(error) };
     }
   }

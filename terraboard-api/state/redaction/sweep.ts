@@ -3,7 +3,7 @@ import { kindOfType, MARKER } from '../../../core/model/carriers.js';
 import { schemaOf, type Schema } from '../../../core/model/fields.js';
 import { REDACTED } from '../../../core/model/formats.js';
 import { isDynamic } from '../dynamic.js';
-import { TooDeep } from '../json-scan.js';
+import { PastLimit } from '../json-scan.js';
 import { ExactNumber, isContainer, parseExact, stringifyExact, type JsonObject } from '../json.js';
 import { concealed, fieldHolders, type Secrets, type Subject } from './marks.js';
 import type { Names } from './names.js';
@@ -162,7 +162,7 @@ export class Sweep {
     try {
       parsed = parseExact(text);
     } catch (error) {
-      return error instanceof TooDeep ? REDACTED : undefined;
+      return error instanceof PastLimit ? REDACTED : undefined;
     }
     const before = this.changes;
     this.textNesting++;
