@@ -1,6 +1,7 @@
 // The inventory as the JSON of Ansible's script protocol.
 import type { Catalog } from '../core/catalog/catalog.js';
 import { selectHosts } from '../core/catalog/hosts.js';
+import { atOnce, isPause, type Steps } from '../core/catalog/steps.js';
 import { ApiError } from '../core/model/errors.js';
 import { Inventory } from './inventory.js';
 import type { InventoryOptions } from './options.js';
@@ -57,10 +58,12 @@ function* pieces(inventory: Inventory): Generator<string, void> {
 }
 
 /** Pages that are never written cost no memory, so a generous buffer is cheaper than joining chunks. */
-function collect(texts: Iterable<string>, expectedBytes: number): Buffer {
+function* collect(texts: Iterable<string>, expectedBytes: number): Steps<Buffer> {
   let buffer = Buffer.allocUnsafeSlow(expectedBytes);
   let length = 0;
+  let count = 0;
   for (const text of texts) {
+    if (isPause(count++)) yield;
     const needed = length + text.length * 3;
     if (needed > buffer.length) {
       const larger = Buffer.allocUnsafeSlow(needed * 2);
@@ -75,9 +78,13 @@ function collect(texts: Iterable<string>, expectedBytes: number): Buffer {
 }
 
 /** The answer to `--list`. The same catalog and options always give the same bytes. */
-export function renderInventory(catalog: Catalog, options: InventoryOptions): Buffer {
+export function* renderingInventory(catalog: Catalog, options: InventoryOptions): Steps<Buffer> {
   const inventory = trustworthyInventory(catalog, options);
-  return collect(pieces(inventory), inventory.memberCount * BYTES_FOR_HOST);
+  return yield* collect(pieces(inventory), inventory.memberCount * BYTES_FOR_HOST);
+}
+
+export function renderInventory(catalog: Catalog, options: InventoryOptions): Buffer {
+  return atOnce(renderingInventory(catalog, options));
 }
 
 /** The answer to `--host`. */

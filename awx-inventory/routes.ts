@@ -3,10 +3,11 @@ import type { Catalog } from '../core/catalog/catalog.js';
 import { confine } from '../core/catalog/confine.js';
 import type { Parameters } from '../core/catalog/query.js';
 import { FILTER_PARAMETERS, parameter } from '../core/catalog/query-schema.js';
+import { inTurns } from '../core/catalog/steps.js';
 import type { App } from '../core/server/app.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
 import { OPTIONS, readOptions } from './options.js';
-import { renderInventory } from './render.js';
+import { renderingInventory } from './render.js';
 
 export interface InventoryDeps {
   /** Throws a 503 while there is none. */
@@ -43,7 +44,7 @@ export function inventoryRoutes(app: App, { catalog, prepared = new PreparedAnsw
     const { only } = request.caller;
     const whole = catalog();
     return prepared.send(reply, { revision: whole.revision, only }, () =>
-      renderInventory(confine(whole, only), options),
+      inTurns(renderingInventory(confine(whole, only), options)),
     );
   });
 }

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 
-// This file runs from dist/cli/.
-const manifest = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
-  version: string;
-};
+/** Built, this file is one folder deeper. */
+const manifest = ['../package.json', '../../package.json']
+  .map((path) => new URL(path, import.meta.url))
+  .find(existsSync);
 
-export const VERSION = manifest.version;
+export const VERSION = (JSON.parse(readFileSync(manifest as URL, 'utf8')) as { version: string }).version;

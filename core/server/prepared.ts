@@ -36,8 +36,12 @@ function keyOf(request: FastifyRequest, only: Only | undefined): string {
   return JSON.stringify([path, parameters, only?.project, only?.environment]);
 }
 
+type Render = () => Buffer | string | Promise<Buffer>;
+
 export class PreparedAnswers {
   readonly #entries: LRUCache<string, Entry>;
+  /** Requests that arrive while an answer is being rendered wait for the same one. */
+  readonly #rendering = new Map<string, Promise<Entry>>();
   #revision: string | undefined;
 
   /** An answer larger than `maxBytes` is still served, but rendered each time. */
@@ -49,11 +53,12 @@ export class PreparedAnswers {
   }
 
   /** Sends the JSON that `render` gives, calling it only if this answer is not kept. If it throws, nothing is kept. */
-  async send(reply: FastifyReply, { revision, only }: Basis, render: () => Buffer | string): Promise<FastifyReply> {
+  async send(reply: FastifyReply, { revision, only }: Basis, render: Render): Promise<FastifyReply> {
     if (revision !== this.#revision) this.#entries.clear();
     this.#revision = revision;
-    const key = keyOf(reply.request, only);
-    const entry = this.#entries.get(key) ?? this.#keep(key, render());
+    // With the revision, an answer that is finished after the next one has come is never taken for that one.
+    const key = revision + keyOf(reply.request, only);
+    const entry = this.#entries.get(key) ?? (await this.#render(key, render));
     const packed = wantsGzip(reply.request.headers['accept-encoding']) ? await this.#pack(key, entry) : undefined;
     if (packed) reply.header('content-encoding', 'gzip');
     // No validator is given, so no client asks for a 304, which Prometheus takes for a failure.
@@ -61,7 +66,14 @@ export class PreparedAnswers {
     return reply.send(packed ?? entry.plain);
   }
 
-  #keep(key: string, body: Buffer | string): Entry {
+  #render(key: string, render: Render): Promise<Entry> {
+    const rendering = this.#rendering.get(key) ?? this.#keep(key, render).finally(() => this.#rendering.delete(key));
+    this.#rendering.set(key, rendering);
+    return rendering;
+  }
+
+  async #keep(key: string, render: Render): Promise<Entry> {
+    const body = await render();
     const entry = { plain: typeof body === 'string' ? Buffer.from(body) : body };
     this.#entries.set(key, entry);
     return entry;

@@ -1,14 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { examine, type DoctorFlags } from '../../cli/doctor/doctor.js';
 import { tempFolder, writeFiles } from '../support/files.js';
 import { kabang, startKabang } from '../support/kabang.js';
 import { sendJson, startMock } from '../support/mock-api.js';
 import { application, host, stateText } from '../support/states.js';
-
-// The real one finds package.json from dist/.
-vi.mock('../../cli/version.js', () => ({ VERSION: '0.0.0' }));
 
 const STATE = stateText([application(), host('web01'), host('web02')]);
 const LAB = 'sources: [{ name: lab, type: local, path: states }]';

@@ -78,3 +78,30 @@ it('keeps nothing of a rendering that failed', async () => {
   state.broken = false;
   expect(await rendering('/a')).toBe(1);
 });
+
+it('shares a slow rendering, and never serves it for a later revision', async () => {
+  const app = await createServer();
+  const prepared = new PreparedAnswers();
+  const finishers: (() => void)[] = [];
+  let [revision, asked] = ['1', 0];
+  app.get('/slow', { config: { scope: 'discovery' } }, (_request, reply) => {
+    const body = Buffer.from(revision);
+    asked++;
+    return prepared.send(
+      reply,
+      { revision, only: undefined },
+      () => new Promise((resolve) => finishers.push(() => resolve(body))),
+    );
+  });
+  const ask = async () => (await app.inject('/slow')).body;
+
+  const early = [ask(), ask()];
+  await expect.poll(() => asked).toBe(2);
+  revision = '2';
+  const late = ask();
+  await expect.poll(() => asked).toBe(3);
+  expect(finishers).toHaveLength(2);
+  for (const finish of finishers.reverse()) finish();
+  expect(await Promise.all([...early, late])).toEqual(['1', '1', '2']);
+  expect(await ask()).toBe('2');
+});
