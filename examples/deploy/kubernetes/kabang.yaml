@@ -1,0 +1,14 @@
+database-url: ${DATABASE_URL}
+log: { format: json }
+sources:
+  # Replace this with your backends. Every replica must reach each of them.
+  - { name: states, type: pg, url: '${STATES_URL}' }
+tls:
+  cert-file: /etc/kabang/tls/tls.crt
+  key-file: /etc/kabang/tls/tls.key
+auth:
+  tokens:
+    - { name: prometheus, token-file: /etc/kabang/tokens/prometheus-token, scopes: [discovery] }
+    - { name: operator, token-file: /etc/kabang/tokens/operator-token, scopes: [read, sync] }
+# Raise these together with the container's memory.
+limits: { max-state-mib: 64, max-plan-mib: 32 }
