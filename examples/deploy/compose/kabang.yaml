@@ -6,4 +6,4 @@ auth:
     - { name: prometheus, token-file: /run/secrets/prometheus-token, scopes: [discovery] }
     - { name: operator, token-file: /run/secrets/operator-token, scopes: [read, sync] }
 # Raise these together with mem_limit.
-limits: { max-state-mib: 64, max-plan-mib: 32 }
+limits: { max-state-mib: 32, max-plan-mib: 32 }

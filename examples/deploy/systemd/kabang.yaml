@@ -11,4 +11,4 @@ auth:
     - { name: prometheus, token-file: '${CREDENTIALS_DIRECTORY}/prometheus-token', scopes: [discovery] }
     - { name: operator, token-file: '${CREDENTIALS_DIRECTORY}/operator-token', scopes: [read, sync] }
 # Raise these together with MemoryMax.
-limits: { max-state-mib: 64, max-plan-mib: 32 }
+limits: { max-state-mib: 32, max-plan-mib: 32 }
