@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { ApiError } from '../../core/model/errors.js';
 import type { Resource } from '../../core/model/resources.js';
+import { isContainer, stringifyExact } from '../state/json.js';
 import { headOf, shortHash, type TypeSummary } from '../store/packing.js';
 import type { Db } from '../store/tables.js';
 import { like, type Like } from './like.js';
@@ -69,15 +70,24 @@ export class Search {
 
   /** Whether a stored instance is worth parsing. */
   mayMatch(line: string): boolean {
-    if (!this.needles.every((needle) => line.includes(needle))) return false;
+    if (!this.hasNeedles(line)) return false;
     const { type, name } = headOf(line);
     return this.type.test(type) && this.name.test(name);
   }
 
   matchingKeys({ attributes }: Resource): string[] {
-    return Object.keys(attributes).filter(
-      (key) => this.key.test(key) && (this.value?.test(sortedJson(attributes[key])) ?? true),
-    );
+    return Object.keys(attributes).filter((key) => this.key.test(key) && this.valueMatches(attributes[key]));
+  }
+
+  private hasNeedles(json: string): boolean {
+    return this.needles.every((needle) => json.includes(needle));
+  }
+
+  /** Sorting keys is the dear part, and is done only for a value that could match. */
+  private valueMatches(value: unknown): boolean {
+    if (!this.value) return true;
+    const json = stringifyExact(value);
+    return this.hasNeedles(json) && this.value.test(isContainer(value) ? sortedJson(value) : json);
   }
 
   /** Lets other searches take a turn. One that follows each keystroke leaves many that nobody waits for. */

@@ -244,7 +244,8 @@ function suite(newLocation: () => Promise<StoreLocation>) {
       const body = JSON.stringify({ lineage: 'planned', source: type, plan_json: { resource_changes: [1, {}] } });
       expect((await post(body, { 'content-type': type })).status).toBe(200);
     }
-    const untyped = await fetch(`${server.url}/api/plans`, { method: 'POST', body: Buffer.from('{"plan_json":{}}') });
+    const savedByPowerShell = Buffer.from('\uFEFF{"plan_json":{}}\r\n', 'utf16le');
+    const untyped = await fetch(`${server.url}/api/plans`, { method: 'POST', body: savedByPowerShell });
     expect(untyped.status).toBe(200);
     const bad = {
       '{"lineage":"refused"}': 'plan_json',
