@@ -44,8 +44,17 @@ function suite(newLocation: () => Promise<StoreLocation>) {
     });
     expect(await client.versions(ID, { limit: 1, offset: 1 })).toEqual({ total: 2, versions: [first] });
     expect(await client.state(ID)).toEqual({
-      ...{ id: ID, source: 'lab', path: 'prod/web.tfstate', workspace: 'default', lineage: server.lineage, serial },
-      ...{ environment: null, status: 'loaded', reason: null, lock: { id: '9f0c', who: 'mina@laptop' }, held: 0 },
+      id: ID,
+      source: 'lab',
+      path: 'prod/web.tfstate',
+      workspace: 'default',
+      lineage: server.lineage,
+      serial,
+      environment: null,
+      status: 'loaded',
+      reason: null,
+      lock: { id: '9f0c', who: 'mina@laptop' },
+      held: 0,
       version: second,
       version_count: 2,
       activity: times.map((modified_at, at) => ({ modified_at, resource_count: 4 + at })),

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { openDatabase, type StoreLocation } from '../../terraboard-api/store/database.js';
+import { unpackDeclarations } from '../../terraboard-api/store/declarations.js';
 import { decompress } from '../../terraboard-api/store/packing.js';
 import { LONG_NUMBER, SECRET, serveStory, TIMES, type StoryServer } from '../support/history.js';
 import { send } from '../support/http.js';
@@ -276,9 +277,15 @@ function suite(newLocation: () => Promise<StoreLocation>) {
     expect((await search(`versionid=*&value=${SECRET}`)).total).toBe(0);
     const state = `?id=lab/${PATH}`;
     const answers = [
-      ...[base, `${base}?versionid=${older}`, `${base}/compare?from=${older}&to=${newer}`, '/api/plans'],
-      ...['/api/search/attribute?versionid=*', '/api/search/attribute?versionid=*&page=2'],
-      ...[`/api/state/diff${state}`, `/api/state/contents${state}`, `/api/state/resources${state}`],
+      base,
+      `${base}?versionid=${older}`,
+      `${base}/compare?from=${older}&to=${newer}`,
+      '/api/plans',
+      '/api/search/attribute?versionid=*',
+      '/api/search/attribute?versionid=*&page=2',
+      `/api/state/diff${state}`,
+      `/api/state/contents${state}`,
+      `/api/state/resources${state}`,
     ].map((path) => server.get(path));
 
     const database = await openDatabase(location, 'read');
@@ -288,7 +295,8 @@ function suite(newLocation: () => Promise<StoreLocation>) {
         Object.entries,
       )) {
         const isPacked = cell instanceof Uint8Array && !['hashes', 'instances'].includes(column);
-        cells.push(isPacked ? decompress(cell) : String(cell));
+        if (column === 'discovery') cells.push(JSON.stringify(unpackDeclarations(cell)));
+        else cells.push(isPacked ? decompress(cell) : String(cell));
       }
     }
     await database.close();

@@ -13,14 +13,14 @@ import { Backend, openSync } from '../../support/sync.js';
 /** Counts are remembered across stores, so a search that must be new needs a pattern of its own. */
 let searches = 0;
 const closers: (() => Promise<void>)[] = [];
-afterEach(async () => void (await Promise.all(closers.splice(0).map((close) => close()))));
+afterEach(() => Promise.all(closers.splice(0).map((close) => close())));
 
 async function open(location: StoreLocation, place: Place = { type: 's3' }) {
   const backend = new Backend();
   const sync = await openSync(backend, { location });
-  const { db, close } = await openDatabase(location, 'read');
-  closers.push(close, sync.close);
-  const answers = terraboardAnswers({ db, pathOf: pathsIn(new Map([['lab', place]])) });
+  const database = await openDatabase(location, 'read');
+  closers.push(() => database.close(), sync.close);
+  const answers = terraboardAnswers({ db: database.db, pathOf: pathsIn(new Map([['lab', place]])) });
 
   async function put(path: string, instances: Instance[], top = {}, time?: string) {
     backend.write(path, stateText(instances, top), time ? new Date(time) : undefined);

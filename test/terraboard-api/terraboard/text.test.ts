@@ -23,7 +23,9 @@ test.each([
 
 test('the text of any value parses back to it', () => {
   fc.assert(
-    fc.property(fc.json(), (json) => void expect(JSON.parse(goJson(JSON.parse(json)))).toEqual(JSON.parse(json))),
+    fc.property(fc.json(), (json) => {
+      expect(JSON.parse(goJson(JSON.parse(json)))).toEqual(JSON.parse(json));
+    }),
   );
 });
 
