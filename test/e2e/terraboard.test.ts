@@ -139,13 +139,14 @@ function suite(newLocation: () => Promise<StoreLocation>) {
       attribute_value: input(9090),
     };
     expect(await search('key=inp&value=a%26b<c')).toEqual({ page: 1, results: [row], total: 1 });
+    // Ids are random, and can hold any four digits, so `key` keeps them out.
     const totals = {
       '': 20,
       'versionid=*': 36,
       [`versionid=${older}`]: 16,
       'versionid=1': 0,
-      'value=8080': 0,
-      'value=80_0&versionid=*': 2,
+      'key=put&value=8080': 0,
+      'key=put&value=80_0&versionid=*': 2,
       [`value=${LONG_NUMBER}`]: 2,
       'type=terra%25data&name=dis': 8,
       'type=Terraform': 0,
@@ -318,7 +319,7 @@ function suite(newLocation: () => Promise<StoreLocation>) {
     await server.put(PATH, server.first);
     expect((await server.get('/api/lineages/stats')).states).toMatchObject([{ version_id: older }]);
     expect((await server.get(base)).version.version_id).toBe(older);
-    expect((await search('value=8080')).total).toBe(2);
+    expect((await search('key=put&value=8080')).total).toBe(2);
   });
 }
 
