@@ -38,7 +38,7 @@ const MIGRATIONS: Migration[] = [
   ],
 ];
 
-const FORMAT = MIGRATIONS.length;
+export const FORMAT = MIGRATIONS.length;
 
 /** 0 for an empty database. It refuses a newer format, and writes nothing. */
 export async function readFormat(db: Db, type: StoreType): Promise<number> {
