@@ -44,6 +44,7 @@ async function expectRoundTrip(store: Store) {
   renameSync(folder, `${folder}-away`);
   const config = tempFolder({ 'k.yaml': `sources: [{ name: lab, type: local, path: ${folder} }]` });
   const second = await startKabang(['serve', '--config', join(config, 'k.yaml'), ...(await store.restore())]);
+  await expect.poll(async () => (await second.get('/api/status')).sources[0].last_error).toBeTruthy();
   expect(await Promise.all(kept.map((path) => second.get(path)))).toEqual(saved);
   expect(saved[0][0].targets).toEqual(['a', 'b']);
 
