@@ -1,10 +1,28 @@
 import type { Command } from 'commander';
+import type { DiffFlags } from '../diff/diff.js';
+import { addFleetOptions } from '../fleet/options.js';
+
+const HELP = `
+Exits 1 if a target, label, host, group or group member is lost, or an address changes.
+
+  kabang diff hosts.ini targets/*.yml --terraboard-url http://127.0.0.1:8080
+  kabang diff hosts.ini targets/*.yml ./states --sd 'environment=prod&address=ip' --inventory environment=prod`;
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('diff')
     .description('Compare file SD and Ansible inventory files with what Kabang serves')
-    .action(() => {
-      throw new Error('this build cannot compare files yet');
-    });
+    .usage('[options] <file...> [path...]')
+    .argument('<file>', 'Prometheus file SD or Ansible inventories, told apart by content')
+    .option(
+      '--sd <query>',
+      'the query, route or URL that Prometheus will ask; repeat for several',
+      (value, earlier: string[] = []) => [...earlier, value],
+    )
+    .option('--inventory <query>', 'the options and filters that Ansible will use, as a query; group_names is both');
+  addFleetOptions(command)
+    .addHelpText('after', HELP)
+    .action(async (first: string, others: string[], flags: DiffFlags) =>
+      (await import('../diff/diff.js')).diff([first, ...others], flags),
+    );
 }
