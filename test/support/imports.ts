@@ -1,0 +1,14 @@
+// Files to import or compare, given as text.
+import { join } from 'node:path';
+import { readFiles } from '../../cli/import/files/read.js';
+import { ROOT, tempFolder, writeFiles } from './files.js';
+
+export const IMPORT_FIXTURES = join(ROOT, 'test/fixtures/imports');
+
+const folder = tempFolder();
+
+/** Each call overwrites the files of the same names. */
+export function filesOf(files: Record<string, string | Uint8Array>) {
+  writeFiles(folder, files);
+  return readFiles(Object.keys(files).map((name) => join(folder, name)));
+}
