@@ -1,0 +1,7 @@
+// What Vite lets a module import.
+declare module '*.css';
+
+declare module '*.svg' {
+  const url: string;
+  export default url;
+}

@@ -1,0 +1,75 @@
+// Follows the server with one long poll, for as long as the tab is visible.
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import { ApiError } from '../../../core/model/errors.js';
+import type { Pulse } from '../../../core/model/pages.js';
+import { get } from './api.js';
+
+export interface Live {
+  pulse: Pulse;
+  /** Advances when what is on screen must be fetched again. */
+  epoch: number;
+  /** When the server last answered: at least every few seconds, while it is there. */
+  heardAt: number;
+  failure?: unknown;
+}
+
+/** However busy the fleet is, a tab fetches its page no more often. */
+const PAUSE_MS = 1000;
+const RETRY_MS = 3000;
+
+export const LiveContext = createContext<Live | undefined>(undefined);
+
+export function useLive(): Live {
+  return useContext(LiveContext) as Live;
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+type Update = (change: (old: Partial<Live>) => Partial<Live>) => void;
+
+function hear(old: Partial<Live>, pulse: Pulse): Live {
+  const changed = old.failure !== undefined || old.pulse?.tag !== pulse.tag;
+  return { pulse, epoch: (old.epoch ?? 0) + Number(changed), heardAt: Date.now() };
+}
+
+async function follow(update: Update, signal: AbortSignal): Promise<void> {
+  let since: string | undefined;
+  while (!signal.aborted) {
+    try {
+      const pulse = await get('/api/ui/pulse', { since }, { signal });
+      since = pulse.tag;
+      update((old) => hear(old, pulse));
+    } catch (failure) {
+      if (signal.aborted) return;
+      since = undefined;
+      // With every long poll taken, plain ones still work.
+      if (!hasStatus(failure, 429)) update((old) => ({ ...old, failure }));
+      // Asking again would bring up the browser's password prompt again.
+      if (hasStatus(failure, 401, 403)) return;
+    }
+    await new Promise((resolve) => setTimeout(resolve, since === undefined ? RETRY_MS : PAUSE_MS));
+  }
+}
+
+/** There is no pulse until the first answer. */
+export function useFollowing(): Partial<Live> {
+  const [live, update] = useState<Partial<Live>>({});
+  useEffect(() => {
+    let following = new AbortController();
+    function followIfVisible(): void {
+      following.abort();
+      following = new AbortController();
+      if (!document.hidden) void follow(update, following.signal);
+    }
+    followIfVisible();
+    document.addEventListener('visibilitychange', followIfVisible);
+    return () => {
+      following.abort();
+      document.removeEventListener('visibilitychange', followIfVisible);
+    };
+  }, []);
+  return live;
+}

@@ -1,0 +1,110 @@
+import type { JSX } from 'preact';
+import type { ApplicationSummary } from '../../../../core/model/fleet-answers.js';
+import type { ApplicationDetail, ApplicationHost } from '../../../../core/model/pages.js';
+import { pageUrl, useAddress, usePaging, type Paging } from '../../data/address.js';
+import { get } from '../../data/api.js';
+import { useData } from '../../data/use-data.js';
+import { Chips } from '../../parts/badge.js';
+import { Card } from '../../parts/card.js';
+import { Empty } from '../../parts/empty.js';
+import { FindingsCard } from '../../parts/finding-list.js';
+import { Icon } from '../../parts/icon.js';
+import { Loaded } from '../../parts/loaded.js';
+import { Page } from '../../parts/page.js';
+import { Pager } from '../../parts/pager.js';
+import { Table, type Column } from '../../parts/table.js';
+import { Tabs } from '../../parts/tabs.js';
+import { applicationUrl } from '../applications.js';
+import { Held, HOST_COLUMNS, valuesOf } from '../host-status.js';
+import { Fields } from './fields.js';
+import { PathDiagram } from './path-diagram.js';
+
+const COLUMNS: Column<ApplicationHost>[] = [
+  ...HOST_COLUMNS,
+  { title: 'Zone', cell: (host) => valuesOf(host, 'zone') || null },
+  {
+    title: 'Targets',
+    cell: ({ targets }) => targets.length > 0 && <Chips items={targets.map(({ target }) => target)} />,
+  },
+];
+
+/** By environment where that tells them apart. */
+function declarationName({ fields, state }: ApplicationSummary, all: readonly ApplicationSummary[]): string {
+  const isUnique = all.filter((other) => other.fields.environment === fields.environment).length === 1;
+  return isUnique && fields.environment ? fields.environment : [fields.environment, state].filter(Boolean).join(' · ');
+}
+
+function Declarations({ id, detail }: { id: string; detail: ApplicationDetail }): JSX.Element | null {
+  const { declarations, chosen, unjoined } = detail;
+  const tabs = declarations.map((each) => ({
+    text: declarationName(each, declarations),
+    href: applicationUrl(each),
+    current: chosen !== null && applicationUrl(chosen) === applicationUrl(each),
+    count: each.hosts,
+  }));
+  const href = pageUrl('/application', { id, unjoined: 'true' });
+  if (unjoined > 0) tabs.push({ text: 'Hosts that join none', href, current: chosen === null, count: unjoined });
+  return tabs.length > 1 ? <Tabs label="Declarations" tabs={tabs} /> : null;
+}
+
+function Hosts({ detail: { hosts, total }, paging }: { detail: ApplicationDetail; paging: Paging }): JSX.Element {
+  if (total === 0) {
+    return (
+      <Empty icon="host" title="No host joins this declaration">
+        A host joins it by naming the same project, service and application.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <Table columns={COLUMNS} rows={hosts} keyOf={({ hostname }) => hostname} />
+      <Pager total={total} noun="host" {...paging} />
+    </>
+  );
+}
+
+export function ApplicationPage(): JSX.Element {
+  const address = useAddress();
+  const paging = usePaging(20);
+  const id = address.text('id') ?? '';
+  const choice = Object.fromEntries(['state', 'address', 'host', 'unjoined'].map((name) => [name, address.text(name)]));
+  const query = { id, ...choice, ...paging };
+  const data = useData((call) => get('/api/ui/application', query, call), query);
+  const [project = '', service = '', application = 'Application'] = id.split('/');
+  const chosen = data.value?.chosen;
+  const connect = pageUrl('/connect', { project, service, application, environment: chosen?.fields.environment });
+
+  return (
+    <Page
+      title={application}
+      trail={[
+        ['Applications', pageUrl('/applications')],
+        [project, pageUrl('/applications', { project })],
+        [service, pageUrl('/applications', { project, service })],
+      ]}
+      badges={chosen?.held && <Held />}
+      lead={chosen?.fields.description}
+      actions={
+        chosen && (
+          <a class="control" href={connect}>
+            <Icon name="connect" size={14} /> Connect
+          </a>
+        )
+      }
+    >
+      <Loaded data={data}>
+        {(detail) => (
+          <>
+            <Declarations id={id} detail={detail} />
+            <PathDiagram name={application} detail={detail} />
+            <FindingsCard findings={detail.findings} />
+            {detail.chosen && <Fields declaration={detail.chosen} />}
+            <Card title="Hosts">
+              <Hosts detail={detail} paging={paging} />
+            </Card>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,104 @@
+// The scrape jobs and the inventory source that the Connect page offers.
+import { defaultJob, metricLabel } from '../../../../core/model/formats.js';
+import { LABEL_PREFIX, type Filters } from '../../data/filters.js';
+
+export type View = 'endpoints' | 'hosts' | 'probes' | 'default';
+
+export interface Connection {
+  /** With the path prefix. */
+  server: string;
+  needsToken: boolean;
+  filters: Filters;
+  /** Undefined leaves it to the consumer's default. */
+  address?: string;
+}
+
+export interface Scraping extends Connection {
+  view: View;
+  /** Of the `hosts` view. */
+  port?: string;
+  /** The key whose port the `default` view's job scrapes. */
+  metric?: string;
+}
+
+export const NODE_EXPORTER_PORT = '9100';
+
+/** JSON's strings are YAML's too, except that YAML refuses or folds some characters that JSON leaves as they are. */
+function quoted(text: string): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(text).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
+}
+
+/** The parameters of the view's URL. */
+export function viewQuery({ view, filters, address, port = NODE_EXPORTER_PORT, metric }: Scraping): Filters {
+  return {
+    ...filters,
+    ...(address && { address: [address] }),
+    ...(view === 'hosts' && { port: [port] }),
+    ...(view === 'default' && metric !== undefined && { metric: [metric] }),
+  };
+}
+
+const PROBE_RULES = `relabel_configs:
+  - target_label: __param_module
+    source_labels: [__meta_kabang_probe]
+    regex: domain
+    replacement: http_2xx
+  - target_label: __param_module
+    source_labels: [__meta_kabang_probe]
+    regex: port
+    replacement: tcp_connect
+  - target_label: __param_target
+    source_labels: [__address__]
+  - target_label: instance
+    source_labels: [__address__]
+  # Where your blackbox exporter listens.
+  - target_label: __address__
+    replacement: 127.0.0.1:9115`;
+
+const HOST_RULES = `relabel_configs:
+  - action: labelmap
+    regex: __meta_kabang_(project|environment|zone)`;
+
+function jobOf({ view, metric = '' }: Scraping): { name: string; rules?: string } {
+  if (view === 'endpoints') return { name: 'kabang_endpoints' };
+  if (view === 'hosts') return { name: 'node', rules: HOST_RULES };
+  if (view === 'probes') return { name: 'blackbox', rules: `metrics_path: /probe\n${PROBE_RULES}` };
+  const rules = `relabel_configs:
+  - target_label: __address__
+    source_labels: [__address__, ${metricLabel(metric)}]
+    separator: ":"`;
+  return { name: quoted(defaultJob(metric)), rules };
+}
+
+export function scrapeJob(scraping: Scraping): string {
+  const { server, view, needsToken } = scraping;
+  const pairs = Object.entries(viewQuery(scraping)).flatMap(([name, values]) => values.map((value) => [name, value]));
+  const query = pairs.length > 0 ? `?${new URLSearchParams(pairs).toString()}` : '';
+  const { name, rules } = jobOf(scraping);
+  const authorization = ['        authorization:', '          credentials_file: /etc/prometheus/kabang.token'];
+  return [
+    'scrape_configs:',
+    `  - job_name: ${name}`,
+    '    http_sd_configs:',
+    `      - url: ${quoted(`${server}/http-sd${view === 'default' ? '' : `/${view}`}${query}`)}`,
+    ...(needsToken ? authorization : []),
+    ...(rules?.split('\n').map((line) => `    ${line}`) ?? []),
+    '',
+  ].join('\n');
+}
+
+export function inventorySource({ server, needsToken, filters, address }: Connection): string {
+  // Always a list, since the plugin would read some single values as one.
+  const lines = Object.entries(filters).map(
+    ([name, values]) => `  ${name.startsWith(LABEL_PREFIX) ? quoted(name) : name}: [${values.map(quoted).join(', ')}]`,
+  );
+  return [
+    'plugin: kabang.terraform.kabang_terraboard',
+    `terraboard_url: ${quoted(server)}`,
+    ...(needsToken ? ['# The token comes from TERRABOARD_TOKEN, which the Kabang credential sets in AWX.'] : []),
+    ...(lines.length > 0 ? ['filters:', ...lines] : []),
+    ...(address ? [`address: ${quoted(address)}`] : []),
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,42 @@
+// How a host is described wherever it is listed.
+import type { JSX } from 'preact';
+import type { HostSummary } from '../../../core/model/fleet-answers.js';
+import { Badge, Dot, type Tone } from '../parts/badge.js';
+import { HostLink } from '../parts/links.js';
+import type { Column } from '../parts/table.js';
+
+/** The one thing most worth saying of it. */
+export function conditionOf({ contested, applications }: HostSummary): readonly [text: string, Tone] {
+  if (contested) return ['contested', 'bad'];
+  if (applications.some(({ join }) => join === 'ambiguous')) return ['ambiguous', 'bad'];
+  if (applications.some(({ join, adopted }) => join === 'missing' && !adopted)) return ['no application', 'bad'];
+  if (applications.some(({ status }) => status === 'maintenance')) return ['maintenance', 'warn'];
+  if (applications.some(({ status }) => status === 'provisioning')) return ['provisioning', 'accent'];
+  return applications.every(({ held }) => held) ? ['held', 'warn'] : ['active', 'good'];
+}
+
+export function Held(): JSX.Element {
+  return (
+    <Badge tone="warn" title="Gone from its state, but its removal is not yet certain">
+      held
+    </Badge>
+  );
+}
+
+export function valuesOf({ applications }: HostSummary, field: 'ip' | 'environment' | 'zone'): string {
+  return [...new Set(applications.flatMap((each) => each[field] ?? []))].join(', ');
+}
+
+export function Condition({ host }: { host: HostSummary }): JSX.Element {
+  const [text, tone] = conditionOf(host);
+  return <Dot tone={tone}>{text}</Dot>;
+}
+
+export const HOST_COLUMNS: Column<HostSummary>[] = [
+  { title: 'Host', cell: ({ hostname }) => <HostLink name={hostname} /> },
+  {
+    title: 'IP address',
+    cell: (host) => (valuesOf(host, 'ip') ? <code>{valuesOf(host, 'ip')}</code> : <span class="muted">none yet</span>),
+  },
+  { title: 'Status', fit: 'tight', cell: (host) => <Condition host={host} /> },
+];

@@ -1,0 +1,124 @@
+import type { JSX } from 'preact';
+import type { FleetSummary } from '../../../../core/model/pages.js';
+import { pageUrl } from '../../data/address.js';
+import { get } from '../../data/api.js';
+import { useLive } from '../../data/live.js';
+import { useData } from '../../data/use-data.js';
+import { Card } from '../../parts/card.js';
+import { SeverityIcon } from '../../parts/finding-list.js';
+import { Icon, type IconName } from '../../parts/icon.js';
+import { Loaded } from '../../parts/loaded.js';
+import { Page } from '../../parts/page.js';
+import { counted, formatCount } from '../../text/format.js';
+import { NoFindings } from '../findings.js';
+import { FirstHost } from '../first-host.js';
+import { Charts } from './charts.js';
+import './overview.css';
+import { RecentChangesCard } from './recent-changes.js';
+import { SourcesCard, sumOf } from './sources.js';
+
+interface Count {
+  title: string;
+  icon: IconName;
+  count: number;
+  note: string;
+  href: string;
+}
+
+function Counts({ summary }: { summary: FleetSummary }): JSX.Element {
+  const { sources, viewer, findings } = useLive().pulse;
+  const { applications, projects, hosts, targets } = summary;
+  const counts: (Count | false)[] = [
+    {
+      title: 'Applications',
+      icon: 'application',
+      count: applications,
+      note: `in ${counted(projects, 'project')}`,
+      href: pageUrl('/applications'),
+    },
+    { title: 'Hosts', icon: 'host', count: hosts, note: 'in the inventory', href: pageUrl('/hosts') },
+    { title: 'Targets', icon: 'target', count: targets, note: 'for Prometheus', href: pageUrl('/connect') },
+    viewer.reads_states && {
+      title: 'States',
+      icon: 'state',
+      count: sumOf(sources, 'states'),
+      note: `in ${counted(sources.length, 'source')}`,
+      href: pageUrl('/states'),
+    },
+    {
+      title: 'Findings',
+      icon: 'warning',
+      count: findings.error + findings.warning,
+      note: `${counted(findings.error, 'error')}, ${counted(findings.warning, 'warning')}`,
+      href: pageUrl('/findings'),
+    },
+  ];
+  return (
+    <div class="counts">
+      {counts
+        .filter((each) => each !== false)
+        .map(({ title, icon, count, note, href }) => (
+          <a key={title} class="card" href={href}>
+            <span>
+              <Icon name={icon} size={14} />
+              {title}
+            </span>
+            <strong>{formatCount(count)}</strong>
+            <small>{note}</small>
+          </a>
+        ))}
+    </div>
+  );
+}
+
+function FindingsByKind({ findings }: Pick<FleetSummary, 'findings'>): JSX.Element {
+  const all = findings.length > 0 && (
+    <a class="link" href={pageUrl('/findings')}>
+      All findings
+    </a>
+  );
+  return (
+    <Card title="Findings" action={all}>
+      {findings.length === 0 && <NoFindings />}
+      <ul class="lines">
+        {findings.map(({ code, severity, count }) => (
+          <li key={code}>
+            <SeverityIcon severity={severity} />
+            <a class="grow" href={pageUrl('/findings', { code })}>
+              {code}
+            </a>
+            <span class="muted">{formatCount(count)}</span>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function OverviewPage(): JSX.Element {
+  const { viewer, sources } = useLive().pulse;
+  const data = useData((call) => get('/api/ui/summary', {}, call));
+  return (
+    <Page title="Overview">
+      <Loaded data={data}>
+        {(summary) => (
+          <>
+            {summary.hosts + summary.applications > 0 ? (
+              <Counts summary={summary} />
+            ) : (
+              <Card>
+                <FirstHost />
+              </Card>
+            )}
+            <div class="columns">
+              <FindingsByKind findings={summary.findings} />
+              {viewer.reads_states && <SourcesCard />}
+              {viewer.reads_states && <RecentChangesCard />}
+            </div>
+            {sumOf(sources, 'states') > 0 && <Charts />}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

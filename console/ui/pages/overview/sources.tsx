@@ -1,0 +1,47 @@
+import type { JSX } from 'preact';
+import type { SourceHealth } from '../../../../core/model/pages.js';
+import { pageUrl } from '../../data/address.js';
+import { useLive } from '../../data/live.js';
+import { Dot } from '../../parts/badge.js';
+import { Card } from '../../parts/card.js';
+import { Age } from '../../parts/time.js';
+import { counted } from '../../text/format.js';
+
+export function sumOf(sources: readonly SourceHealth[], member: 'states' | 'locked'): number {
+  return sources.reduce((sum, source) => sum + source[member], 0);
+}
+
+function Freshness({ source }: { source: SourceHealth }): JSX.Element {
+  const { last_success: success, last_error: error, overdue } = source;
+  const tone = error !== null ? 'bad' : overdue || success === null ? 'warn' : 'good';
+  return (
+    <Dot tone={tone}>
+      <span class="muted">{success === null ? 'never read' : <>read {<Age of={success} />}</>}</span>
+    </Dot>
+  );
+}
+
+export function SourcesCard(): JSX.Element {
+  return (
+    <Card title="Sources">
+      <ul class="lines">
+        {useLive().pulse.sources.map((source) => {
+          const { name, type, states, locked, failed, last_error: error } = source;
+          const facts = [type, counted(states, 'state'), locked && `${locked} locked`, failed && `${failed} unreadable`];
+          return (
+            <li key={name}>
+              <div class="grow">
+                <a class="strong" href={pageUrl('/states', { source: name })}>
+                  {name}
+                </a>
+                <div class="muted small">{facts.filter(Boolean).join(' · ')}</div>
+                {error !== null && <div class="source-error">{error}</div>}
+              </div>
+              <Freshness source={source} />
+            </li>
+          );
+        })}
+      </ul>
+    </Card>
+  );
+}

@@ -1,0 +1,65 @@
+import type { ComponentChildren, JSX } from 'preact';
+import './table.css';
+
+export interface Column<Row> {
+  title: string;
+  cell: (row: Row) => ComponentChildren;
+  /** `tight` never wraps. `number` is tight and at the right. `wide` has a line of its own on a phone. */
+  fit?: 'tight' | 'number' | 'wide';
+}
+
+interface Props<Row> {
+  columns: readonly Column<Row>[];
+  rows: readonly Row[];
+  /** So that focus stays on its row while others come and go. */
+  keyOf: (row: Row) => string | number;
+  /** Neighbouring rows with one name come under one heading. */
+  sections?: { name: (row: Row) => string; heading: (row: Row) => ComponentChildren };
+}
+
+function runsOf<Row>(rows: readonly Row[], nameOf: (row: Row) => string): [Row, ...Row[]][] {
+  const runs: [Row, ...Row[]][] = [];
+  for (const row of rows) {
+    const last = runs.at(-1);
+    if (last && nameOf(last[0]) === nameOf(row)) last.push(row);
+    else runs.push([row]);
+  }
+  return runs;
+}
+
+export function Table<Row>({ columns, rows, keyOf, sections }: Props<Row>): JSX.Element {
+  const nameOf = sections?.name ?? ((): string => '');
+  return (
+    <table class="table">
+      <thead>
+        <tr>
+          {columns.map(({ title, fit }) => (
+            <th key={title} scope="col" class={fit}>
+              {title}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      {runsOf(rows, nameOf).map((run) => (
+        <tbody key={nameOf(run[0])}>
+          {sections && (
+            <tr class="table-section">
+              <th scope="rowgroup" colSpan={columns.length}>
+                {sections.heading(run[0])}
+              </th>
+            </tr>
+          )}
+          {run.map((row) => (
+            <tr key={keyOf(row)}>
+              {columns.map(({ title, cell, fit }) => (
+                <td key={title} class={fit} data-title={title}>
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      ))}
+    </table>
+  );
+}

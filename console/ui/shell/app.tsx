@@ -1,0 +1,48 @@
+import type { JSX } from 'preact';
+import { useLocation } from 'preact-iso';
+import { useEffect, useRef } from 'preact/hooks';
+import { BASE_PATH } from '../data/api.js';
+import { hasStatus, LiveContext, useFollowing, type Live } from '../data/live.js';
+import './app.css';
+import { CurrentPage } from './current-page.js';
+import { Doubts } from './doubts.js';
+import { Gate } from './gate.js';
+import { Sidebar } from './sidebar.js';
+
+function Shell(): JSX.Element {
+  const { path, query, wasPush } = useLocation() as ReturnType<typeof useLocation> & { wasPush: boolean };
+  const page = path.slice(BASE_PATH.length) || '/';
+  // Another host or state is another page: nothing of the last one may show under its name.
+  const subject = JSON.stringify([page, query.id ?? (page === '/host' && query.name)]);
+  const main = useRef<HTMLElement>(null);
+
+  useEffect(() => {
+    if (wasPush) main.current?.focus({ preventScroll: true });
+  }, [subject]);
+  useEffect(() => {
+    if (wasPush) scrollTo(0, 0);
+  }, [subject, page === '/application' || query.page]);
+
+  return (
+    <div class="shell">
+      <a class="skip control" href="#main">
+        Skip to content
+      </a>
+      <Sidebar page={page} />
+      <main id="main" ref={main} tabIndex={-1}>
+        <Doubts />
+        <CurrentPage key={subject} path={page} />
+      </main>
+    </div>
+  );
+}
+
+export function App(): JSX.Element {
+  const live = useFollowing();
+  if (!live.pulse || hasStatus(live.failure, 401, 403)) return <Gate failure={live.failure} />;
+  return (
+    <LiveContext.Provider value={live as Live}>
+      <Shell />
+    </LiveContext.Provider>
+  );
+}

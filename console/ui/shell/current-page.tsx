@@ -1,0 +1,91 @@
+import type { FunctionComponent, JSX } from 'preact';
+import { useErrorBoundary } from 'preact/hooks';
+import type { PagePath } from '../../../core/model/pages.js';
+import { pageUrl } from '../data/address.js';
+import { useLive } from '../data/live.js';
+import { ApplicationPage } from '../pages/application/application.js';
+import { ApplicationsPage } from '../pages/applications.js';
+import { ConnectPage } from '../pages/connect/connect.js';
+import { FindingsPage } from '../pages/findings.js';
+import { HostPage } from '../pages/host.js';
+import { HostsPage } from '../pages/hosts.js';
+import { OverviewPage } from '../pages/overview/overview.js';
+import { SourcesCard } from '../pages/overview/sources.js';
+import { PlanPage } from '../pages/plans/plan.js';
+import { PlansPage } from '../pages/plans/plans.js';
+import { SearchPage } from '../pages/search.js';
+import { StatePage } from '../pages/states/state.js';
+import { StatesPage } from '../pages/states/states.js';
+import { Card } from '../parts/card.js';
+import { Empty } from '../parts/empty.js';
+import { Failure } from '../parts/loaded.js';
+import { Page } from '../parts/page.js';
+
+/** A page of the fleet waits until there is one. A page of states needs the scope `read`. */
+const PAGES: Record<PagePath, readonly [needs: 'fleet' | 'states', FunctionComponent]> = {
+  '/': ['fleet', OverviewPage],
+  '/applications': ['fleet', ApplicationsPage],
+  '/application': ['fleet', ApplicationPage],
+  '/hosts': ['fleet', HostsPage],
+  '/host': ['fleet', HostPage],
+  '/findings': ['fleet', FindingsPage],
+  '/connect': ['fleet', ConnectPage],
+  '/states': ['states', StatesPage],
+  '/state': ['states', StatePage],
+  '/search': ['states', SearchPage],
+  '/plans': ['states', PlansPage],
+  '/plan': ['states', PlanPage],
+};
+
+function DeadEnd({ heading, ...empty }: { heading: string } & Parameters<typeof Empty>[0]): JSX.Element {
+  const home = (
+    <a class="control" href={pageUrl('/')}>
+      Go to the overview
+    </a>
+  );
+  return (
+    <Page title={heading}>
+      <Card>
+        <Empty {...empty} action={home} />
+      </Card>
+    </Page>
+  );
+}
+
+function NotReady({ reason }: { reason: string }): JSX.Element {
+  return (
+    <Page title="Not ready">
+      <Card>
+        <Empty icon="clock" tone="warn" title="The fleet is shown once every source has been read">
+          {reason}
+        </Empty>
+      </Card>
+      {useLive().pulse.viewer.reads_states && <SourcesCard />}
+    </Page>
+  );
+}
+
+export function CurrentPage({ path }: { path: string }): JSX.Element {
+  const { viewer, waiting } = useLive().pulse;
+  const [error, retry] = useErrorBoundary() as [unknown, () => void];
+  if (error) {
+    return (
+      <Page title="This page failed">
+        <Card>
+          <Failure error={error} retry={retry} />
+        </Card>
+      </Page>
+    );
+  }
+  if (!Object.hasOwn(PAGES, path)) return <DeadEnd heading="Not found" icon="search" title="No page has this address" />;
+  const [needs, Content] = PAGES[path as PagePath];
+  if (needs === 'fleet' && waiting !== null) return <NotReady reason={waiting} />;
+  if (needs === 'states' && !viewer.reads_states) {
+    return (
+      <DeadEnd heading="Not allowed" icon="lock" title="This token cannot read states">
+        States, their history and plans need a token with the scope <code>read</code>.
+      </DeadEnd>
+    );
+  }
+  return <Content />;
+}

@@ -1,0 +1,110 @@
+// The web pages' addresses, and the answers under /api/ui/ that only they use. None of this is promised to others.
+import type { Only } from './access.js';
+import type { Finding, Severity } from './findings.js';
+import type { ApplicationSummary, HostSummary, HostTarget } from './fleet-answers.js';
+import type { SourceStatus } from './status.js';
+
+/** Names go in the query: in a path, a browser would rewrite some legal ones, such as `..`. */
+export const PAGE_PATHS = [
+  '/',
+  '/applications',
+  '/application',
+  '/hosts',
+  '/host',
+  '/findings',
+  '/connect',
+  '/states',
+  '/state',
+  '/search',
+  '/plans',
+  '/plan',
+] as const;
+
+export type PagePath = (typeof PAGE_PATHS)[number];
+
+export interface SourceHealth extends Omit<SourceStatus, 'states'> {
+  /** It has reported no error, but no success either for several intervals. */
+  overdue: boolean;
+  states: number;
+  locked: number;
+  failed: number;
+}
+
+export interface Viewer {
+  /** As a trusted proxy names the person. */
+  user: string | null;
+  /** The token's name. Null if the server has no tokens. */
+  token: string | null;
+  reads_states: boolean;
+  only: Only | null;
+  logout_url: string | null;
+}
+
+/** GET /api/ui/pulse. With `since`, it is held for a while unless the tag differs. */
+export interface Pulse {
+  /** Changes whenever the fleet or a state does, locks included. */
+  tag: string;
+  version: string;
+  viewer: Viewer;
+  /** Why there is no fleet yet. */
+  waiting: string | null;
+  /** Why what is shown may be out of date. */
+  stale: string[];
+  findings: Record<Severity, number>;
+  /** Empty for a viewer who may not read states. */
+  sources: SourceHealth[];
+}
+
+export interface Tally {
+  name: string;
+  count: number;
+}
+
+/** GET /api/ui/summary */
+export interface FleetSummary {
+  projects: number;
+  applications: number;
+  hosts: number;
+  /** Those of /http-sd/endpoints. */
+  targets: number;
+  /** Errors first. */
+  findings: (Pick<Finding, 'code' | 'severity'> & { count: number })[];
+}
+
+/** GET /api/ui/values: what a filter can be set to. The values of `labels` are `key=value`. */
+export interface ValueList {
+  total: number;
+  values: string[];
+}
+
+/** GET /api/ui/targets: the start of what a route of HTTP SD gives. */
+export interface TargetPreview {
+  total: number;
+  targets: Omit<HostTarget, 'route'>[];
+}
+
+export interface ApplicationHost extends HostSummary {
+  targets: { target: string; job: string }[];
+}
+
+/** GET /api/ui/application: one declaration of an application, and all that follows from it. */
+export interface ApplicationDetail {
+  /** At most 100, the chosen one among them. */
+  declarations: ApplicationSummary[];
+  /** How many hosts name the application, but join no declaration of it. */
+  unjoined: number;
+  /** Null if the rest is about those hosts. */
+  chosen: ApplicationSummary | null;
+  /** Where it and its hosts are declared. */
+  states: string[];
+  total: number;
+  hosts: ApplicationHost[];
+  /** Counted in targets. */
+  jobs: Tally[];
+  /** Counted in hosts. */
+  groups: Tally[];
+  /** The hosts differ too much for all of their groups to be counted. */
+  more_groups: boolean;
+  /** The first 20. */
+  findings: Finding[];
+}
