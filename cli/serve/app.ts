@@ -16,6 +16,7 @@ import { syncFindings } from '../../terraboard-api/sync/discovery.js';
 import type { ServeConfig } from '../config/serve.js';
 import { VERSION } from '../version.js';
 import type { Fleet } from './fleet.js';
+import { pageRoutes } from './pages.js';
 import { historyRoutes } from './history.js';
 
 interface Parts {
@@ -45,6 +46,7 @@ export async function buildApp({ config, service, fleet, log }: Parts): Promise<
   httpSdRoutes(app, views);
   inventoryRoutes(app, views);
   consoleRoutes(app, { catalog: current, earlyFindings: () => syncFindings(service.published) });
+  pageRoutes(app, { published: service.published, fleet, logoutUrl: config.logoutUrl });
   registerFleetMetrics(app.metrics, current);
   return app;
 }
