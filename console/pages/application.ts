@@ -6,7 +6,7 @@ import { findHost, type Host } from '../../core/catalog/hosts.js';
 import { findApplication } from '../../core/catalog/indexes.js';
 import { hostKey } from '../../core/model/declaration.js';
 import { ApiError } from '../../core/model/errors.js';
-import type { ApplicationSummary } from '../../core/model/fleet.js';
+import type { ApplicationSummary } from '../../core/model/fleet-answers.js';
 import type { ApplicationDetail, ApplicationHost, Tally } from '../../core/model/pages.js';
 import { compareText } from '../../core/model/values.js';
 import { readSdQuery } from '../../http-sd/query.js';

@@ -17,6 +17,8 @@ export const LABEL_PREFIX = 'labels.';
 export type Filters = Readonly<Record<string, readonly string[]>>;
 
 export function filtersIn(params: URLSearchParams): Filters {
-  const names = [...params.keys()].filter((name) => Object.hasOwn(FILTER_TITLES, name) || name.startsWith(LABEL_PREFIX));
+  const names = [...params.keys()].filter(
+    (name) => Object.hasOwn(FILTER_TITLES, name) || name.startsWith(LABEL_PREFIX),
+  );
   return Object.fromEntries(names.map((name) => [name, params.getAll(name)]));
 }

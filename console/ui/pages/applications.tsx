@@ -68,7 +68,8 @@ export function ApplicationsPage(): JSX.Element {
       <Card>
         <Loaded data={data}>
           {({ total, applications }) => {
-            if (total === 0) return address.params.size > 0 || data.busy ? <NoMatch noun="application" /> : <FirstHost />;
+            if (total === 0)
+              return address.params.size > 0 || data.busy ? <NoMatch noun="application" /> : <FirstHost />;
             return (
               <>
                 <Table

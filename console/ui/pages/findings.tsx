@@ -36,7 +36,12 @@ export function FindingsPage(): JSX.Element {
       ['Errors', 'error', counts.error],
       ['Warnings', 'warning', counts.warning],
     ] as const
-  ).map(([text, value, count]) => ({ text, count, href: address.href({ severity: value }), current: severity === value }));
+  ).map(([text, value, count]) => ({
+    text,
+    count,
+    href: address.href({ severity: value }),
+    current: severity === value,
+  }));
 
   return (
     <Page title="Findings" lead="What is wrong, where it is, and how to fix it.">

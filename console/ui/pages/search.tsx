@@ -61,7 +61,12 @@ function Picker({ label, name, load, within }: PickerProps): JSX.Element {
   const list = `suggested-${name}`;
   return (
     <>
-      <TextBox {...{ label, name, list }} placeholder="Any" onFocus={() => setWanted(true)} onBlur={() => setWanted(false)} />
+      <TextBox
+        {...{ label, name, list }}
+        placeholder="Any"
+        onFocus={() => setWanted(true)}
+        onBlur={() => setWanted(false)}
+      />
       <datalist id={list}>
         {all
           .filter((value) => value.includes(text))
@@ -89,7 +94,11 @@ function Results(): JSX.Element {
           <NoMatch noun="attribute" />
         ) : (
           <>
-            <Table columns={COLUMNS} rows={results} keyOf={(row) => `${row.version} ${row.address} ${row.attribute_key}`} />
+            <Table
+              columns={COLUMNS}
+              rows={results}
+              keyOf={(row) => `${row.version} ${row.address} ${row.attribute_key}`}
+            />
             <Pager total={total} noun="attribute" {...paging} />
           </>
         )
@@ -105,7 +114,15 @@ export function SearchPage(): JSX.Element {
     <Page
       title="Attributes"
       lead="Search the attributes of every resource, in every state."
-      actions={<ParameterTabs compact label="Versions searched" name="history" usual="Current" others={{ true: 'All history' }} />}
+      actions={
+        <ParameterTabs
+          compact
+          label="Versions searched"
+          name="history"
+          usual="Current"
+          others={{ true: 'All history' }}
+        />
+      }
     >
       <div class="toolbar">
         <Picker label="Resource type" name="type" load={(call) => get('/api/resource/types', {}, call)} />

@@ -67,7 +67,9 @@ function markedSides(before: string, after: string): JSX.Element[] | undefined {
   if (!words || before === after) return undefined;
   return (['removed', 'added'] as const).map((side) => (
     <Side key={side} is={side}>
-      {words.map((word, at) => (word[side] ? <mark key={at}>{word.value}</mark> : !word.added && !word.removed && word.value))}
+      {words.map((word, at) =>
+        word[side] ? <mark key={at}>{word.value}</mark> : !word.added && !word.removed && word.value,
+      )}
     </Side>
   ));
 }
@@ -83,7 +85,9 @@ function Sides({ change }: { change: Change }): JSX.Element {
           <Value of={before} />
         </Side>
       )}
-      {(after !== undefined || unknown) && <Side is="added">{unknown ? <i>known after apply</i> : <Value of={after} />}</Side>}
+      {(after !== undefined || unknown) && (
+        <Side is="added">{unknown ? <i>known after apply</i> : <Value of={after} />}</Side>
+      )}
     </>
   );
 }

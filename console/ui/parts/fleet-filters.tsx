@@ -6,14 +6,19 @@ import { FILTER_TITLES, filtersIn, LABEL_PREFIX, type Filters } from '../data/fi
 import { Menu } from './menu.js';
 
 /** A menu of the values that hosts have in one field. */
-export function FieldMenu({ field, ...menu }: { field: string } & Omit<Parameters<typeof Menu>[0], 'load'>): JSX.Element {
+export function FieldMenu({
+  field,
+  ...menu
+}: { field: string } & Omit<Parameters<typeof Menu>[0], 'load'>): JSX.Element {
   return <Menu {...menu} load={(q, call) => get('/api/ui/values', { field, q }, call)} />;
 }
 
 function LabelMenu({ filters }: { filters: Filters }): JSX.Element {
   const address = useAddress();
   const labels = Object.entries(filters).filter(([name]) => name.startsWith(LABEL_PREFIX));
-  const chosen = labels.flatMap(([name, values]) => values.map((value) => `${name.slice(LABEL_PREFIX.length)}=${value}`));
+  const chosen = labels.flatMap(([name, values]) =>
+    values.map((value) => `${name.slice(LABEL_PREFIX.length)}=${value}`),
+  );
 
   function onChange(pairs: string[]): void {
     const changes: Record<string, string[]> = Object.fromEntries(labels.map(([name]) => [name, []]));

@@ -77,7 +77,8 @@ export function CurrentPage({ path }: { path: string }): JSX.Element {
       </Page>
     );
   }
-  if (!Object.hasOwn(PAGES, path)) return <DeadEnd heading="Not found" icon="search" title="No page has this address" />;
+  if (!Object.hasOwn(PAGES, path))
+    return <DeadEnd heading="Not found" icon="search" title="No page has this address" />;
   const [needs, Content] = PAGES[path as PagePath];
   if (needs === 'fleet' && waiting !== null) return <NotReady reason={waiting} />;
   if (needs === 'states' && !viewer.reads_states) {

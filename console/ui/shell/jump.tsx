@@ -29,10 +29,18 @@ async function findHits(q: string, { viewer, waiting }: Pulse, call: RequestOpti
     viewer.reads_states ? client.states(query, call).then((list) => list.states) : [],
   ]);
   return [
-    ...hosts.map(({ hostname: name, ip }): Hit => ({ kind: 'host', name, detail: ip, href: pageUrl('/host', { name }) })),
-    ...applications.map(
-      (each): Hit => ({ kind: 'application', name: each.id, detail: each.fields.environment, href: applicationUrl(each) }),
-    ),
+    ...hosts.map(({ hostname: name, ip }): Hit => ({
+      kind: 'host',
+      name,
+      detail: ip,
+      href: pageUrl('/host', { name }),
+    })),
+    ...applications.map((each): Hit => ({
+      kind: 'application',
+      name: each.id,
+      detail: each.fields.environment,
+      href: applicationUrl(each),
+    })),
     ...states.map(({ id }): Hit => ({ kind: 'state', name: id, detail: null, href: pageUrl('/state', { id }) })),
   ];
 }
@@ -69,7 +77,9 @@ function JumpDialog({ onClose }: { onClose: () => void }): JSX.Element {
     setActive(0);
   }
 
-  const what = pulse.viewer.reads_states ? 'a host, an IP, an application or a state' : 'a host, an IP or an application';
+  const what = pulse.viewer.reads_states
+    ? 'a host, an IP, an application or a state'
+    : 'a host, an IP or an application';
   const hint = text.trim() === '' || busy ? `Type part of ${what}.` : 'Nothing has that in its name.';
   const closeIfOutside = ({ target }: Event): unknown => target === dialog.current && dialog.current?.close();
   return (

@@ -20,7 +20,11 @@ function Hosts({ filters }: Pick<Connection, 'filters'>): JSX.Element {
     </a>
   );
   return (
-    <Card title="Matching hosts" note={data.value && previewNote(data.value.hosts.length, data.value.total)} action={all}>
+    <Card
+      title="Matching hosts"
+      note={data.value && previewNote(data.value.hosts.length, data.value.total)}
+      action={all}
+    >
       <Loaded data={data}>
         {({ total, hosts }) =>
           total === 0 ? (

@@ -25,7 +25,10 @@ export function ConnectPage(): JSX.Element {
     { text: 'Ansible and AWX', href: address.href({ to: 'ansible', address: undefined }), current: isAnsible },
   ];
   return (
-    <Page title="Connect" lead="Choose part of the fleet, see what it holds, and copy the configuration that follows it.">
+    <Page
+      title="Connect"
+      lead="Choose part of the fleet, see what it holds, and copy the configuration that follows it."
+    >
       <div class="toolbar">
         <FleetFilters usual={['project', 'service', 'application', 'environment', 'zone']} />
       </div>

@@ -15,7 +15,12 @@ const MOST_SLICES = 6;
 function slicesOf(counts: readonly NamedCount[], hrefOf: (name: string | undefined) => string): Slice[] {
   const slices = counts
     .slice(0, MOST_SLICES)
-    .map(({ name, count }, at) => ({ name: name || 'unknown', count: Number(count), colour: `${at}`, href: hrefOf(name) }));
+    .map(({ name, count }, at) => ({
+      name: name || 'unknown',
+      count: Number(count),
+      colour: `${at}`,
+      href: hrefOf(name),
+    }));
   const rest = counts.slice(MOST_SLICES);
   if (rest.length === 0) return slices;
   const count = rest.reduce((sum, each) => sum + Number(each.count), 0);
@@ -29,7 +34,12 @@ export function Charts(): JSX.Element {
   const locked = sumOf(sources, 'locked');
   const locks: Slice[] = [
     { name: 'locked', count: locked, colour: 'warn', href: pageUrl('/states', { locked: 'true' }) },
-    { name: 'unlocked', count: sumOf(sources, 'states') - locked, colour: 'rest', href: pageUrl('/states', { locked: 'false' }) },
+    {
+      name: 'unlocked',
+      count: sumOf(sources, 'states') - locked,
+      colour: 'rest',
+      href: pageUrl('/states', { locked: 'false' }),
+    },
   ];
   return (
     <div class="columns">
@@ -40,7 +50,9 @@ export function Charts(): JSX.Element {
       </Card>
       <Card title="Terraform versions">
         <Loaded data={versions}>
-          {(counts) => <Ring noun="state" slices={slicesOf(counts, (name) => pageUrl('/search', { tf_version: name }))} />}
+          {(counts) => (
+            <Ring noun="state" slices={slicesOf(counts, (name) => pageUrl('/search', { tf_version: name }))} />
+          )}
         </Loaded>
       </Card>
       <Card title="Locks">

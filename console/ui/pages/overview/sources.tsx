@@ -27,7 +27,12 @@ export function SourcesCard(): JSX.Element {
       <ul class="lines">
         {useLive().pulse.sources.map((source) => {
           const { name, type, states, locked, failed, last_error: error } = source;
-          const facts = [type, counted(states, 'state'), locked && `${locked} locked`, failed && `${failed} unreadable`];
+          const facts = [
+            type,
+            counted(states, 'state'),
+            locked && `${locked} locked`,
+            failed && `${failed} unreadable`,
+          ];
           return (
             <li key={name}>
               <div class="grow">

@@ -56,7 +56,10 @@ function Changes({ plan }: { plan: Plan }): JSX.Element {
     <>
       <Card title="Resources" action={<Tallies words of={tallies} />}>
         {resources.length === 0 && <Empty icon="plan" title="This plan lists no change to a resource" />}
-        <Folds of={resources.slice(paging.offset, paging.offset + paging.limit)} open={resources.length <= FEW_CHANGES} />
+        <Folds
+          of={resources.slice(paging.offset, paging.offset + paging.limit)}
+          open={resources.length <= FEW_CHANGES}
+        />
         {resources.length > paging.limit && <Pager total={resources.length} noun="resource" {...paging} />}
       </Card>
       {outputs.length > 0 && (
@@ -69,7 +72,9 @@ function Changes({ plan }: { plan: Plan }): JSX.Element {
 }
 
 function PlanJson({ plan }: { plan: Plan }): JSX.Element {
-  return <Snippet plain name="plan.json, redacted" text={useMemo(() => JSON.stringify(plan.plan_json, null, 2), [plan])} />;
+  return (
+    <Snippet plain name="plan.json, redacted" text={useMemo(() => JSON.stringify(plan.plan_json, null, 2), [plan])} />
+  );
 }
 
 function Details({ plan }: { plan: Plan }): JSX.Element {
@@ -97,7 +102,11 @@ export function PlanPage(): JSX.Element {
   const id = address.number('id') ?? 0;
   const data = useData((call) => get('/api/plans', { planid: id }, call), id, { refresh: 'never' });
   return (
-    <Page title={`Plan ${id}`} trail={[['Plans', pageUrl('/plans')]]} badges={data.value && <PlanStatus plan={data.value} />}>
+    <Page
+      title={`Plan ${id}`}
+      trail={[['Plans', pageUrl('/plans')]]}
+      badges={data.value && <PlanStatus plan={data.value} />}
+    >
       <Loaded data={data}>
         {(plan) => (
           <>

@@ -39,7 +39,10 @@ function childrenOf(value: unknown): Map<string | number, unknown> {
 }
 
 function hasUnknown(marks: unknown, depth = 0): boolean {
-  return marks === true || (depth < MOST_DEPTH && [...childrenOf(marks).values()].some((each) => hasUnknown(each, depth + 1)));
+  return (
+    marks === true ||
+    (depth < MOST_DEPTH && [...childrenOf(marks).values()].some((each) => hasUnknown(each, depth + 1)))
+  );
 }
 
 /** Null is how a plan says that an attribute is not set. */
@@ -62,7 +65,9 @@ function compare(path: Path, before: unknown, after: unknown, marks: unknown): P
 function valuesOf(change: Record<string, unknown>): PlannedValue[] {
   const causes = listOf(change.replace_paths).map(listOf);
   return compare([], change.before, change.after, change.after_unknown).map((value) => {
-    const forces = causes.some((cause) => cause.every((step, at) => at >= value.path.length || step === value.path[at]));
+    const forces = causes.some((cause) =>
+      cause.every((step, at) => at >= value.path.length || step === value.path[at]),
+    );
     return forces ? { ...value, note: 'forces replacement' } : value;
   });
 }
@@ -82,7 +87,9 @@ function describe(entry: Record<string, unknown>): PlannedChange[] {
   if (!action) return [];
   const previous = textOf(entry.previous_address);
   const note = previous ? `was ${previous}` : entry.deposed ? 'deposed' : undefined;
-  return [{ address: textOf(entry.address), module: textOf(entry.module_address), action, note, changes: valuesOf(change) }];
+  return [
+    { address: textOf(entry.address), module: textOf(entry.module_address), action, note, changes: valuesOf(change) },
+  ];
 }
 
 export function plannedChanges(plan: unknown): { resources: PlannedChange[]; outputs: PlannedChange[] } {

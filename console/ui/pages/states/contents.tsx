@@ -50,7 +50,11 @@ function Modules({ contents: { modules, version } }: { contents: VersionContents
   return (
     <nav class="modules" aria-label="Modules">
       {entries.map(({ module, text, count }) => (
-        <a key={text} href={address.href({ module, address: undefined })} aria-current={module === address.text('module')}>
+        <a
+          key={text}
+          href={address.href({ module, address: undefined })}
+          aria-current={module === address.text('module')}
+        >
           <span class="clip" title={text}>
             {text}
           </span>
@@ -111,7 +115,8 @@ function Resources({ id, version }: { id: string; version: number }): JSX.Elemen
     <Card title={only && 'One resource'} action={all}>
       <Loaded data={data}>
         {({ total, resources }) => {
-          if (total === 0) return only ? <Empty icon="search" title={`This version has no ${only}`} /> : <NoMatch noun="resource" />;
+          if (total === 0)
+            return only ? <Empty icon="search" title={`This version has no ${only}`} /> : <NoMatch noun="resource" />;
           return (
             <>
               {resources.map((resource) => (

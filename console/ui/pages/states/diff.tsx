@@ -63,9 +63,19 @@ export function DiffTab({ id }: { id: string }): JSX.Element {
         return (
           <>
             <div class="row">
-              <VersionPicker label="From" versions={versions} chosen={diff.from} onChange={(from) => address.set({ ...ends, from })} />
+              <VersionPicker
+                label="From"
+                versions={versions}
+                chosen={diff.from}
+                onChange={(from) => address.set({ ...ends, from })}
+              />
               <Icon name="arrow" />
-              <VersionPicker label="To" versions={versions} chosen={diff.to} onChange={(to) => address.set({ ...ends, to })} />
+              <VersionPicker
+                label="To"
+                versions={versions}
+                chosen={diff.to}
+                onChange={(to) => address.set({ ...ends, to })}
+              />
               {diff.from && (
                 <a class="control" href={address.href({ from: ends.to, to: ends.from })}>
                   <Icon name="swap" size={14} /> Swap

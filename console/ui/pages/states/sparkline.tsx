@@ -13,7 +13,13 @@ export function Sparkline({ counts }: { counts: readonly number[] }): JSX.Elemen
   });
   const [x, y] = points.at(-1) ?? [];
   return (
-    <svg class="sparkline" width={WIDTH} height={HEIGHT} role="img" aria-label={`Resources by version: ${counts.join(', ')}`}>
+    <svg
+      class="sparkline"
+      width={WIDTH}
+      height={HEIGHT}
+      role="img"
+      aria-label={`Resources by version: ${counts.join(', ')}`}
+    >
       <polyline points={points.join(' ')} />
       <circle cx={x} cy={y} r={2.25} />
     </svg>

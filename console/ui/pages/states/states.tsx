@@ -62,7 +62,9 @@ export function StatesPage(): JSX.Element {
     <Page
       title="States"
       lead="Every state of every source, with its lock and its history."
-      actions={<ParameterTabs compact label="Order" name="order" usual="By name" others={{ modified: 'Last modified' }} />}
+      actions={
+        <ParameterTabs compact label="Order" name="order" usual="By name" others={{ modified: 'Last modified' }} />
+      }
     >
       <div class="toolbar">
         <SearchBox label="Search by path or lineage" />

@@ -53,7 +53,9 @@ function VersionEntry({ id, version }: { id: string; version: Version }): JSX.El
         </a>{' '}
         {version.current && <Badge tone="accent">current</Badge>}
         <div class="muted small">
-          {[formatTime(version.modified_at), counted(version.resource_count, 'resource'), terraform].filter(Boolean).join(' · ')}
+          {[formatTime(version.modified_at), counted(version.resource_count, 'resource'), terraform]
+            .filter(Boolean)
+            .join(' · ')}
         </div>
       </div>
       {from === undefined && (
