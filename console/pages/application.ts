@@ -59,14 +59,20 @@ function followMembers(
 ): Pick<ApplicationDetail, 'total' | 'hosts' | 'jobs' | 'groups' | 'more_groups'> {
   const own = new Set(members);
   const hosts = hostKeys(members).flatMap((key) => findHost(catalog, key) ?? []);
-  const targetsOf = ({ hostname }: Host): ApplicationHost['targets'] =>
-    targetsOfHost(catalog, hostname, ENDPOINTS)
-      .filter(({ member }) => own.has(member))
+  const ownOn = ({ hostname }: Host): Member[] => catalog.membersNamed(hostname).filter((member) => own.has(member));
+
+  /** By port: an endpoint that two applications share is labelled by only one of them. */
+  function targetsOf(host: Host): ApplicationHost['targets'] {
+    const ports = ownOn(host).flatMap(({ fields }) => Object.values(fields.metrics ?? {}));
+    return targetsOfHost(catalog, host.hostname, ENDPOINTS)
+      .filter(({ target }) => ports.some((port) => target.endsWith(`:${port}`)))
       .map(({ target, labels }) => ({ target, job: labels.job ?? '' }));
-  const describe = (host: Host): ApplicationHost => {
-    const declarations = catalog.membersNamed(host.hostname).filter((member) => own.has(member));
-    return { ...describeHost(host), applications: declarations.map(describeMember), targets: targetsOf(host) };
-  };
+  }
+
+  function describe(host: Host): ApplicationHost {
+    return { ...describeHost(host), applications: ownOn(host).map(describeMember), targets: targetsOf(host) };
+  }
+
   return {
     total: hosts.length,
     hosts: hosts.slice(offset, offset + limit).map(describe),

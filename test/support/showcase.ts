@@ -5,7 +5,7 @@ import { ROOT, tempFolder, writeFiles } from './files.js';
 import { startKabang } from './kabang.js';
 import { application, host, stateText, type Instance } from './states.js';
 
-export const LEDGER = { project: 'card', service: 'ledger', application: 'ledger', environment: 'prod' };
+export const LEDGER = { project: 'cards', service: 'ledger', application: 'ledger', environment: 'prod' };
 export const LEDGER_STATE = 'payments/ledger.tfstate';
 
 const HOUR_MS = 3_600_000;
@@ -60,7 +60,7 @@ export function ledgerState(serial: number, more: Instance[] = []) {
   return stateText(instances, { serial, lineage: 'b7e1c2d4-ledger', terraform_version: '1.10.5', outputs });
 }
 
-const FRAUD = { project: 'card', service: 'risk', application: 'fraud-scoring', environment: 'prod' };
+const FRAUD = { project: 'cards', service: 'risk', application: 'fraud-scoring', environment: 'prod' };
 const FRAUD_STATE = stateText(
   [
     application({ ...FRAUD, description: 'Scores each payment before it is authorised', metrics: { model: 9102 } }),
@@ -80,9 +80,9 @@ function change(address: string, actions: string[], before: unknown, after: unkn
 export const PLAN = {
   lineage: 'b7e1c2d4-ledger',
   terraform_version: '1.10.5',
-  git_remote: 'git@git.example.com:card/ledger.git',
+  git_remote: 'git@git.example.com:cards/ledger.git',
   git_commit: '9f2c41ab7d03e5586c1b0e2f4a7d9c3b8e6f1a20',
-  ci_url: 'https://ci.example.com/card/ledger/412',
+  ci_url: 'https://ci.example.com/cards/ledger/412',
   source: 'merge request',
   exit_code: 2,
   plan_json: {
@@ -109,7 +109,7 @@ export async function startShowcase({ prefix = '', ...settings }: { prefix?: str
   const folder = tempFolder({ 'kabang.yaml': JSON.stringify({ sources, ...settings }) });
 
   /** Whole at once, as an object store would have it. */
-  function write(path: string, text: string | Buffer, hoursAgo = 0) {
+  function write(path: string, text: string | Uint8Array, hoursAgo = 0) {
     writeFiles(folder, { [`${path}.new`]: text });
     const time = new Date(Date.now() - hoursAgo * HOUR_MS);
     utimesSync(join(folder, `${path}.new`), time, time);
@@ -136,7 +136,7 @@ export async function startShowcase({ prefix = '', ...settings }: { prefix?: str
   write('payments/.fraud.tfstate.lock.info', JSON.stringify(lock));
   await post('/api/sync');
   const earlier = { ...PLAN, git_commit: '31d8e7c05ab2', source: 'schedule', plan_json: { format_version: '1.2' } };
-  await post('/api/plans?return=id', { ...earlier, exit_code: 0, ci_url: 'https://ci.example.com/card/ledger/409' });
+  await post('/api/plans?return=id', { ...earlier, exit_code: 0, ci_url: 'https://ci.example.com/cards/ledger/409' });
   await post('/api/plans?return=id', { ...earlier, exit_code: 1, lineage: '4c9a7e10-fraud', ci_url: '' });
   await post('/api/plans?return=id', PLAN);
   return { ...server, folder, write, post };
@@ -147,12 +147,12 @@ export const PAGES: Record<string, [path: string, says: string]> = {
   overview: ['/', 'Terraform versions'],
   applications: ['/applications', 'Double-entry record'],
   application: ['/application?id=openbanking/openbanking/openbanking-api&host=openbanking-api-01', 'account_nginx'],
-  crowded: ['/application?id=card/ledger/ledger', '2 more hosts'],
+  crowded: ['/application?id=cards/ledger/ledger', '2 more hosts'],
   hosts: ['/hosts', '127.0.1.11'],
   host: ['/host?name=openbanking-api-01', 'not chosen'],
   findings: ['/findings', 'application-missing'],
   connect: ['/connect?project=openbanking', 'http-sd/endpoints?project=openbanking'],
-  ansible: ['/connect?to=ansible&environment=prod&project=card', 'terraboard_url'],
+  ansible: ['/connect?to=ansible&environment=prod&project=cards', 'terraboard_url'],
   states: ['/states', 'example/recovery.tfstate'],
   state: [`/state?id=${LEDGER_STATE}`, 'module.database'],
   resource: [`/state?id=${LEDGER_STATE}&address=module.database.aws_db_instance.main`, 'sensitive'],

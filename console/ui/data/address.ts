@@ -23,15 +23,15 @@ export function pageUrl(path: PagePath, params: Changes = {}): string {
 
 export interface Address {
   params: URLSearchParams;
-  text(name: string): string | undefined;
+  text: (name: string) => string | undefined;
   /** Undefined in place of none, as a filter of the API takes it. */
-  all(name: string): string[] | undefined;
+  all: (name: string) => string[] | undefined;
   /** Undefined unless it is a whole number above zero. */
-  number(name: string): number | undefined;
+  number: (name: string) => number | undefined;
   /** This page with other parameters. Lists start again at their first page. */
-  href(changes: Changes): string;
+  href: (changes: Changes) => string;
   /** Typing replaces the entry in the history; a choice adds one. */
-  set(changes: Changes, options?: { typed: boolean }): void;
+  set: (changes: Changes, options?: { typed: boolean }) => void;
 }
 
 export function useAddress(): Address {

@@ -7,7 +7,7 @@ export interface Data<Value> {
   value?: Value;
   error?: unknown;
   busy: boolean;
-  retry(): void;
+  retry: () => void;
 }
 
 interface Outcome<Value> {

@@ -8,7 +8,9 @@ import { counted, formatCount } from '../../text/format.js';
 import { conditionOf, valuesOf } from '../host-status.js';
 import './path-diagram.css';
 
-const MOST = { states: 3, hosts: 5 };
+const MOST = { states: 3, hosts: 5, lines: 12 };
+/** The height of a list's heading and margins, in its lines. */
+const FRAME_LINES = 3.5;
 
 interface Node {
   icon: IconName;
@@ -19,23 +21,46 @@ interface Node {
   look?: string;
 }
 
-function Stage({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
+/** How a stage shares its height among its nodes. So where each one is needs no measuring. */
+type Shares = readonly number[];
+
+function evenly(nodes: readonly Node[]): Shares {
+  return nodes.map(() => 1);
+}
+
+function middlesOf(shares: Shares): number[] {
+  const sum = (some: Shares): number => some.reduce((total, share) => total + share, 0);
+  return shares.map((share, at) => ((sum(shares.slice(0, at)) + share / 2) / sum(shares)) * 100);
+}
+
+interface StageProps {
+  title: string;
+  shares: Shares;
+  children: ComponentChildren;
+}
+
+function Stage({ title, shares, children }: StageProps): JSX.Element {
   return (
     <div class="path-stage">
       <h2>{title}</h2>
-      <ul>{children}</ul>
+      <ul style={{ '--rows': shares.map((share) => `${share}fr`).join(' ') }}>{children}</ul>
     </div>
   );
 }
 
+/** A long id breaks after a slash, before it breaks anywhere else. */
+function wrappable(name: string): ComponentChildren {
+  return name.split(/(?<=\/)/).map((part) => [part, <wbr />]);
+}
+
 function Nodes({ title, nodes }: { title: string; nodes: readonly Node[] }): JSX.Element {
   return (
-    <Stage title={title}>
+    <Stage title={title} shares={evenly(nodes)}>
       {nodes.map(({ icon, name, detail, href, look = '' }) => (
         <li key={name}>
-          <a class={`path-node ${look}`} href={href} title={name}>
+          <a class={`path-node ${look}`} href={href}>
             <Icon name={icon} />
-            <span class="clip strong">{name}</span>
+            <span class="strong">{wrappable(name)}</span>
             {detail && <span class="clip muted small">{detail}</span>}
           </a>
         </li>
@@ -45,16 +70,14 @@ function Nodes({ title, nodes }: { title: string; nodes: readonly Node[] }): JSX
 }
 
 interface WiresProps {
-  from: number;
-  to: number;
+  from: Shares;
+  to: Shares;
   joins?: (from: number, to: number) => boolean;
 }
 
-/** A stage shares its height equally among its nodes, so where each one is needs no measuring. */
 function Wires({ from, to, joins = () => true }: WiresProps): JSX.Element {
-  const middles = (count: number): number[] => Array.from({ length: count }, (_, at) => ((at + 0.5) / count) * 100);
-  const curves = middles(from).flatMap((start, left) =>
-    middles(to).flatMap((end, right) => (joins(left, right) ? `M0 ${start}C55 ${start} 45 ${end} 100 ${end}` : [])),
+  const curves = middlesOf(from).flatMap((start, left) =>
+    middlesOf(to).flatMap((end, right) => (joins(left, right) ? `M0 ${start}C55 ${start} 45 ${end} 100 ${end}` : [])),
   );
   return (
     <div class="path-wires">
@@ -130,16 +153,21 @@ export function PathDiagram({ name, detail }: { name: string; detail: Applicatio
   });
   const hosts = withRest(shownHosts, total, 'host');
   const isScraped = (at: number): boolean => (at < shownHosts.length ? detail.hosts[at]?.targets : jobs)?.length !== 0;
+  const outcomes = [jobs, groups].map(({ length }) => FRAME_LINES + Math.min(length, MOST.lines));
 
   return (
     <figure class="path card" aria-label="From state to Prometheus and Ansible">
       <Nodes title="State" nodes={states} />
-      <Wires from={states.length} to={1} />
+      <Wires from={evenly(states)} to={[1]} />
       <Nodes title="Application" nodes={[application]} />
-      <Wires from={1} to={hosts.length} />
+      <Wires from={[1]} to={evenly(hosts)} />
       <Nodes title="Hosts" nodes={hosts} />
-      <Wires from={hosts.length} to={2} joins={(host, outcome) => (outcome === 0 ? isScraped(host) : total > 0)} />
-      <Stage title="Discovered as">
+      <Wires
+        from={evenly(hosts)}
+        to={outcomes}
+        joins={(host, outcome) => (outcome === 0 ? isScraped(host) : total > 0)}
+      />
+      <Stage title="Discovered as" shares={outcomes}>
         <li>
           <Outcome icon="target" title="Prometheus jobs" unit="targets" tallies={jobs} />
         </li>

@@ -13,14 +13,12 @@ const MOST_SLICES = 6;
 
 /** The first six, and the rest as one. */
 function slicesOf(counts: readonly NamedCount[], hrefOf: (name: string | undefined) => string): Slice[] {
-  const slices = counts
-    .slice(0, MOST_SLICES)
-    .map(({ name, count }, at) => ({
-      name: name || 'unknown',
-      count: Number(count),
-      colour: `${at}`,
-      href: hrefOf(name),
-    }));
+  const slices = counts.slice(0, MOST_SLICES).map(({ name, count }, at) => ({
+    name: name || 'unknown',
+    count: Number(count),
+    colour: `${at}`,
+    href: hrefOf(name),
+  }));
   const rest = counts.slice(MOST_SLICES);
   if (rest.length === 0) return slices;
   const count = rest.reduce((sum, each) => sum + Number(each.count), 0);

@@ -111,8 +111,10 @@ export function OverviewPage(): JSX.Element {
               </Card>
             )}
             <div class="columns">
-              <FindingsByKind findings={summary.findings} />
-              {viewer.reads_states && <SourcesCard />}
+              <div class="overview-health">
+                <FindingsByKind findings={summary.findings} />
+                {viewer.reads_states && <SourcesCard />}
+              </div>
               {viewer.reads_states && <RecentChangesCard />}
             </div>
             {sumOf(sources, 'states') > 0 && <Charts />}
