@@ -50,6 +50,13 @@ function isAbsent(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
 }
 
+/** `instanceId` is how TypeScript users spell `instance_id`. */
+function adviceFor(unknown: string, names: readonly string[]): string {
+  const letters = (name: string): string => name.toLowerCase().replace(/[_-]/g, '');
+  const meant = names.find((name) => letters(name) === letters(unknown));
+  return meant ? `write ${meant}` : `the fields are ${names.join(', ')}`;
+}
+
 class Reader {
   readonly problems: Problem[] = [];
   complete = true;
@@ -73,7 +80,7 @@ class Reader {
     }
     for (const name in input) {
       if (Object.hasOwn(schema, name) || name === ignored || isAbsent(input[name])) continue;
-      const message = `is not a field; the fields are ${Object.keys(schema).join(', ')}`;
+      const message = `is not a field; ${adviceFor(name, Object.keys(schema))}`;
       this.problems.push({ code: 'unknown-field', path: [...path, name], message });
     }
     return record;

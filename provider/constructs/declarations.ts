@@ -10,6 +10,8 @@ import { createResource } from './resources.js';
 
 type DeclarationProps = SharedProps & { readonly [Name in MetaArgument]?: unknown };
 
+const NAMES = ['project', 'service', 'application'] as const;
+
 /** The two libraries recognise each other's stacks, and then fail at synth with errors that say nothing of the cause. */
 function stackOf({ TerraformStack }: Library, declaration: Construct): Stack {
   const stack = TerraformStack.of(declaration);
@@ -59,6 +61,10 @@ export abstract class ApplicationDeclaration<Carrying extends { readonly fqn: st
 
   /** Completes the props of a host that is added to this application. */
   protected hostProps<Props extends WithoutNames<DeclarationProps>>(props: Props): Props & ApplicationIdentity {
+    const other = NAMES.find((name) => (Reflect.get(props, name) ?? this.identity[name]) !== this.identity[name]);
+    if (other) {
+      throw new Error(`[${this.node.path}] addHost gives a host this ${other}. To name another, use new Host(...).`);
+    }
     const { environment = this.identity.environment, zone = this.identity.zone } = props;
     return { ...props, ...this.hostRepetition(props), ...this.identity, environment, zone };
   }

@@ -65,7 +65,8 @@ describeWith(['terraform', 'terraform-provider-null'], 'the installed package', 
       }),
     });
     await succeed(join(ROOT, 'node_modules/.bin/tsc'), [], { cwd: folder });
-    await succeed(process.execPath, ['main.js'], { cwd: folder });
+    // Like Jest, which `cdktf init` sets up, this Node cannot require an ES module.
+    await succeed(process.execPath, ['--no-experimental-require-module', 'main.js'], { cwd: folder });
     return (stack: string) =>
       applied(join(folder, 'cdktf.out/stacks', stack), join(folder, `terraform.${stack}.tfstate`));
   }

@@ -71,7 +71,7 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
         '[prod/api] scrape["app"]["path"]: "metrics" must start with "/"',
         '[prod/api/web] hostname: "all" is a name that Ansible reserves',
         '[prod/api/web] ip: "10.0.0" is not an IPv4 or IPv6 address',
-        '[prod/api/web] instanceId: is not a field',
+        '[prod/api/web] instanceId: is not a field; write instance_id',
       ]) {
         expect(run).toThrow(message);
       }
@@ -185,6 +185,17 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
         depends_on: ['null_resource.api'],
         lifecycle: { create_before_destroy: true },
         triggers: { kabang_resource: 'host', ...NAMES, environment: 'prod', zone: 'b', hostname: 'web' },
+      });
+    });
+
+    test('refuses the names of another application, which a spread brings past the type checker', () => {
+      synth((stack) => {
+        const application = new Application(stack, 'api', NAMES);
+        const [same, other] = [NAMES, { ...NAMES, service: 'other' }];
+        application.addHost('a', { ...same, hostname: 'a' });
+        expect(() => application.addHost('b', { ...other, hostname: 'b' })).toThrow(
+          'addHost gives a host this service',
+        );
       });
     });
 
