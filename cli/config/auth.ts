@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { SCOPES, type Only } from '../../core/model/access.js';
-import { listSetting } from '../../core/model/settings.js';
+import { listSetting, namesSetting } from '../../core/model/settings.js';
 import { isAddressRange } from '../../core/server/addresses.js';
 import type { Token } from '../../core/server/settings.js';
 import { fileSetting, unique } from './schemas.js';
@@ -19,7 +19,7 @@ const tokenText = z
   .regex(/^[!-~]*$/, 'must be one word of printable ASCII characters');
 
 /** Declarations are read in NFC, so these must be too. */
-const names = listSetting.pipe(z.array(z.string().trim().min(1).normalize('NFC')).min(1));
+const names = namesSetting.pipe(z.array(z.string().trim().min(1).normalize('NFC')).min(1));
 
 const only: z.ZodType<Only> = z
   .strictObject({ project: names.optional(), environment: names.optional() })

@@ -23,6 +23,8 @@ function parseWebUrl(text: string): URL | undefined {
 /** Only characters that need no escaping in a URL, a header or a page. */
 function parseBaseUrl(text: string): BaseUrl | undefined {
   const url = parseWebUrl(text);
+  // A host without its scheme would pass for a path.
+  if (!url && /^[^/]*\./.test(text)) return undefined;
   const segments = (url?.pathname ?? text).split('/').filter(Boolean);
   if (!segments.every((segment) => /^(?!\.\.?$)[\w.~-]+$/.test(segment))) return undefined;
   return { path: segments.map((segment) => `/${segment}`).join(''), origin: url?.origin };

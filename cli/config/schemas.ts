@@ -8,6 +8,7 @@ export function pathSetting(folder: string): z.ZodType<string> {
   return z
     .string()
     .min(1)
+    .refine((path) => !path.startsWith('~/'), 'must not start with "~", which only a shell expands; write "${HOME}"')
     .transform((path) => resolve(folder, path));
 }
 

@@ -17,8 +17,14 @@ export const countSetting = z
   .union([z.number(), z.string().trim().regex(/^\d+$/).transform(Number)], 'must be a whole number')
   .pipe(z.int('must be a whole number').nonnegative());
 
-/** One text, or a list of them. */
+/** One text, or a list of them. For names, use `namesSetting`. */
 export const listSetting = z.preprocess(
   (value) => (typeof value === 'string' ? [value] : value),
   z.array(z.string().min(1)),
 );
+
+/** Without brackets, `a, b` is one text to YAML, and as a name it would silently match nothing. */
+export const namesSetting = z
+  .unknown()
+  .refine((value) => typeof value !== 'string' || !value.includes(','), 'must not hold a comma; write a list as [a, b]')
+  .pipe(listSetting);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { TextMap } from '../../core/model/declaration.js';
 import { canonicalIp, REDACTED } from '../../core/model/formats.js';
 import type { Machine, Resource } from '../../core/model/resources.js';
-import { listSetting } from '../../core/model/settings.js';
+import { namesSetting } from '../../core/model/settings.js';
 import { PathReader, textOf } from './attribute-paths.js';
 import { isJsonObject } from './json.js';
 import { MACHINE_TYPES, type MachineType } from './machine-types.js';
@@ -14,7 +14,7 @@ const path = z
     /^(?!.*\.\d+(?:[.>]|$))[^\s.>[\]*]+(?:[.>][^\s.>[\]*]+)*>?$/,
     'must be a path without list positions, such as nics.ip',
   );
-const paths = listSetting.pipe(z.array(path)).optional();
+const paths = namesSetting.pipe(z.array(path)).optional();
 
 export const machineSettings = z.strictObject({
   /** Which kind of address comes first. */
@@ -35,7 +35,7 @@ export const machineSettings = z.strictObject({
     )
     .default({}),
   /** Resource types that are not machines here. */
-  ignore: listSetting.default([]),
+  ignore: namesSetting.default([]),
 });
 
 export type MachineSettings = z.output<typeof machineSettings>;

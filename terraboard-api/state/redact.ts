@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { Resource } from '../../core/model/resources.js';
-import { listSetting } from '../../core/model/settings.js';
+import { namesSetting } from '../../core/model/settings.js';
 import { formatAddress, mapKeys } from './address.js';
 import type { Output, State } from './document.js';
 import { isJsonObject } from './json.js';
@@ -18,8 +18,8 @@ import type { Draft, Mark } from './shape.js';
 const name = z.string().regex(/^(?=.*[\p{L}\p{N}])[^*]+$/u, 'must be a name such as license_code, without wildcards');
 const place = z.string().regex(PLACE, 'must be TYPE.ATTRIBUTE without list positions, such as aws_ssm_parameter.value');
 const lists = {
-  names: listSetting.pipe(z.array(name)).default([]),
-  places: listSetting.pipe(z.array(place)).default([]),
+  names: namesSetting.pipe(z.array(name)).default([]),
+  places: namesSetting.pipe(z.array(place)).default([]),
 };
 
 export const redactionSettings = z.strictObject({ ...lists, exempt: z.strictObject(lists).prefault({}) });
@@ -41,7 +41,7 @@ type Marks = ReadonlyMap<Subject, readonly Mark[]>;
 
 /** Marks come first, so that the sweep knows every secret whose copies it must find. */
 function redact(rules: Rules, subjects: readonly Subject[], marks: Marks): Secrets {
-  const secrets = new Secrets();
+  const secrets = new Secrets(subjects);
   for (const subject of new Set([...subjects, ...marks.keys()])) applyMarks(subject, marks.get(subject) ?? [], secrets);
   const sweep = new Sweep(rules, secrets);
   for (const subject of subjects) sweep.subject(subject);

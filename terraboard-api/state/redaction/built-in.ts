@@ -13,7 +13,7 @@ export const BUILT_IN = {
     password passwords passwd passphrase passcode secret secrets token tokens credential credentials psk
     private_key private_keys privatekey privkey secret_key secretkey api_key api_keys apikey access_key accesskey
     account_key auth_key authkey master_key shared_key preshared_key signing_key encryption_key license_key client_key
-    session_key connection_string connection_strings connectionstring conn_str bcrypt_hash keytab webhook_url
+    customer_key session_key connection_string connection_strings connectionstring conn_str bcrypt_hash keytab webhook_url
     kubeconfig kube_config kube_admin_config dockerconfigjson user_data userdata custom_data startup_script
   `),
 
@@ -21,16 +21,19 @@ export const BUILT_IN = {
   endings: list('password passwd passphrase secret token apikey'),
 
   /** Words that mean a secret only at the end of a name. */
-  lastWords: list('pass pwd pw creds authorization plaintext'),
+  lastWords: list('pass dbpass pgpass pwd pw creds authorization plaintext'),
 
   /** After a secret word, these make it a fact about the secret: `token_ttl`, `password_length`. */
   descriptors: list(`
     id ids name names arn arns ref refs reference type types kind format mode method algorithm version versions
     ttl age lifetime duration validity timeout period interval expiry expiration expires rotation date time at days hours
     minutes seconds units length size bits count limit uses policy policies prevention requirements cidrs scopes
-    path file filename dir url uri endpoint host port server service manager store provider source header issuer
-    audience enabled required authentication status state description fingerprint user username
+    path file filename dir url uri endpoint port header issuer
+    audience enabled required authentication status state description fingerprint username
   `),
+
+  /** These do so only straight after it: `token_service` is a service, but `password_sql_server` is a password. */
+  neighbours: list('host server service manager store provider source user'),
 
   exemptNames: list('http_tokens proxy_pass max_tokens image_pull_secrets'),
 

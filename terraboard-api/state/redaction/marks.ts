@@ -4,6 +4,7 @@ import { REDACTED } from '../../../core/model/formats.js';
 import type { Resource } from '../../../core/model/resources.js';
 import { isDynamic } from '../dynamic.js';
 import { ExactNumber, isContainer, type JsonObject } from '../json.js';
+import { MACHINE_TYPES } from '../machine-types.js';
 import type { Mark } from '../shape.js';
 import { BUILT_IN } from './built-in.js';
 
@@ -23,11 +24,32 @@ export class Secrets {
   private readonly all = new Set<string>();
   /** Rules out most texts at a glance, where `all` would have to hash each. */
   private readonly glances = new Set<number>();
-  /** Those marked by themselves, not as part of a larger value such as a whole VM. */
+  /** Those marked by themselves, not as part of a larger value such as a map of settings. */
   readonly single = new Set<string>();
+
+  /** The attributes of machines and declarations, by id. Made when first needed, which is seldom. */
+  private published: Map<unknown, JsonObject> | undefined;
+
+  constructor(private readonly subjects: readonly Subject[]) {}
+
+  /**
+   * Terraform demands `sensitive` on an output that holds a whole VM, if one attribute of it is marked. That makes no
+   * secret of its name and address: the resource's own marks say which members are.
+   */
+  private repeatsResource(value: JsonObject): boolean {
+    if (typeof value.id !== 'string') return false;
+    this.published ??= new Map(
+      this.subjects
+        .filter((subject) => Object.hasOwn(MACHINE_TYPES, subject.type) || carriedBy(subject))
+        .map(({ attributes }) => [attributes.id, attributes]),
+    );
+    const attributes = this.published.get(value.id);
+    return attributes !== undefined && Object.keys(value).sort().join() === Object.keys(attributes).sort().join();
+  }
 
   add(value: unknown, isSingle = true): void {
     if (isDynamic(value)) return this.add(value.value, isSingle);
+    if (isContainer(value) && this.repeatsResource(value)) return;
     if (isContainer(value)) return Object.values(value).forEach((member) => this.add(member, false));
     if (typeof value !== 'string' && typeof value !== 'number' && !(value instanceof ExactNumber)) return;
     const text = String(value);

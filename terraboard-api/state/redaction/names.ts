@@ -9,6 +9,7 @@ const MAX_REMEMBERED = 50_000;
 const MAX_NAME_LENGTH = 512;
 
 const DESCRIPTORS = new Set(BUILT_IN.descriptors);
+const NEIGHBOURS = new Set(BUILT_IN.neighbours);
 
 /** `dbPassword`, `DB-PASSWORD` and `db.password2` all give `_db_password_…`, so whole words are found by substring. */
 function wordsOf(name: string): string {
@@ -25,7 +26,7 @@ function isBuiltIn(words: string): boolean {
     const at = words.lastIndexOf(word);
     if (at < 0) return false;
     const following = words.slice(at + word.length).split('_');
-    return !following.some((next) => DESCRIPTORS.has(next));
+    return !NEIGHBOURS.has(following[0] ?? '') && !following.some((next) => DESCRIPTORS.has(next));
   });
 }
 

@@ -258,3 +258,28 @@ describe('PATHs', () => {
     );
   });
 });
+
+describe('what YAML would take for something else', () => {
+  const token = (keys: string) => `auth:\n  tokens:\n    - name: a\n      scopes: discovery\n      ${keys}`;
+
+  test.each([
+    [token('token: $SD_TOKEN'), 'k.yaml:6: a variable needs braces'],
+    [token('token: $(SD_TOKEN)'), 'k.yaml:6: a variable needs braces'],
+    [token('token: t\n      only:\n        project: pay, card'), 'only.project must not hold a comma; write a list'],
+    ['redaction:\n  names: license_code, pin', 'k.yaml:3: redaction.names must not hold a comma'],
+    ['redaction:\n  places: a.b,c.d', 'redaction.places must not hold a comma'],
+    ['machines:\n  ignore: a_vm, b_vm', 'machines.ignore must not hold a comma'],
+    ['base-url: ops.example.com/kabang', 'base-url must be a path such as /kabang, or a URL'],
+    ['data-dir: ~/kabang', 'data-dir must not start with "~"'],
+  ])('%j is refused', (text, message) => {
+    expect(refusal(() => load(SOURCE + text))).toContain(message);
+  });
+
+  test('and can still be said', () => {
+    const text = `${SOURCE}base-url: /v1.0\n${token('token: ${T}\n      only: { project: ["a, b"] }')}`;
+    expect(load(text, { T: '$SD_TOKEN' }).server).toMatchObject({
+      baseUrl: { path: '/v1.0' },
+      tokens: [{ token: '$SD_TOKEN', only: { project: ['a, b'] } }],
+    });
+  });
+});

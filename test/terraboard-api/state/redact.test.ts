@@ -74,6 +74,19 @@ describe('marks', () => {
     expect(first).toEqual({ a: REDACTED, b: ['1234567', REDACTED], c: `x${SECRET}`, d: REDACTED, e: REDACTED });
   });
 
+  test('an output of a whole machine or declaration makes secrets only of what they mark', () => {
+    const vm = { id: 'i-0123456789', private_ip: '10.0.0.11', tags: { env: 'production' }, bootstrap: SECRET };
+    const host = { ...NAMES, id: 'a/b/c/web01', hostname: 'web01', labels: { tier: 'frontend' } };
+    const blocks = [
+      block('aws_instance', vm, [['bootstrap']]),
+      block('kabang-resource_host', host),
+      block('a_b', { copy: SECRET }),
+    ];
+    const withOutput = (value: unknown) => attributesOf(blocks, { all: { sensitive: true, value } });
+    expect(withOutput({ vms: [vm], host })).toEqual([{ ...vm, bootstrap: REDACTED }, host, { copy: REDACTED }]);
+    expect(withOutput({ id: vm.id, ip: vm.private_ip })[0]).toMatchObject({ id: REDACTED, private_ip: REDACTED });
+  });
+
   test('a secret used as an instance key leaves the addresses, which stay distinct', () => {
     const keyed = { ...block('a_b', {}), module: `module.m["${SECRET}"]` };
     keyed.instances = [SECRET, 'pg://u:pw@db', 'plain'].map((index_key) => ({ ...keyed.instances[0]!, index_key }));
@@ -107,7 +120,7 @@ describe('names', () => {
     `password admin_password dbPassword DB-PASSWORD2 PGPASSWORD cipassword DB_PASSWORD_PROD password_hash client_secret
     SECRET_KEY_BASE APIKey api.key x-api-key private_key_pem ansible_become_pass auth_token Authorization user_data_base64
     guestinfo.userdata kube_config_raw primary_connection_string env.0.variables.DB_PASSWORD credentials.0.login
-    spring.datasource.password`.split(/\s+/),
+    spring.datasource.password password_for_app_user DB_PASSWORD_SQL_SERVER dbpass sse_customer_key`.split(/\s+/),
   )('%s is a secret', (name) => {
     expect(redacted({ [name]: 'x', deep: [{ [name]: 5 }] })).toEqual({
       [name]: REDACTED,
@@ -118,7 +131,7 @@ describe('names', () => {
   test.each(
     `key key_name ssh_key_name public_key kms_key_id access_key_id token_ttl token_policies min_special secret_name secretRef
     password_length minimum_password_age private_ip private_key_file http_tokens bypass passive tokenizer secretary
-    secrets.# credentials.%`.split(/\s+/),
+    token_service secret_store_backend secrets.# credentials.%`.split(/\s+/),
   )('%s is not', (name) => {
     expect(redacted({ [name]: 'x' })).toEqual({ [name]: 'x' });
   });
@@ -169,6 +182,11 @@ describe('text', () => {
     ['redis://:1234@a redis://u@s:pw@b', 'redis://:(sensitive)@a redis://u@s:(sensitive)@b'],
     ['jdbc:pg://db/x?password=a&ssl=true', 'jdbc:pg://db/x?password=(sensitive)&ssl=true'],
     ['A=1\nDB_PASSWORD=a b\ntoken = "c" # d', 'A=1\nDB_PASSWORD=(sensitive)\ntoken = "(sensitive)" # d'],
+    ['https://made_up_4f9a7c4f9a7c4f9a7c@git/a', 'https://(sensitive)@git/a'],
+    ['https://made_up_4f9a7c4f9a7c4f9a7c:x-oauth-basic@git/a', 'https://(sensitive):(sensitive)@git/a'],
+    [`curl -d '{"token":"x","n":1}'`, `curl -d '{"token":"(sensitive)","n":1}'`],
+    ['{"password": "x",}', '{"password": "(sensitive)",}'],
+    ['env:\n- name: DB_PASSWORD\n  value: x\n', REDACTED],
     ['auth:\n  password: |\n    x\n', REDACTED],
     ['{"n": 9007199254740993, "token": "x"}', '{"n":9007199254740993,"token":"(sensitive)"}'],
     [`${'['.repeat(300)}"x"${']'.repeat(300)}`, REDACTED],
@@ -320,4 +338,14 @@ test('redacting twice changes nothing more', () => {
     }),
     { numRuns: 500 },
   );
+});
+
+test("in a declaration's own fields, names count only inside a URL", () => {
+  const fields = {
+    ...NAMES,
+    description: 'See https://wiki/login and set token=off',
+    outbounds: ['docker://nginx:1.25@sha256:4f9a', 'https://deploy@git/a'],
+  };
+  const withDomain = (domain: string) => ({ ...fields, domains: [domain] });
+  expect(redacted(withDomain('https://a/?token=x'), 'kabang-resource_application')).toEqual(withDomain(REDACTED));
 });
