@@ -6,7 +6,15 @@ import { hostKey } from '../core/model/declaration.js';
 import { compareFindings, finding, type Finding } from '../core/model/findings.js';
 import { WHOLE_APPLICATION } from './group-fields.js';
 import { CONFLICT_GROUP } from './group-names.js';
-import { arrangeGroups, NAMED_LIKE_HOST, sameCohorts, type Grouping, type Holding, type LeftOut } from './groups.js';
+import {
+  arrangeGroups,
+  isNamedAfterParent,
+  NAMED_LIKE_HOST,
+  sameCohorts,
+  type Grouping,
+  type Holding,
+  type LeftOut,
+} from './groups.js';
 import { suspectHoldings } from './suspects.js';
 import { isMarker } from './unsafe.js';
 
@@ -71,8 +79,8 @@ function sameHosts(a: Holding, b: Holding): boolean {
 function merged({ bare, names }: Grouping): Finding[] {
   const findings: Finding[] = [];
   for (const [name, holdings] of bare) {
-    const [first] = holdings;
-    if (!first || holdings.every((other) => other === first || sameHosts(first, other))) continue;
+    const [first, ...others] = holdings.filter((each) => !isNamedAfterParent(each));
+    if (!first || others.every((other) => sameHosts(first, other))) continue;
     const message = `With group_names=both, the Ansible group ${quoted(name)} holds the hosts of ${listed(holdings)}, which differ.`;
     const children = distinct(holdings.map((holding) => names.get(holding))).join(' or ');
     findings.push(collisionAt(placeOf(first), message, `Use ${children} in plays, or rename one of the values.`));

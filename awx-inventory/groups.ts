@@ -74,6 +74,17 @@ export function sameCohorts(a: Holding, b: Holding): boolean {
   return a.cohorts.length === b.cohorts.length && a.cohorts.every((cohort, at) => cohort === b.cohorts[at]);
 }
 
+/**
+ * Whether a service is named after its own project, or an application after its own service or project. That is one
+ * name for one family of hosts, and its bare group is just the wider field's.
+ */
+export function isNamedAfterParent({ field, value, cohorts }: Holding): boolean {
+  if (field.name !== 'service' && field.name !== 'application') return false;
+  return cohorts.every(
+    ([{ fields }]) => fields.project === value || (field.name === 'application' && fields.service === value),
+  );
+}
+
 /** Ansible would set the host's variables on the group, and so send every member to that one machine. */
 export const NAMED_LIKE_HOST = 'a host has that name';
 

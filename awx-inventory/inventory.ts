@@ -1,9 +1,10 @@
 // The inventory as data. Hosts and group members are produced when asked for, so the fleet is never held twice.
 import type { Catalog, Member } from '../core/catalog/catalog.js';
-import { distinct } from '../core/catalog/collections.js';
-import { findHost, selectHosts, type Host } from '../core/catalog/hosts.js';
+import { distinct, memoise } from '../core/catalog/collections.js';
+import { hostOf, selectHosts, type Host } from '../core/catalog/hosts.js';
+import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
-import { WHOLE_APPLICATION } from './group-fields.js';
+import { WHOLE_APPLICATION, type GroupField } from './group-fields.js';
 import { CONFLICT_GROUP } from './group-names.js';
 import { arrangeGroups, cohortsOf, holdingsOf, type Grouping, type Holding } from './groups.js';
 import { DEFAULT_OPTIONS, type InventoryOptions } from './options.js';
@@ -26,6 +27,8 @@ export class Inventory {
   /** The host's name, for each member that spells it in another case. */
   readonly #respelled = new Map<Member, string>();
   readonly #contested = new Set<string>();
+  /** Hosts with several declarations, which are asked for once for each. */
+  readonly #shared = new Map<string, Host | undefined>();
 
   constructor(catalog: Catalog, options = DEFAULT_OPTIONS) {
     this.#catalog = catalog;
@@ -41,8 +44,13 @@ export class Inventory {
 
   /** Undefined if the inventory does not list it. */
   host(hostname: string): Host | undefined {
-    const host = findHost(this.#catalog, hostname, this.#options.filter);
-    return host && this.#lists(host) ? host : undefined;
+    const key = hostKey(hostname);
+    if (this.#shared.has(key)) return this.#shared.get(key);
+    const namesakes = this.#catalog.membersNamed(key);
+    const found = hostOf(namesakes, this.#options.filter);
+    const host = found && this.#lists(found) ? found : undefined;
+    if (namesakes.length > 1) this.#shared.set(key, host);
+    return host;
   }
 
   /** By name. */
@@ -58,8 +66,8 @@ export class Inventory {
   groupsOf(host: Host): string[] {
     if (host.contested) return [this.#isHost(CONFLICT_GROUP) ? 'ungrouped' : CONFLICT_GROUP];
     const members = this.#catalog.membersNamed(host.hostname).filter(this.#options.filter.matches);
-    const holds = ({ field, value }: Holding): boolean =>
-      members.some((member) => [field.read(member)].flat().includes(value));
+    const valuesOf = memoise((field: GroupField) => new Set(members.flatMap(field.read)));
+    const holds = ({ field, value }: Holding): boolean => valuesOf(field).has(value);
     const { prefixed, bare } = this.#grouping;
     const names = [
       ...[...prefixed].filter(([, holding]) => holds(holding)),

@@ -4,7 +4,7 @@ import type { Application, Catalog } from '../core/catalog/catalog.js';
 import { groupBy, memoise, remembered } from '../core/catalog/collections.js';
 import { DEFAULT_FIELDS, labelField, NAMED_FIELDS, WHOLE_APPLICATION } from './group-fields.js';
 import { bareNameProblem, plainName } from './group-names.js';
-import { cohortsOf, holdingsOf, sameCohorts, type Cohort, type Holding } from './groups.js';
+import { cohortsOf, holdingsOf, isNamedAfterParent, sameCohorts, type Cohort, type Holding } from './groups.js';
 
 /** Pairs of a name and of who claims it, both hashed. */
 type Claims = Int32Array;
@@ -38,7 +38,8 @@ function isJudgedBare({ field }: Holding): boolean {
 }
 
 /** Fields that give a name to the very same hosts make one claim together. */
-function bareClaimant(name: string, holdings: readonly Holding[]): number {
+function bareClaimant(name: string, namesakes: readonly Holding[]): number {
+  const holdings = namesakes.filter((each) => !isNamedAfterParent(each));
   const isPlain = !bareNameProblem(name) && holdings.every((each) => sameCohorts(each, holdings[0] ?? each));
   return isPlain ? hashOf(holdings.map(({ field }) => field.name).join()) : DOUBTFUL;
 }

@@ -1,5 +1,6 @@
 // Whether Prometheus has a host's targets, and how its last scrapes went.
 import { z } from 'zod';
+import { distinct } from '../core/catalog/collections.js';
 import { WRONG_SERVER_HINT, type Api } from '../core/client/request.js';
 import { ApiError, messageOf } from '../core/model/errors.js';
 import type { HostDetail } from '../core/model/fleet-answers.js';
@@ -102,7 +103,7 @@ export function scrapingsOf(host: HostDetail, { activeTargets, droppedTargets }:
   const others = new Set(active);
 
   const endpoints = host.targets.filter(({ route }) => route === VIEW_PATHS.endpoints);
-  const scrapings = endpoints.flatMap(({ target }): Scraping[] => {
+  const scrapings = distinct(endpoints.map(({ target }) => target)).flatMap((target): Scraping[] => {
     const { port } = socketOf(target);
     const found = active.filter((each) => scrapedSocket(each).port === port && names.has(scrapedSocket(each).host));
     for (const each of found) others.delete(each);

@@ -71,9 +71,9 @@ function outcomeText({ join, declaration, fields }: Member): string {
 
 function traceMember(catalog: Catalog, member: Member): HostDetail['applications'][number] {
   const { declaration, join, fields } = member;
-  const chosen = new Set(join.applications);
+  const chosen = new Set(join.applications.slice(0, MOST_CONSIDERED));
   const declared = findApplication(catalog.applications, declaration.applicationId)?.declarations ?? [];
-  const considered = distinct([...chosen, ...declared])
+  const considered = distinct([...chosen, ...declared.slice(0, MOST_CONSIDERED)])
     .slice(0, MOST_CONSIDERED)
     .map((application) => ({
       ...describePlace(application),

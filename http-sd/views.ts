@@ -3,7 +3,7 @@ import type { Member } from '../core/catalog/catalog.js';
 import { distinct, groupBy } from '../core/catalog/collections.js';
 import { endpointsOf } from '../core/catalog/endpoints.js';
 import { addressOf } from '../core/catalog/filter.js';
-import type { Host } from '../core/catalog/hosts.js';
+import { ipOf, type Host } from '../core/catalog/hosts.js';
 import { nameDifferentEnvironments } from '../core/catalog/join.js';
 import { canonicalIp, parsePortEntry } from '../core/model/formats.js';
 import { endpointLabels, memberLabels, ownLabel, portLabels, toLabels, type Label, type Labels } from './labels.js';
@@ -93,6 +93,12 @@ function bracketed(address: string): string {
   return address.includes(':') && canonicalIp(address) ? `[${address}]` : address;
 }
 
+/** The same for two spellings of one address. */
+function reachOf(member: Member, { address }: SdQuery): string | undefined {
+  const written = addressOf(member, address);
+  return written && (canonicalIp(written) ?? written.toLowerCase());
+}
+
 /** What a view lists for the members of a host that have one address. */
 export function listAt(members: Reached['members'], query: SdQuery): Listing[] {
   const written = addressOf(members[0], query.address);
@@ -100,10 +106,16 @@ export function listAt(members: Reached['members'], query: SdQuery): Listing[] {
   return address && query.inShard(address) ? VIEWS[query.view].list({ address, members }, query) : [];
 }
 
-/** Most hosts have one address. A contested one has an IP address for each of its declarations, and keeps them all. */
+/**
+ * Most hosts have one address. A contested one keeps the ports of each IP address that it is declared with, even where
+ * one name reaches them all: otherwise a namesake in development would take an endpoint from production.
+ */
 export function listHost(host: Host, query: SdQuery): Listing[] {
-  const byAddress = groupBy(unified(host), (member) => addressOf(member, query.address));
-  return [...byAddress.values()].flatMap((members) => listAt(members as [Member, ...Member[]], query));
+  const members = unified(host);
+  const machines = host.contested && query.view !== 'hosts' ? [...groupBy(members, ipOf).values()] : [members];
+  return machines
+    .flatMap((machine) => [...groupBy(machine, (member) => reachOf(member, query)).values()])
+    .flatMap((reached) => listAt(reached as [Member, ...Member[]], query));
 }
 
 export function labelsOf(listing: Listing, { view, perHost }: SdQuery): Labels {

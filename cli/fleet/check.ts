@@ -46,6 +46,9 @@ async function loadPlan(file: string, { config }: FleetAccess): Promise<Plan> {
 async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags): Promise<readonly Finding[]> {
   const plan = await loadPlan(file, access);
   const fleet = await access.feed.next(undefined);
+  // A server still has what the source last declared. Here it would be missing, and any plan would look harmless.
+  const unlisted = access.config && fleet.findings.find(({ code }) => code === 'source-unreachable');
+  if (unlisted) throw new Error(`cannot judge the plan against part of the fleet. ${unlisted.message} ${unlisted.fix}`);
   const place = flags.state === undefined ? undefined : placeOfPlan(fleet.states, plan, flags.state);
   if (!place) {
     const likely = likelyStates(fleet.states, plan, flags.state);

@@ -12,8 +12,14 @@ export interface ExplainFlags extends FleetFlags {
   prometheusUrl?: string;
 }
 
+/** People paste a target or an `instance` label from Prometheus. */
+function withoutPort(text: string): string {
+  const [, inBrackets, beforePort] = /^(?:\[(.+)\](?::\d+)?|([^:]+):\d+)$/.exec(text) ?? [];
+  return inBrackets ?? beforePort ?? text;
+}
+
 export async function explain(given: string, paths: string[], flags: ExplainFlags): Promise<void> {
-  const name = given.trim();
+  const name = withoutPort(given.trim());
   if (name === '') throw new UsageError('give a hostname or an IP address');
   const { PROMETHEUS_TOKEN: token, PROMETHEUS_CA_FILE: caFile } = process.env;
   const url = flags.prometheusUrl;

@@ -1,6 +1,6 @@
 import type { ApplicationFields } from '../model/declaration.js';
 import { textMap } from '../model/read-fields.js';
-import { isObject } from '../model/values.js';
+import { compareText, isObject } from '../model/values.js';
 
 /** Equality of fields and their values. The order of a list means nothing. */
 export function sameValue(a: unknown, b: unknown): boolean {
@@ -9,6 +9,14 @@ export function sameValue(a: unknown, b: unknown): boolean {
   if (!isObject(a) || !isObject(b)) return false;
   const keys = Object.keys(a);
   return keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], b[key]));
+}
+
+/** The same text for values that are the same by `sameValue`. */
+export function valueKey(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(valueKey).sort(compareText).join()}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const entries = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${valueKey(item)}`);
+  return `{${entries.sort(compareText).join()}}`;
 }
 
 function common(a: readonly unknown[], b: readonly unknown[]): unknown[] {

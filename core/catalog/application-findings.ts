@@ -14,7 +14,9 @@ function missing({ hostname, declaration }: Member, id: string, elsewhere: reado
       ...at(declaration),
     });
   }
-  const own = environmentText(declaration.fields.environment);
+  const { environment } = declaration.fields;
+  const isDefault = environment !== undefined && environment === declaration.state.environment;
+  const own = environmentText(environment) + (isDefault ? ", the default of its state's source or workspace" : '');
   return finding('application-missing', {
     message: `${names} and has ${own}, but the application is declared only for ${someOf(elsewhere)}.`,
     fix: "Give the host and the application the same environment, or declare the application for the host's.",
@@ -31,16 +33,6 @@ function ambiguous({ hostname, declaration, join }: Member): Finding {
   return finding('application-ambiguous', {
     message: `Host ${hostname} could join ${ambiguityOf(join)}. It gets only what they agree on.`,
     fix: 'Remove all but one, make them agree, or give each a zone or environment that its hosts name too.',
-    ...at(declaration),
-  });
-}
-
-function withoutIp({ hostname, declaration }: Member): Finding {
-  return finding('host-without-ip', {
-    message: `Host ${hostname} has no IP address, so Ansible must resolve its name, and address=ip leaves it out of Prometheus.`,
-    fix: declaration.adopted
-      ? 'Apply again once the machine has an address.'
-      : 'Set ip, or apply again once it is known.',
     ...at(declaration),
   });
 }
@@ -76,7 +68,6 @@ export const applicationFindings = memoise(({ id, declarations, members }: Appli
     const { held, adopted } = member.declaration;
     if (member.join.outcome === 'missing' && !adopted && !held) findings.push(missing(member, id, elsewhere));
     if (member.join.outcome === 'ambiguous') findings.push(ambiguous(member));
-    if (!member.ip && !held) findings.push(withoutIp(member));
   }
   return findings;
 });

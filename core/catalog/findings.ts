@@ -2,7 +2,13 @@ import { compareFindings, finding, type Finding } from '../model/findings.js';
 import { applicationFindings } from './application-findings.js';
 import type { Catalog, StateMachine } from './catalog.js';
 import { memoise } from './collections.js';
-import { copiesAmong, duplicateFindings, namesakeFindings, sharedIpFindings } from './host-findings.js';
+import {
+  copiesAmong,
+  duplicateFindings,
+  missingIpFindings,
+  namesakeFindings,
+  sharedIpFindings,
+} from './host-findings.js';
 
 const undeclaredFinding = memoise(({ state, machine }: StateMachine): Finding => {
   const called = [machine.name, machine.ips[0]].filter(Boolean).join(', ');
@@ -25,6 +31,7 @@ export const findingsOf = memoise((catalog: Catalog): readonly Finding[] => {
     ...catalog.syncFindings,
     ...[...catalog.states.values()].flatMap(({ flaws }) => flaws.map((flaw) => flaw.finding)),
     ...catalog.applications.flatMap(applicationFindings),
+    ...missingIpFindings(catalog),
     ...sharedNames.flatMap(namesakeFindings),
     ...duplicateFindings(sharedNames.flatMap(copiesAmong)),
     ...catalog.sharedIps().flatMap(sharedIpFindings),

@@ -1,12 +1,12 @@
 // Findings that follow from declarations that share a hostname or an IP address.
 import { hostKey } from '../model/declaration.js';
 import { finding, type Finding } from '../model/findings.js';
-import type { Member, StateInfo } from './catalog.js';
+import type { Application, Catalog, Member, StateInfo } from './catalog.js';
 import { groupBy, memoise } from './collections.js';
 import { endpointsOf, type Claim, type Endpoint } from './endpoints.js';
 import { hostOf, ipOf, type Host } from './hosts.js';
 import { compareMembers } from './order.js';
-import { at, placeText, someOf } from './phrases.js';
+import { at, environmentText, placeText, someOf } from './phrases.js';
 
 /** Each claimant hears of it, since each may be another team. */
 function hostConflicts(namesakes: readonly Member[]): Finding[] {
@@ -44,6 +44,46 @@ export const namesakeFindings = memoise((namesakes: readonly Member[]): readonly
   if (!host) return [];
   return [...(host.contested ? hostConflicts(namesakes) : []), ...portConflicts(host)];
 });
+
+const withoutIp = memoise(({ hostname, declaration }: Member) =>
+  finding('host-without-ip', {
+    message: `Host ${hostname} is declared with no IP address. Unless another declaration gives one, Ansible must resolve its name, and address=ip leaves it out of Prometheus.`,
+    fix: declaration.adopted
+      ? 'Apply again once the machine has an address.'
+      : 'Set ip, or apply again once it is known.',
+    ...at(declaration),
+  }),
+);
+
+/** A missing IP address contests nothing, so the inventory takes the two for one machine. */
+function reachedElsewhere({ hostname, fields, declaration }: Member, giver: Member): Finding {
+  return finding('host-without-ip', {
+    message: `Host ${hostname} has no IP address in ${environmentText(fields.environment)}, but has ${giver.ip} in ${environmentText(giver.fields.environment)} (${placeText(giver.declaration)}). An inventory of both sends its plays there.`,
+    fix: 'Set ip. If they are two machines, rename one, and until then filter the inventory by environment.',
+    ...at(declaration),
+  });
+}
+
+/** For each member with no IP address whose host has one from other environments only. */
+const borrowersAmong = memoise((namesakes: readonly Member[]): (readonly [Member, Finding])[] => {
+  const lacking = namesakes.filter(({ ip }) => !ip);
+  if (lacking.length === 0 || hostOf(namesakes)?.ip === undefined) return [];
+  const givers = namesakes.filter(({ ip }) => ip).sort(compareMembers);
+  const environments = new Set(givers.map(({ fields }) => fields.environment));
+  if (environments.has(undefined)) return [];
+  return lacking
+    .filter(({ fields: { environment } }) => environment !== undefined && !environments.has(environment))
+    .map((member) => [member, reachedElsewhere(member, givers[0] as Member)]);
+});
+
+const lackingIp = memoise(({ members }: Application) =>
+  members.filter(({ ip, declaration }) => !ip && !declaration.held),
+);
+
+export function missingIpFindings(catalog: Catalog): Finding[] {
+  const borrowers = new Map(catalog.sharedNames().flatMap(borrowersAmong));
+  return catalog.applications.flatMap(lackingIp).map((member) => borrowers.get(member) ?? withoutIp(member));
+}
 
 export const sharedIpFindings = memoise((members: readonly Member[]): readonly Finding[] => {
   // An address that passes from a host on its way out to a new one is not reused.

@@ -2,7 +2,7 @@
 import { hostKey } from '../model/declaration.js';
 import { canonicalIp } from '../model/formats.js';
 import { compareText } from '../model/values.js';
-import { sameValue } from './agreement.js';
+import { valueKey } from './agreement.js';
 import type { Application, Catalog, Member } from './catalog.js';
 import { distinct, groupBy, memoise } from './collections.js';
 import { EVERYTHING, type Filter } from './filter.js';
@@ -24,15 +24,20 @@ export function ipOf({ ip }: Member): string | undefined {
   return ip && canonicalIp(ip);
 }
 
+const fieldsKey = memoise((fields: Member['fields']) => valueKey(fields));
+
+function saying({ status, join, fields }: Member): string {
+  return `${status} ${join.outcome} ${fieldsKey(fields)}`;
+}
+
 /** Of the declarations of one host in one application, keeps those that say something of their own. */
-function collapse(members: readonly Member[]): Member[] {
-  const alike = (a: Member, b: Member): boolean =>
-    a.status === b.status && a.join.outcome === b.join.outcome && sameValue(a.fields, b.fields);
-  const kept = [...groupBy(members, ipOf).values()].flatMap((sameIp) =>
-    sameIp.filter((member) => sameIp.find((other) => alike(other, member)) === member),
-  );
-  return kept
-    .filter((member) => member.ip || !kept.some((other) => other.ip && alike(other, member)))
+function collapse(members: readonly Member[]): readonly Member[] {
+  if (members.length === 1) return members;
+  return [...groupBy(members, saying).values()]
+    .flatMap((alike) => {
+      const firsts = [...groupBy(alike, ipOf).values()].map(([first]) => first as Member);
+      return firsts.length > 1 ? firsts.filter(({ ip }) => ip) : firsts;
+    })
     .sort(compareMembers);
 }
 

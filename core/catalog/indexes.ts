@@ -11,7 +11,8 @@ import type {
   StateRecord,
 } from './catalog.js';
 import { distinct } from './collections.js';
-import { joinApplication, nameDifferentEnvironments } from './join.js';
+import { standingAmong } from './held.js';
+import { joinApplication } from './join.js';
 import { Lookup, type Change } from './lookup.js';
 import { hostClues, NO_MACHINES, machinesToWatch, updateMachines, type Machines } from './machines.js';
 import type { Steps } from './steps.js';
@@ -53,20 +54,6 @@ function partOf<Item>(states: Change<StateRecord>, itemsOf: (record: StateRecord
 
 function both<Item>({ removed, added }: Change<Item>): Item[] {
   return [...removed, ...added];
-}
-
-/** Whether a live host takes the place of a held one. */
-function supersedes(live: HostDeclaration, held: HostDeclaration): boolean {
-  if (live.held || hostKey(live.fields.hostname) !== hostKey(held.fields.hostname)) return false;
-  if (nameDifferentEnvironments(live.fields, held.fields)) return false;
-  if (live.applicationId === held.applicationId) return true;
-  // One machine with two applications, of which one is being replaced: both stay.
-  const [liveIp, heldIp] = [live.fields.ip, held.fields.ip];
-  return liveIp !== undefined && heldIp !== undefined && canonicalIp(liveIp) !== canonicalIp(heldIp);
-}
-
-function stands(host: HostDeclaration, hostsByClue: Lookup<HostDeclaration>): boolean {
-  return !host.held || !hostsByClue.get(hostKey(host.fields.hostname)).some((other) => supersedes(other, host));
 }
 
 /** Where an id is in a sorted list of applications, or would be. */
@@ -152,9 +139,10 @@ export function* updateIndexes(previous: Indexes, states: Change<StateRecord>, a
 
   const fresh = new Map<string, Application>();
   const members = { removed: [] as Member[], added: [] as Member[] };
+  const stands = standingAmong(hostsByClue, declaredApplications);
   for (const id of new Set([...redeclared, ...affected])) {
     const before = findApplication(previous.applications, id)?.members ?? [];
-    const standing = hostsByApplication.get(id).filter((host) => stands(host, hostsByClue));
+    const standing = hostsByApplication.get(id).filter(stands);
     const application = joinApplication(id, declaredApplications.get(id), standing, redeclared.has(id) ? [] : before);
     fresh.set(id, application);
     const left = new Set(before);

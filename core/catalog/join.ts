@@ -4,7 +4,7 @@ import { JOIN_STEPS, type JoinStep } from '../model/joining.js';
 import { textMap } from '../model/read-fields.js';
 import { compareText } from '../model/values.js';
 import { agreement, sameValue } from './agreement.js';
-import type { Application, ApplicationDeclaration, HostDeclaration, Join, Member } from './catalog.js';
+import type { Application, ApplicationDeclaration, HostDeclaration, Join, Member, Place } from './catalog.js';
 import { groupBy, remembered } from './collections.js';
 import { compareMembers, comparePlaces } from './order.js';
 
@@ -47,18 +47,24 @@ function narrow(host: HostDeclaration, among: readonly ApplicationDeclaration[])
   return { outcome: 'ambiguous', applications, steps, agreed: fields.reduce(agreement) };
 }
 
+function moduleOf({ state, module }: Place): string {
+  return `${state.id}\0${module}`;
+}
+
 /** Joins hosts to the applications of one name. Hosts that are placed alike get one and the same answer. */
-function joiner(applications: readonly ApplicationDeclaration[]): (host: HostDeclaration) => Join {
+export function joiner(applications: readonly ApplicationDeclaration[]): (host: HostDeclaration) => Join {
   const byState = groupBy(applications, ({ state }) => state.id);
+  const byModule = groupBy(applications, moduleOf);
   const joins = new Map<string, Join>();
   return (host) => {
-    // A candidate in the host's own state always wins, so the other states need no look.
-    const own = byState.get(host.state.id);
     const traits = `${host.fields.environment ?? ''}\0${host.fields.zone ?? ''}`;
-    const near = own
-      ? remembered(joins, `${traits}\0${host.state.id}\0${host.module}`, () => narrow(host, own))
-      : MISSING;
-    return near === MISSING ? remembered(joins, traits, () => narrow(host, applications)) : near;
+    const among = (place: string, near: readonly ApplicationDeclaration[] | undefined): Join =>
+      near ? remembered(joins, `${traits}\0${place}`, () => narrow(host, near)) : MISSING;
+    // A candidate in the host's own module always wins, and then one in its own state, so the rest need no look.
+    const module = moduleOf(host);
+    let join = among(module, byModule.get(module));
+    if (join === MISSING) join = among(host.state.id, byState.get(host.state.id));
+    return join === MISSING ? among('', applications) : join;
   };
 }
 

@@ -4,7 +4,7 @@ import { canonicalIp } from '../model/formats.js';
 import type { Machine } from '../model/resources.js';
 import { adopt, addressAsHostname, nameAsHostname, uniqueHostname } from './adopt.js';
 import type { HostDeclaration, StateMachine, StateRecord } from './catalog.js';
-import { distinct } from './collections.js';
+import { distinct, remembered } from './collections.js';
 import { Lookup, type Change } from './lookup.js';
 import { isPause, type Steps } from './steps.js';
 
@@ -100,21 +100,32 @@ export function* machinesToWatch(record: StateRecord, adopting: boolean): Steps<
 
 function givesWay(each: StateMachine, byClue: Lookup<StateMachine>): boolean {
   if (!each.machine.held) return false;
-  return machineClues(each.machine).some((clue) => byClue.get(clue).some((other) => succeeds(other, each)));
+  // A successor shares an id or an address, so the thousands that may share the name need no look.
+  const clues = distinct([...each.machine.ips.map(canonicalIp), ...each.machine.ids]);
+  return clues.some((clue) => byClue.get(clue).some((other) => succeeds(other, each)));
 }
 
-function strayOf(each: StateMachine, byClue: Lookup<StateMachine>, hosts: Lookup<HostDeclaration>): Stray | undefined {
+function isStray(each: StateMachine, byClue: Lookup<StateMachine>, hosts: Lookup<HostDeclaration>): boolean {
   const { machine } = each;
-  if (!machine.running) return undefined;
+  if (!machine.running) return false;
   const declared = machineClues(machine).some((clue) =>
     hosts.get(clue).some(({ fields }) => declares(fields, machine)),
   );
-  if (declared || givesWay(each, byClue)) return undefined;
-  const name = nameAsHostname(machine);
-  const isNamesake = (other: StateMachine): boolean =>
-    other !== each && nameKey(other.machine) === nameKey(machine) && !givesWay(other, byClue);
-  const ownsName = name !== undefined && !byClue.get(hostKey(name)).some(isNamesake);
-  return { of: each, wanted: ownsName ? name : addressAsHostname(machine) };
+  return !declared && !givesWay(each, byClue);
+}
+
+/** Gives a stray its own name, or its address where the name is missing or repeats. */
+function namer(byClue: Lookup<StateMachine>): (machine: Machine) => string {
+  const repeats = new Map<string, boolean>();
+  const isRepeated = (key: string): boolean =>
+    byClue.get(key).filter((each) => nameKey(each.machine) === key && !givesWay(each, byClue)).length > 1;
+  return (machine) => {
+    const name = nameAsHostname(machine);
+    if (name === undefined) return addressAsHostname(machine);
+    const key = hostKey(name);
+    const isShared = byClue.get(key).length > 1 && remembered(repeats, key, () => isRepeated(key));
+    return isShared ? addressAsHostname(machine) : name;
+  };
 }
 
 function adoptionsOf(key: string, strays: Lookup<Stray>, hosts: Lookup<HostDeclaration>): Adoption[] {
@@ -171,9 +182,9 @@ export function* updateMachines(
   }
   const removed = isFirst ? [] : yield* straysOf(new Set([...machines.removed, ...reviewed]), previous.strays);
   const added: Stray[] = [];
+  const nameOf = namer(byClue);
   for (const each of reviewed) {
-    const stray = strayOf(each, byClue, hosts);
-    if (stray) added.push(stray);
+    if (isStray(each, byClue, hosts)) added.push({ of: each, wanted: nameOf(each.machine) });
     if (isPause(count++)) yield;
   }
   const strays = yield* previous.strays.with({ removed, added });

@@ -24,7 +24,7 @@ export class Snapshot implements Catalog {
   readonly syncFindings: readonly Finding[];
   readonly applications: readonly Application[];
   readonly adopting: boolean;
-  private completing: Steps<void> | undefined;
+  private completing: Steps<Indexes> | undefined;
 
   private constructor(
     heading: Heading,
@@ -63,12 +63,19 @@ export class Snapshot implements Catalog {
   }
 
   /** Builds the indexes that only findings need. Whoever needs them before that has ended finishes the same work. */
-  complete(): Steps<void> {
-    return (this.completing ??= this.fillIn());
-  }
-
-  private *fillIn(): Steps<void> {
-    if (this.indexes.partial) this.indexes = yield* completeIndexes(this.indexes, [...this.states.values()]);
+  *complete(): Steps<void> {
+    while (this.indexes.partial) {
+      const work = this.completing ?? completeIndexes(this.indexes, [...this.states.values()]);
+      // Work that throws is not kept, so the next caller starts again and never takes empty indexes for whole ones.
+      this.completing = undefined;
+      const step = work.next();
+      if (step.done) {
+        this.indexes = step.value;
+        return;
+      }
+      this.completing = work;
+      yield;
+    }
   }
 
   private whole(): Indexes {

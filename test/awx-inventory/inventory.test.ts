@@ -216,6 +216,16 @@ describe('groups', () => {
   });
 
   it.each([
+    ['a service named after its project', [{ service: 'shop' }, {}], 0],
+    ['an application named after its service', [{ application: 'web' }, {}], 0],
+    ['an application named after its project', [{ application: 'shop' }, {}], 0],
+    ['a service named after another project', [{ service: 'shop' }, { project: 'other', service: 'shop' }], 1],
+    ['a zone named after the project', [{ service: 'shop', zone: 'shop' }, {}], 1],
+  ])('judges the bare name of %s', (_, declared, count) => {
+    expect(messages(declared.map((each, at) => host(`h${at}`, each)))).toHaveLength(count);
+  });
+
+  it.each([
     'nginx',
     'all',
     'ungrouped',
@@ -305,7 +315,10 @@ describe('any fleet', () => {
         const reported = (pattern: RegExp) => messages(fleet).flatMap((message) => pattern.exec(message)?.[1] ?? []);
         const values = [...new Set(all.flatMap(({ project, service, zone }) => [project, service, zone]))];
         const hostsOf = (child: string) => groups[child].hosts.join();
-        const isMixed = (value: string) => new Set(groups[value]?.children?.map(hostsOf)).size > 1;
+        const isNested = (value: string) => all.every(({ project, service }) => service !== value || project === value);
+        const rivals = (value: string) =>
+          groups[value]?.children?.filter((child: string) => !(child.startsWith('service_') && isNested(value)));
+        const isMixed = (value: string) => new Set(rivals(value)?.map(hostsOf)).size > 1;
 
         expect(reported(/ is (\S+), because/).sort()).toEqual(names.filter((name) => /_[0-9a-f]{8}$/.test(name)));
         const absent = values.filter((value) => !groups[value]);

@@ -54,6 +54,27 @@ describe('on states', () => {
     ]);
   });
 
+  it('takes a target of Prometheus for its host', async () => {
+    expect(await run('explain web01:9090 sound')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('web01: '),
+    });
+  });
+
+  it('passes no plan while a source cannot be listed', async () => {
+    const cwd = tempFolder({
+      'kabang.yaml': 'sources: [{ name: gone, type: local, path: ./gone }]',
+      'plan.json': JSON.stringify({ format_version: '1.2', terraform_version: '1.11.4', planned_values: {} }),
+    });
+    expect(
+      await kabang('check --config kabang.yaml --plan plan.json --state gone/new'.split(' '), { cwd }),
+    ).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('cannot judge the plan against part of the fleet'),
+    });
+  });
+
   it('waits on the sources of a configuration file', async () => {
     expect(await run('wait --config kabang.yaml --host WEB01')).toMatchObject({
       code: 0,

@@ -122,6 +122,21 @@ describe('address', () => {
     expect(lines('/http-sd/hosts', contested)).toEqual(['h']);
   });
 
+  it('lets no contested namesake take an endpoint or a probe from production', () => {
+    const site = (environment: string, ip: string, key: string) => [
+      application({ environment, metrics: { [key]: 9090 }, ports: ['80'] }),
+      host('h', { ip }),
+    ];
+    const fleet = { 'lab/dev': site('dev', '127.0.0.2', 'debug'), 'lab/prod': site('prod', '127.0.0.3', 'app') };
+    expect(lines('/http-sd/endpoints', fleet, 'environment', 'job')).toEqual(['h:9090 dev debug', 'h:9090 prod app']);
+    expect(lines('/http-sd/probes', fleet, 'environment')).toEqual(['h:80 dev', 'h:80 prod']);
+  });
+
+  it('scrapes a port once at a label that is spelled in two ways', () => {
+    const fleet = neighbours({ labels: { admin: 'H.test' } }, { labels: { admin: 'h.test' } });
+    expect(lines('/http-sd/endpoints?address=labels.admin', fleet)).toEqual(['H.test:9090']);
+  });
+
   it("takes a machine's IP address from any of its declarations, but not from another environment", () => {
     const fleetIn = (environment: string) => [
       ...neighbours({ environment: 'prod' }, { environment }).slice(0, 3),

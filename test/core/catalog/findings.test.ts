@@ -150,3 +150,13 @@ it('lists a port once for each address, labelled by the first application by nam
   expect(list('ip')).toEqual(['10.0.0.1:9090 node', '10.0.0.2:9090 app']);
   expect(list('hostname', (key) => key === 'app')).toEqual(['web01:9090 app']);
 });
+
+it.each([
+  ['dev', 'has 10.0.0.2 in environment "dev" (kabang-resource_host.h in s/2)'],
+  ['prod', 'Unless another declaration gives one'],
+])('tells a host in prod with no IP address that its namesake in %s has one', (environment, message) => {
+  const fleet = { 's/1': [host('h', { environment: 'prod' })], 's/2': [host('h', { environment, ip: '10.0.0.2' })] };
+  expect(findingsOf(catalogOf(fleet)).filter(({ code }) => code === 'host-without-ip')).toMatchObject([
+    { state: 's/1', message: expect.stringContaining(message) },
+  ]);
+});

@@ -150,6 +150,17 @@ describe('held declarations', () => {
     ).toBe(expected);
   });
 
+  it.each([
+    ['dev', ['10.0.0.1']],
+    ['prod', ['10.0.0.2']],
+  ])('a held host that inherits prod, beside a live one that inherits %s', (environment, expected) => {
+    const catalog = catalogOf({
+      'a/1': [app('', { environment: 'prod' }), held(host('web01', { ip: '10.0.0.1' }))],
+      'a/2': [app('', { environment }), host('web01', { ip: '10.0.0.2' })],
+    });
+    expect(findHost(catalog, 'web01', filter('environment=prod'))?.members.map(({ ip }) => ip)).toEqual(expected);
+  });
+
   it('keeps a held application for the hosts that cannot join its successor', () => {
     const prod = { environment: 'prod' };
     const catalog = catalogOf({ 'a/1': [held(app('held', prod)), host('web01')], 'a/2': [app('live', prod)] });
