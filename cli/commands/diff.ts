@@ -17,7 +17,7 @@ export function register(program: Command): void {
     .option(
       '--sd <query>',
       'the query, route or URL that Prometheus will ask; repeat for several',
-      (value, earlier: string[] = []) => [...earlier, value],
+      (value, earlier?: string[]) => [...(earlier ?? []), value],
     )
     .option('--inventory <query>', 'the options and filters that Ansible will use, as a query; group_names is both');
   addFleetOptions(command)

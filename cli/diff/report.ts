@@ -19,7 +19,8 @@ function addressLine({ host, before, after }: AddressChange): string {
 
 function labelLine({ target, label, before, after, place }: LostLabel): string {
   const now = after === null ? '' : `, now ${JSON.stringify(after)}`;
-  return `${target}  ${label}=${JSON.stringify(before)}${now}  ${place}`;
+  const unseen = after !== before && after === before.normalize('NFC') ? ' (the same letters, composed as NFC)' : '';
+  return `${target}  ${label}=${JSON.stringify(before)}${now}${unseen}  ${place}`;
 }
 
 export function lossSections({ lost }: Comparison): Section[] {

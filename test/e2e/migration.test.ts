@@ -8,6 +8,7 @@ import { tempFolder } from '../support/files.js';
 import { IMPORT_FIXTURES } from '../support/imports.js';
 import { kabang, startKabang } from '../support/kabang.js';
 import { describeWith } from '../support/programs.js';
+import { sdJob, startExporters, startPrometheus } from '../support/prometheus.js';
 import { host, stateText } from '../support/states.js';
 import { terraformWorkspace, type Workspace } from '../support/terraform.js';
 
@@ -96,15 +97,19 @@ describeWith(['terraform', 'ansible-playbook'], 'both kinds of file in one impor
   });
 });
 
-describeWith(['terraform'], 'separate imports in one folder', () => {
+describeWith(['terraform', 'prometheus'], 'separate imports in one folder', () => {
   const piece = fc.constantFrom(
     ...'$ % { } $${ %%{ ${a} %{if} " \\ \\n \n \r \t ~ # 한글 😀 \u202e \u2028 \x01 for'.split(' '),
   );
   const texts = fc.sample(fc.array(piece, { minLength: 1, maxLength: 5 }), 150).map((pieces) => `<${pieces.join('')}>`);
   const labels = { ...Object.fromEntries(texts.map((text) => [text, text])), for: 'x', null: 'y' };
   let workspace: Workspace;
+  let live: string;
 
   beforeAll(async () => {
+    const { port } = await startExporters(['127.0.0.2']);
+    const liveLabels = { job: 'live', __metrics_path__: '/m', __param_module: 'x', team: '결제', application: 'api' };
+    live = saved('live.json', JSON.stringify([{ targets: [`127.0.0.2:${port}`], labels: liveLabels }]));
     const vars = Object.entries(labels).map(
       ([name, text]) => `    ${JSON.stringify(name)}: !unsafe ${JSON.stringify(text)}\n`,
     );
@@ -114,6 +119,7 @@ describeWith(['terraform'], 'separate imports in one folder', () => {
       'payments.tf': await hclOf('file-sd', PAYMENTS),
       'inventory.tf': await hclOf('ansible', INVENTORY),
       'exporters.tf': await hclOf('file-sd', EXPORTERS),
+      'live.tf': await hclOf('file-sd', live),
       'awkward.tf': await hclOf('ansible', awkward),
     });
   });
@@ -127,6 +133,21 @@ describeWith(['terraform'], 'separate imports in one folder', () => {
     expect(diff.stdout).toContain("regex: '__meta_kabang_label_(team)'");
     expect(diff.stdout).not.toMatch(/hunter2|Gained group members/);
     expect(diff.code).toBe(0);
+  });
+
+  test('with the printed rules, Prometheus scrapes the same URL and keeps every label', async () => {
+    const { url } = await startKabang(['serve', workspace.folder]);
+    const { stdout } = await kabang(['diff', live, '--terraboard-url', url, '--sd', 'metric=live', '--json']);
+    const { routes, relabel_configs, gained } = JSON.parse(stdout);
+    const prometheus = await startPrometheus([
+      { job_name: 'before', file_sd_configs: [{ files: [live] }] },
+      sdJob('after', url + routes[0], { relabel_configs }),
+    ]);
+    const targetOf = (job: string) => prometheus.until(async () => (await prometheus.targets(job))[0]);
+    const [before, after] = [await targetOf('before'), await targetOf('after')];
+    expect(after.scrapeUrl).toBe(before.scrapeUrl);
+    expect(after.labels).toEqual({ ...before.labels, project: 'pay', service: 'pay' });
+    expect(gained.labels.map(({ label }: any) => label)).toEqual(['project', 'service']);
   });
 
   test('text stays text', () => {

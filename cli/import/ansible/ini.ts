@@ -3,6 +3,7 @@ import { refuse } from '../files/yaml-tree.js';
 import type { StaticInventory } from './inventory.js';
 import { iniValue, type Value } from './values.js';
 
+const MAX_LINE_LENGTH = 100_000;
 const SECTION = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$/;
 const CHILD = /^([^:\]\s]+)\s*(?:#.*)?$/;
 const WORD_PIECE = /([ \t]+)|(#.*)|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^ \t#'"\\]+)|./gs;
@@ -56,6 +57,7 @@ export function readIni(text: string, file: string, inventory: StaticInventory):
     const line = written.trim();
     const place = `${file}:${index + 1}`;
     if (line === '' || /^[#;]/.test(line)) continue;
+    if (line.length > MAX_LINE_LENGTH) refuse(place, `this line is longer than ${MAX_LINE_LENGTH} characters`);
     const heading = SECTION.exec(line);
     if (heading) {
       [, group = '', section = 'hosts'] = heading;

@@ -1,5 +1,5 @@
 // Groups, hosts and variables as the files give them, and then as a play would see them.
-import { remembered } from '../../../core/catalog/collections.js';
+import { memoise, remembered } from '../../../core/catalog/collections.js';
 import { someOf } from '../../../core/catalog/phrases.js';
 import { compareText } from '../../../core/model/values.js';
 import { refuse } from '../files/yaml-tree.js';
@@ -34,6 +34,7 @@ interface Host {
 
 /** A host counts once for each place that names it, and so does a child group. */
 const MAX_ENTRIES = 1_000_000;
+const MAX_HOSTS = 200_000;
 const MAX_DEPTH = 100;
 const PRIORITY = 'ansible_group_priority';
 
@@ -52,9 +53,12 @@ function namesOf(groups: Iterable<Group>): string[] {
   return [...groups].flatMap((group) => (isImplicit(group) ? [] : group.name)).sort(compareText);
 }
 
+/** The hosts of a range share their variables, so they share the result too. */
+const layered = memoise((under: Variables) => memoise((over: Variables): Variables => new Map([...under, ...over])));
+
 function overlaid(under: Variables, over: Variables): Variables {
   if (over.size === 0) return under;
-  return under.size === 0 ? over : new Map([...under, ...over]);
+  return under.size === 0 ? over : layered(under)(over);
 }
 
 export class StaticInventory {
@@ -96,6 +100,7 @@ export class StaticInventory {
       host.groups.add(this.group(group));
       host.variables = overlaid(host.variables, variables);
     }
+    if (this.#hosts.size > MAX_HOSTS) refuse(place, `the inventory has more than ${MAX_HOSTS} hosts; split it`);
   }
 
   /** By name. Hosts with the same groups share the work. */

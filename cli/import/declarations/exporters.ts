@@ -113,6 +113,10 @@ export function bundlesOf({ targets }: Machine, { address, job }: ExporterSettin
       notes.add('Targets without a job label get job="metrics"; give their job_name with --job', target.target);
     }
     const wanted = port ? [withFreeKey(takeEndpoint(labels, port, job), claims)] : takePortLabels(labels);
+    for (const name of port ? ['__metrics_path__', '__scheme__'] : []) {
+      if (labels.has(name))
+        notes.add(`${name} stays a label: a path starts with "/", and a scheme is http or https`, target.target);
+    }
     const exporters = wanted.filter((exporter) => isSame(claims.get(exporter.port) ?? exporter, exporter));
     if (exporters.length < wanted.length) {
       notes.add(

@@ -43,10 +43,17 @@ function textOf(file: string): string {
   return text.replace(/^\uFEFF/gm, '');
 }
 
-/** Gives the targets of file SD. An inventory is added to `inventory`. */
+/** Gives the targets of file SD, or nothing for an inventory, which is added to `inventory`. */
 export function readText(text: string, file: string, inventory: StaticInventory): FileTarget[] | undefined {
+  const comment = /^[^\S\n]*\/[/*]/m.exec(text);
+  if (comment && /^[^\S\n]*(?:\[\s*)?\{\s*"/m.test(text)) {
+    refuse(`${file}:${text.slice(0, comment.index).split('\n').length}`, 'JSON has no comments; remove this one');
+  }
   const firstLine = /^[^\S\n]*([^\s#].*)/m.exec(text)?.[1] ?? '';
-  if (!YAML_START.test(firstLine)) return void readIni(text, file, inventory);
+  if (!YAML_START.test(firstLine)) {
+    readIni(text, file, inventory);
+    return undefined;
+  }
   const tree = parseTree(text, file);
   if (!tree) return [];
   if (tree.kind === 'list') return readFileSd(tree.items);
@@ -54,7 +61,8 @@ export function readText(text: string, file: string, inventory: StaticInventory)
   if (tree.entries.get('targets')?.value.kind === 'list') {
     refuse(tree.place, 'file SD is a list of groups; put "- " before "targets", or [ ] around the JSON');
   }
-  return void readYamlInventory(tree, inventory);
+  readYamlInventory(tree, inventory);
+  return undefined;
 }
 
 function variableFolderNotes(inventories: readonly string[], nested: boolean): string[] {

@@ -1,5 +1,5 @@
 // YAML or JSON as a tree that keeps lines, tags and each scalar's spelling: Prometheus and Ansible type them differently.
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, type YAMLMap } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseAllDocuments, type YAMLMap } from 'yaml';
 import { parseYaml } from '../../config/yaml-file.js';
 import { UsageError } from '../../program.js';
 
@@ -35,6 +35,7 @@ export type Tree = ScalarTree | MapTree | ListTree;
 
 /** A chain of merges copies each entry into every later map. */
 const MAX_MERGED_ENTRIES = 2_000_000;
+const MAX_BRACKET_DEPTH = 500;
 
 /** `place` is `file:line`. No cause may quote a value: it could be a secret. */
 export function refuse(place: string, cause: string): never {
@@ -99,8 +100,19 @@ class Builder {
   }
 }
 
+/** The parser takes many seconds to give up on these. */
+function checkBrackets(text: string, file: string): void {
+  let depth = 0;
+  for (const token of new Lexer().lex(text)) {
+    if (token === '[' || token === '{') depth++;
+    if (token === ']' || token === '}') depth--;
+    if (depth > MAX_BRACKET_DEPTH) refuse(file, `brackets are nested more than ${MAX_BRACKET_DEPTH} deep`);
+  }
+}
+
 /** Undefined if every document is blank. */
 export function parseTree(text: string, file: string): Tree | undefined {
+  checkBrackets(text, file);
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   // The parser's own check for repeated keys is quadratic.

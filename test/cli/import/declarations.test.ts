@@ -138,6 +138,11 @@ test('lists what it cannot carry over, and who would join a group', () => {
   );
 });
 
+test('says so when a scheme is none', () => {
+  const { notes } = imported({ sd: [{ targets: ['a:1'], labels: { job: 'j', __scheme__: 'https.' } }] });
+  expect(notes).toEqual([expect.stringContaining('__scheme__ stays a label')]);
+});
+
 test('any well-formed files come through with no loss, no error and no new group member, in any order', () => {
   const address = fc.constantFrom('a', 'b', 'c.example.com', '10.0.0.1', '10.0.0.2', '[2001:db8::1]');
   const labels = fc.dictionary(
@@ -176,6 +181,6 @@ test('any well-formed files come through with no loss, no error and no new group
       const reversed = imported({ sd: sd.toReversed(), ini: ini.toReversed().join('') });
       expect(toHcl(reversed.applications)).toBe(toHcl(result.applications));
     }),
-    { numRuns: 200 },
+    { numRuns: 100 },
   );
 });

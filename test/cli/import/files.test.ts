@@ -59,6 +59,11 @@ test.each([
   ['[web]\nweb[1:3', /f:2: a "\[" is not closed/],
   ['[web]\nweb[0:999999999999]', /f:2: .*more than 100000 hosts/],
   ['[web]\nw[0:999]-[0:999]', /f:2: .*more than 100000 hosts/],
+  [Array.from({ length: 12 }, (_, at) => `w${at}-[1:100000]\n`).join(''), /f:3: .*more than 200000 hosts/],
+  ['// copied\n[{"targets": ["a"]}]', /f:1: JSON has no comments/],
+  ['[\n  // web\n  {"targets": ["a"]}]', /f:2: JSON has no comments/],
+  [`a x="${'y'.repeat(200_000)}"`, /f:1: this line is longer/],
+  [`a: ${'['.repeat(100_000)}`, /f: brackets are nested/],
   ['[web servers]\na', /f:1: .*no spaces/],
   ['[web:host]\na', /f:1: a section is/],
   ['[web]\na ansible_password="hunter2', /f:2: a quote is not closed/],
@@ -88,7 +93,7 @@ test.each([
   ['- targets:\n  - [::1]', /f:2: a target must be text/],
   ['- targets: [a]\n---\n- targets: [b]', /f:3: a second document/],
   ['[{"targets": ["a"]', /f:1: /],
-])('refuses %j with the line and the cause, and without its values', (text, message) => {
+])('refuses bad input %# with the line and the cause, and without its values', (text, message) => {
   expect(() => filesOf({ f: text })).toThrow(message);
   expect(() => filesOf({ f: text })).not.toThrow('hunter2');
 });
