@@ -49,6 +49,11 @@ export const serveKeys = {
   'database-url': z
     .string()
     .regex(/^postgres(?:ql)?:\/\//, 'must look like postgres://USER:PASSWORD@HOST/DATABASE')
+    // The driver would take the rest of the password for the database, and name it in its errors.
+    .refine(
+      (url) => !/^\w+:\/\/[^/?#]*[/#][^?]*@/.test(url),
+      'must have any of % / ? # @ in its password percent-encoded',
+    )
     .optional(),
   interval: durationSetting
     .refine((ms) => ms > 0 && ms <= MAX_INTERVAL_MS, 'must be more than 0 and at most 24d')

@@ -1,10 +1,15 @@
+import { X509Certificate } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { examine, type DoctorFlags } from '../../cli/doctor/doctor.js';
+import { importTerraboard } from '../../cli/import/terraboard/import.js';
 import { tempFolder, writeFiles } from '../support/files.js';
+import { selfSigned } from '../support/http.js';
 import { kabang, startKabang } from '../support/kabang.js';
 import { sendJson, startMock } from '../support/mock-api.js';
+import { startPostgres } from '../support/postgres.js';
+import { describeWith } from '../support/programs.js';
 import { application, host, stateText } from '../support/states.js';
 
 const STATE = stateText([application(), host('web01'), host('web02')]);
@@ -49,6 +54,36 @@ test.each([
   const { config } = setUp(text, { 'states/a.tfstate': STATE, ...files });
   const report = await examine({ config }, [], {});
   expect(report.first_failure).toMatchObject({ layer, message: expect.stringContaining(message) });
+});
+
+test.each([
+  [15, 'ok'],
+  [13, 'warning'],
+  [-1, 'failed'],
+])('a certificate with %i days left is %s', async (days, status) => {
+  const { cert, key } = selfSigned();
+  const { config } = setUp(`${LAB}\ntls: { cert-file: cert, key-file: key }`, { cert, key, 'states/a.tfstate': STATE });
+  vi.setSystemTime(Date.parse(new X509Certificate(cert).validTo) - days * 86_400_000);
+  onTestFinished(() => void vi.useRealTimers());
+  expect(await statuses({ config })).toContain(`${status} configuration certificate`);
+});
+
+describeWith(['initdb'], 'a store in PostgreSQL', () => {
+  test("opens by the URL imported from Terraboard's settings, and a wrong password is not repeated", async () => {
+    const { port, username, password } = new URL((await startPostgres()).url);
+    const database = { DB_HOST: '127.0.0.1', DB_PORT: port, DB_USER: username, DB_NAME: 'postgres' };
+    const imported = importTerraboard([], {
+      ...database,
+      DB_PASSWORD: password,
+      DB_SSLMODE: 'disable',
+      AWS_BUCKET: 'b',
+    });
+    const { config } = setUp(`${LAB}\ndatabase-url: ${JSON.stringify(imported.configuration['database-url'])}`);
+    expect(await statuses({ config }, { DB_PASSWORD: password })).toContain('ok store');
+    const report = await examine({ config }, [], { DB_PASSWORD: 'made-up-4f9a7c' });
+    expect(report.first_failure).toMatchObject({ layer: 'store', message: expect.stringContaining('password') });
+    expect(JSON.stringify(report)).not.toContain('made-up');
+  });
 });
 
 test('an empty source and unseen locks are warnings', async () => {

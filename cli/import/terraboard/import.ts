@@ -1,4 +1,3 @@
-import { parseEnv } from 'node:util';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { keyName, plainMessage, valueAt } from '../../config/problems.js';
@@ -7,7 +6,7 @@ import { serverKeys } from '../../config/server.js';
 import type { Environment } from '../../config/variables.js';
 import { readGivenFile } from '../../config/yaml-file.js';
 import { UsageError } from '../../program.js';
-import { fromVariables, fromYaml, SECTIONS, type Terraboard } from './read.js';
+import { fromVariableFile, fromVariables, fromYaml, SECTIONS, type Terraboard } from './read.js';
 import { claimName, References, variablesIn } from './references.js';
 import { asSwitch, draftSources } from './sources.js';
 
@@ -26,9 +25,7 @@ const LOG_WORDS = new Map(
 function readFile(path: string, notes: string[]): Terraboard {
   const text = readGivenFile(path);
   const firstLine = /^[ \t]*([^#\s].*)/m.exec(text)?.[1] ?? '';
-  return /^(?:export\s+)?\w+\s*=/.test(firstLine)
-    ? fromVariables(parseEnv(text) as Environment)
-    : fromYaml(text, path, notes);
+  return /^(?:export\s+)?\w+\s*=/.test(firstLine) ? fromVariableFile(text) : fromYaml(text, path, notes);
 }
 
 /** Backends add up; for the rest, the later file wins. */

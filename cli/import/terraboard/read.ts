@@ -1,5 +1,6 @@
 // Terraboard's settings, from its YAML file or its variables, in one shape. Values are already in Kabang's spelling:
 // `${NAME}` is a variable, and `$${` is literal.
+import { parseEnv } from 'node:util';
 import { z } from 'zod';
 import { isObject } from '../../../core/model/values.js';
 import { checkSettings, keyName } from '../../config/problems.js';
@@ -115,13 +116,24 @@ export function fromYaml(yaml: string, name: string, notes: string[]): Terraboar
   return settings;
 }
 
-export function fromVariables(variables: Environment): Terraboard {
+function literal(value: string): string {
+  return value.replaceAll('${', () => '$${');
+}
+
+/** A shell or Compose expands the variables in such a file. A `$` before lower case is more likely in a password. */
+export function fromVariableFile(text: string): Terraboard {
+  return fromVariables(parseEnv(text) as Environment, (value) =>
+    /\$\{?[A-Z_][A-Z\d_]*\b/.test(value) ? respell(value) : literal(value),
+  );
+}
+
+export function fromVariables(variables: Environment, spell = literal): Terraboard {
   function section(name: keyof typeof SECTIONS): Record<string, string | undefined> {
     return Object.fromEntries(
-      Object.entries(SECTIONS[name]).map(([key, variable]) => [
-        key,
-        variable === null ? undefined : variables[variable]?.replaceAll('${', () => '$${'),
-      ]),
+      Object.entries(SECTIONS[name]).map(([key, variable]) => {
+        const value = variable === null ? undefined : variables[variable];
+        return [key, value && spell(value)];
+      }),
     );
   }
   const s3 = {

@@ -21,6 +21,11 @@ export function asSwitch(text: string | undefined): boolean | string | undefined
   return text === undefined ? undefined : (booleanSetting.safeParse(text).data ?? text);
 }
 
+/** Terraboard's AWS library takes a bare host name for https. */
+function withScheme(endpoint: string | undefined): string | undefined {
+  return endpoint === undefined || /^\$\{|:\/\//.test(endpoint) ? endpoint : `https://${endpoint}`;
+}
+
 function s3Sources({ aws }: Terraboard, references: References, notes: string[]): Draft[] {
   return aws.flatMap((account, index) => {
     const buckets = account.s3.filter(({ bucket }) => bucket !== undefined);
@@ -33,7 +38,11 @@ function s3Sources({ aws }: Terraboard, references: References, notes: string[])
         `the keys of aws[${index}] are left out: as in Terraboard, the role is assumed with the default chain`,
       );
     }
-    const endpoint = references.hideLogin(account.endpoint, SECTIONS.aws.endpoint, `aws[${index}].endpoint`);
+    const endpoint = references.hideLogin(
+      withScheme(account.endpoint),
+      SECTIONS.aws.endpoint,
+      `aws[${index}].endpoint`,
+    );
     return buckets.map(({ bucket, 'file-extension': extensions, ...rest }) => ({
       name: nameFrom(bucket, 's3'),
       type: 's3',

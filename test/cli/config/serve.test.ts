@@ -270,6 +270,7 @@ describe('what YAML would take for something else', () => {
     ['redaction:\n  places: a.b,c.d', 'redaction.places must not hold a comma'],
     ['machines:\n  ignore: a_vm, b_vm', 'machines.ignore must not hold a comma'],
     ['base-url: ops.example.com/kabang', 'base-url must be a path such as /kabang, or a URL'],
+    ['database-url: postgres://u:12/ab@db/x', 'database-url must have any of % / ? # @ in its password'],
     ['data-dir: ~/kabang', 'data-dir must not start with "~"'],
   ])('%j is refused', (text, message) => {
     expect(refusal(() => load(SOURCE + text))).toContain(message);

@@ -144,3 +144,13 @@ test('the command prints JSON on request', async () => {
   expect(JSON.parse(printed.mock.calls[0]?.[0]).configuration).toEqual(configuration);
   printed.mockRestore();
 });
+
+test('a file of variables keeps its references, and a bare endpoint means https', () => {
+  const lines =
+    'AWS_BUCKET=b\nAWS_REGION=$REGION\nAWS_KEY_PREFIX=${STAGE}/a\nAWS_ENDPOINT=s3.example.com\nDB_PASSWORD=$ecret';
+  const { configuration, variables } = importTerraboard([join(tempFolder({ env: lines }), 'env')], {});
+  expect(configuration.sources).toMatchObject([
+    { region: '${REGION}', prefix: '${STAGE}/a', endpoint: 'https://s3.example.com' },
+  ]);
+  expect(Object.keys(variables).sort()).toEqual(['DB_PASSWORD', 'REGION', 'STAGE']);
+});
