@@ -32,12 +32,13 @@ export interface Threads<Service> {
   close: () => Promise<void>;
 }
 
-/** A byte array passed as an argument is handed over, not copied: the caller must not use it again. */
-function ownedBuffers(args: unknown[]): ArrayBuffer[] {
-  return args
-    .filter((arg) => arg instanceof Uint8Array)
-    .filter((bytes) => bytes.byteLength > 65_536 && bytes.byteLength === bytes.buffer.byteLength)
-    .map((bytes) => bytes.buffer as ArrayBuffer);
+/**
+ * A large byte array that is the first argument is handed over, not copied: the caller must not use it again. The
+ * other arguments stay the caller's.
+ */
+function handedOver([first]: unknown[]): ArrayBuffer[] {
+  if (!(first instanceof Uint8Array) || first.byteLength <= 65_536) return [];
+  return first.byteLength === first.buffer.byteLength ? [first.buffer as ArrayBuffer] : [];
 }
 
 /** `file` has `export default serveCalls(create)`; `create` gets `settings`. A thread that dies is replaced. */
@@ -59,7 +60,7 @@ export function startThreads<Service>(file: URL, settings: unknown, options: Thr
   pool.on('error', () => {});
 
   async function call(method: string, args: unknown[]): Promise<unknown> {
-    const reply = await pool.run({ method, args }, { transferList: ownedBuffers(args) as never });
+    const reply = await pool.run({ method, args }, { transferList: handedOver(args) as never });
     if ('refusal' in reply) throw new ApiError(...reply.refusal);
     return reply.value;
   }

@@ -1,0 +1,27 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
+import { startThreads } from '../../terraboard-api/threads.js';
+import { ROOT, tempFolder } from '../support/files.js';
+
+function start() {
+  const worker = `import { serveCalls } from '${pathToFileURL(join(ROOT, 'dist/terraboard-api/threads.js')).href}';
+    export default serveCalls(() => ({ sizes: (...all) => all.map((each) => each.length), die: () => process.exit(1) }));`;
+  const file = pathToFileURL(join(tempFolder({ 'worker.mjs': worker }), 'worker.mjs'));
+  const { service, close } = startThreads<{ sizes(...all: Uint8Array[]): number[]; die(): void }>(file, {});
+  onTestFinished(close);
+  return service;
+}
+
+test('only the first argument is handed over: what a state has published stays readable while it is ingested', async () => {
+  const [state, published] = [1, 2].map(() => new Uint8Array(randomBytes(100_000)));
+  expect(await start().sizes(state, published)).toEqual([100_000, 100_000]);
+  expect([state.length, published.length]).toEqual([0, 100_000]);
+});
+
+test('a thread that dies costs only its call', async () => {
+  const service = start();
+  await expect(service.die()).rejects.toThrow(/exited/);
+  expect(await service.sizes(new Uint8Array(3))).toEqual([3]);
+});
