@@ -1,12 +1,11 @@
 // The catalog of `kabang serve`, which follows what is published in the same process.
 import type { Catalog } from '../../core/catalog/catalog.js';
 import { followCatalog } from '../../core/catalog/follow.js';
+import type { Feed } from '../../core/model/resources.js';
 import type { Log } from '../../core/server/log.js';
 import { inProcessFeed } from '../../terraboard-api/sync/discovery.js';
 import type { Published } from '../../terraboard-api/sync/published.js';
 
-/** The feed refuses only until the sources are read, and asking it again costs nothing. */
-const BACK_OFF = { firstMs: 10, longestMs: 10 };
 const CATCH_UP_MS = 10_000;
 
 export interface Fleet {
@@ -17,10 +16,20 @@ export interface Fleet {
   readonly stop: () => Promise<void>;
 }
 
+/** The feed refuses until the sources are read, and a refusal would be followed by a pause. */
+function feedOnceReady(published: Published): Feed {
+  const feed = inProcessFeed(published);
+  return {
+    async next(since, signal) {
+      await published.until(() => published.ready, signal);
+      return feed.next(since, signal);
+    },
+  };
+}
+
 export function followFleet(published: Published, log: Log): Fleet {
   let latest: Catalog | undefined;
-  const follower = followCatalog(inProcessFeed(published), {
-    backOff: BACK_OFF,
+  const follower = followCatalog(feedOnceReady(published), {
     onAnswer: (catalog) => (latest = catalog),
     onError: (error) => published.ready && log.error({ err: error }, 'cannot build the catalog'),
   });

@@ -18,10 +18,14 @@ export async function serve(config: ServeConfig): Promise<void> {
   const log = createLog(config.log);
   const stop = stopRequested();
   // The routes load while the store's thread starts.
-  const [service, { buildApp }] = await Promise.all([
-    startService(storeLocation(config), syncSettings(config), log),
-    import('./app.js'),
-  ]);
+  const starting = Promise.all([startService(storeLocation(config), syncSettings(config), log), import('./app.js')]);
+  const started = await Promise.race([starting, stop]);
+  if (typeof started === 'string') {
+    // A start can wait long for the database. Nothing is served yet, and each write to the store is all or nothing.
+    log.info(`stopping on ${started}`);
+    process.exit(0);
+  }
+  const [service, { buildApp }] = started;
   const fleet = followFleet(service.published, log);
   try {
     const app = await buildApp({ config, service, fleet, log });

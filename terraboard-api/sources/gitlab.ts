@@ -152,5 +152,5 @@ export function openGitLab(settings: SettingsOf<'gitlab'>, context: SourceContex
     }));
   }
 
-  return { showsLocks: true, list, read, versions, close: transport.close };
+  return { showsLocks: true, holdsOnlyStates: true, list, read, versions, close: transport.close };
 }

@@ -55,5 +55,5 @@ export function openHttp(settings: SettingsOf<'http'>, context: SourceContext): 
     return during({ operation: `get ${wanted[0]}`, permission }, () => Promise.reject(new Refusal(404, {})));
   }
 
-  return { showsLocks: false, list, read, close: transport.close };
+  return { showsLocks: false, holdsOnlyStates: true, list, read, close: transport.close };
 }

@@ -142,5 +142,5 @@ export function openPg(settings: SettingsOf<'pg'>, { accepts, enters, folder, ma
     await ended;
   }
 
-  return { showsLocks: true, list, read, close };
+  return { showsLocks: true, holdsOnlyStates: true, list, read, close };
 }

@@ -7,7 +7,7 @@ import { encryptionSettings } from '../state/decrypt.js';
 const text = z.string().min(1, 'must not be empty');
 const prefix = z.string().default('');
 const webAddress = z.url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://' });
-const databaseAddress = z
+export const databaseAddress = z
   .string()
   .regex(/^postgres(?:ql)?:\/\//, { error: 'must be a URL that starts with postgres://', abort: true })
   // Otherwise a part of the password would be taken for the host or the database, and quoted in errors.

@@ -31,6 +31,8 @@ export interface BackendVersion {
 /** A source only reads: it never writes a state and never takes a lock. */
 export interface Source {
   readonly showsLocks: boolean;
+  /** Nothing else can be kept there. So what is not a state is a failure, such as a gateway's answer, and no stray file. */
+  readonly holdsOnlyStates?: boolean;
   /**
    * Every state that `SourceContext.accepts`. Locks are looked at before tokens or with them, never after: an unchanged
    * token then proves that the content was there while the state was unlocked. With `paths`, others may be left out.

@@ -157,5 +157,5 @@ export function openTfe(settings: SettingsOf<'tfe'>, context: SourceContext): So
     });
   }
 
-  return { showsLocks: true, list, read, versions, close: transport.close };
+  return { showsLocks: true, holdsOnlyStates: true, list, read, versions, close: transport.close };
 }

@@ -12,9 +12,10 @@ export interface Database {
   readonly db: Db;
   /** Whether this connection holds the right to sync, taking it if it is free. */
   holdLock(): Promise<boolean>;
+  releaseLock(): Promise<void>;
   /** Removes what deleted rows have left in the files. */
   scrub(): Promise<void>;
-  close(): Promise<void>;
+  close(this: void): Promise<void>;
 }
 
 export function describeLocation(location: StoreLocation): string {

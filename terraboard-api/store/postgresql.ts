@@ -84,6 +84,7 @@ export async function openPostgresql(url: string, access: Access): Promise<Datab
   return {
     db,
     holdLock: () => holdLock(db),
+    releaseLock: async () => void (await sql`select pg_advisory_unlock_all()`.execute(db)),
     scrub: async () => void (await sql`vacuum states, versions, packs, plans`.execute(db)),
     close: () => db.destroy(),
   };

@@ -83,6 +83,7 @@ export async function openSqlite(folder: string | undefined, access: Access): Pr
     return {
       db,
       holdLock: async () => true,
+      releaseLock: async () => {},
       scrub: async () => connection.exec('vacuum; pragma wal_checkpoint(truncate)'),
       close: () => db.destroy().finally(closeAll),
     };

@@ -6,10 +6,17 @@ import { knownFormat } from './migrations.js';
 import { addPlan, type NewPlan } from './plans.js';
 import { expireVersions, statesWithExpiredVersions } from './retention.js';
 import { asKey, type Db } from './tables.js';
-import { addPastVersion, noteBackendVersion, type NewVersion } from './versions.js';
+import { addPastVersion, noteBackendVersion, type PastVersion } from './versions.js';
 
 export async function openStore(location: StoreLocation): Promise<Store> {
   return new Store(await openDatabase(location, 'write'), location.type === 'postgresql');
+}
+
+async function keepOrBeginTerm(db: Db, term: number | undefined): Promise<number> {
+  const head = await db.selectFrom('head').select('term').executeTakeFirstOrThrow();
+  if (head.term === term) return term;
+  const update = db.updateTable('head').set((column) => ({ term: column('term', '+', 1) }));
+  return (await update.returning('term').executeTakeFirstOrThrow()).term;
 }
 
 /** Methods that take a `term` are for the process that syncs. They fail once another has taken over. */
@@ -22,12 +29,13 @@ export class Store {
   /** The term in which this process syncs, or undefined while another does. Given a term that still runs, it keeps it. */
   async lead(term: number | undefined): Promise<number | undefined> {
     if (!(await this.database.holdLock())) return undefined;
-    return this.transact(async (db) => {
-      const head = await db.selectFrom('head').select('term').executeTakeFirstOrThrow();
-      if (head.term === term) return term;
-      const update = db.updateTable('head').set((column) => ({ term: column('term', '+', 1) }));
-      return (await update.returning('term').executeTakeFirstOrThrow()).term;
-    });
+    try {
+      return await this.transact((db) => keepOrBeginTerm(db, term));
+    } catch (error) {
+      // Another replica may be able to write where this one cannot: a newer release, during an upgrade.
+      await this.database.releaseLock().catch(() => {});
+      throw error;
+    }
   }
 
   changes(since: Position): Promise<Changes> {
@@ -93,7 +101,7 @@ export class Store {
   }
 
   /** Without a `version`, it only notes that the backend's version of that name was tried. */
-  addPastVersion(term: number, state: string, name: string, version: NewVersion | undefined): Promise<void> {
+  addPastVersion(term: number, state: string, name: string, version: PastVersion | undefined): Promise<void> {
     return this.transactIn(term, async (db) => {
       await noteBackendVersion(db, state, name, version ? await addPastVersion(db, state, version) : null);
     });

@@ -10,6 +10,9 @@ export interface Origin {
 
 export type NewVersion = PackedVersion & Origin;
 
+/** One that the backend had replaced before Kabang saw it. */
+export type PastVersion = NewVersion & { supersededAt?: number };
+
 export async function addInstances(db: Db, state: string, pack: Pack): Promise<void> {
   const stored = await db.selectFrom('packs').select('hashes').where('state', '=', state).execute();
   const known = new Set(stored.flatMap(({ hashes }) => splitHashes(hashes)));
@@ -114,8 +117,8 @@ async function oldestTime(db: Db, state: string): Promise<number> {
 }
 
 /** One whose time the backend does not tell must not sort after the current version. */
-export async function addPastVersion(db: Db, state: string, version: NewVersion): Promise<number> {
+export async function addPastVersion(db: Db, state: string, version: PastVersion): Promise<number> {
   const modified = version.modifiedAt ?? (await oldestTime(db, state));
-  const times = { modified_at: modified, published_at: null, superseded_at: modified };
+  const times = { modified_at: modified, published_at: null, superseded_at: version.supersededAt ?? modified };
   return (await findVersion(db, state, version.digest)) ?? insertVersion(db, state, version, times);
 }

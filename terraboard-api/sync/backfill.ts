@@ -1,12 +1,27 @@
 // Fetches the older versions that a backend keeps, one at a time and beside the cycles, which it never delays.
 import { messageOf } from '../../core/model/errors.js';
-import type { BackendVersion } from '../sources/source.js';
-import { SourceError } from '../sources/source.js';
-import type { NewVersion } from '../store/versions.js';
+import { SourceError, type BackendVersion } from '../sources/source.js';
+import type { PastVersion } from '../store/versions.js';
 import type { ConfiguredSource, Term } from './context.js';
+import { readVersion } from './read.js';
 import { pause, withRetries } from './retry.js';
 
 const PAUSE_AFTER_FAILURE_MS = 300_000;
+
+interface ListedVersion {
+  backendId: string;
+  modifiedAt?: number;
+  supersededAt?: number;
+}
+
+/** All but the newest, which is the current one and for a cycle to publish. Each was superseded by the one before it. */
+function pastVersions(newestFirst: BackendVersion[]): ListedVersion[] {
+  return newestFirst.slice(1).map(({ id, modifiedAt }, newer) => ({
+    backendId: id,
+    modifiedAt: modifiedAt?.getTime(),
+    supersededAt: newestFirst[newer]?.modifiedAt?.getTime(),
+  }));
+}
 
 export class Backfill {
   private running: Promise<void> | undefined;
@@ -56,31 +71,26 @@ export class Backfill {
     return failures;
   }
 
-  private call<Result>(operation: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-    return withRetries(operation, this.from.settings.timeout, this.term.signal);
-  }
-
   private async fill(id: string, path: string): Promise<void> {
-    const { store, term, settings } = this.term;
-    const listed = await this.call(async (signal) => this.from.source.versions?.(path, signal, settings.backfill));
+    const { store, term, settings, signal } = this.term;
+    const {
+      source,
+      settings: { timeout },
+    } = this.from;
+    const listed = await withRetries(async (stop) => source.versions?.(path, stop, settings.backfill), timeout, signal);
     const oldest = Date.now() - (settings.retentionMs ?? Infinity);
-    // The newest is the current one, which is for a cycle to publish.
-    const past = (listed ?? []).slice(1).filter(({ modifiedAt }) => (modifiedAt?.getTime() ?? Infinity) >= oldest);
-    const untried = new Set(
-      await store.untriedVersions(
-        id,
-        past.map((each) => each.id),
-      ),
-    );
-    for (const each of past.filter((version) => untried.has(version.id)).reverse()) {
-      await store.addPastVersion(term, id, each.id, await this.fetch(path, each));
+    const past = pastVersions(listed ?? []).filter(({ supersededAt }) => (supersededAt ?? Infinity) >= oldest);
+    const names = past.map((each) => each.backendId);
+    const untried = new Set(await store.untriedVersions(id, names));
+    // Newest first: old ones may be archived, and one that cannot be fetched ends this state's turn.
+    for (const each of past.filter(({ backendId }) => untried.has(backendId))) {
+      await store.addPastVersion(term, id, each.backendId, await this.fetch(path, each));
     }
   }
 
-  private async fetch(path: string, { id, modifiedAt }: BackendVersion): Promise<NewVersion | undefined> {
-    const content = await this.call((signal) => this.from.source.read(path, signal, id));
-    const ingested = content && (await this.term.ingester.ingest(content.bytes, null, this.from.settings.encryption));
-    if (ingested?.kind !== 'state') return undefined;
-    return { ...ingested.version, backendId: id, modifiedAt: (modifiedAt ?? content?.modifiedAt)?.getTime() };
+  private async fetch(path: string, past: ListedVersion): Promise<PastVersion | undefined> {
+    const read = await readVersion(this.term, this.from, path, this.term.signal, past.backendId);
+    if (read.kind !== 'state') return undefined;
+    return { ...read.version, ...past, modifiedAt: past.modifiedAt ?? read.modifiedAt };
   }
 }

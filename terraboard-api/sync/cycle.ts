@@ -1,11 +1,16 @@
-// One pass over a source: list, read what changed, look again, publish.
+// One pass over a source, in three steps:
+//   survey   list it, and publish what the listing alone shows: locks, and states that are gone;
+//   read     download the states whose token has changed;
+//   confirm  list those again, to see that they were unlocked and unchanged all through the read, and publish them.
+// What each outcome means for the declarations is decided in settle.ts.
 import { setMaxListeners } from 'node:events';
-import pLimit from 'p-limit';
 import { messageOf } from '../../core/model/errors.js';
 import { SourceError, type ListedState, type Listing } from '../sources/source.js';
 import type { StateRecord } from '../store/records.js';
+import { BATCH_SIZE, inBatches } from './batches.js';
 import { describeWrite, toCommit } from './commits.js';
 import type { ConfiguredSource, Term } from './context.js';
+import { readVersion } from './read.js';
 import { withRetries } from './retry.js';
 import {
   afterAbsence,
@@ -20,10 +25,6 @@ import {
   type Timing,
 } from './settle.js';
 
-/** A commit costs about the same for one state as for this many. */
-const BATCH_STATES = 100;
-/** How long a read state waits for slower ones before it is published. */
-const BATCH_MS = 1000;
 /** A state that changes under the read is read again within the cycle, this often in all. */
 const ROUNDS = 3;
 
@@ -47,6 +48,7 @@ export function runCycle(term: Term, source: ConfiguredSource, paths?: readonly 
 
 class Cycle {
   private readonly result: CycleResult = { sawAbsence: false, sawApply: false };
+  /** Stops the reads under way when the cycle ends early. */
   private readonly abandon = new AbortController();
 
   constructor(
@@ -69,6 +71,7 @@ class Cycle {
       this.result.failure = { message: error.message, retryAfterMs };
     } finally {
       signal.removeEventListener('abort', onStop);
+      this.abandon.abort();
     }
     return this.result;
   }
@@ -77,13 +80,10 @@ class Cycle {
     return { now: Date.now(), settleTimeoutMs: this.term.settings.settleTimeoutMs, quietMs: this.from.quietMs };
   }
 
-  private call<Result>(operation: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-    return withRetries(operation, this.from.settings.timeout, this.abandon.signal);
-  }
-
   private async list(paths?: readonly string[]): Promise<Listing> {
+    const { source, settings } = this.from;
     try {
-      return await this.call((signal) => this.from.source.list(signal, paths));
+      return await withRetries((signal) => source.list(signal, paths), settings.timeout, this.abandon.signal);
     } catch (error) {
       throw new ListingFailed(messageOf(error), { cause: error });
     }
@@ -127,58 +127,30 @@ class Cycle {
 
   /** Gives the states that changed while they were read. */
   private async readAll(states: ListedState[]): Promise<ListedState[]> {
-    const waiting: Unconfirmed[] = [];
     const changing: ListedState[] = [];
-    let flushes = Promise.resolve();
-    // One flush at a time, taking all that waits by then: a slow listing makes larger batches, not more listings.
-    const flush = (least: number): void => {
-      flushes = flushes
-        .then(async () => {
-          if (waiting.length < least || this.abandon.signal.aborted) return;
-          changing.push(...(await this.confirm(waiting.splice(0))));
-        })
-        .catch((error: unknown) => this.abandon.abort(error));
-    };
-
-    const readOne = async (before: ListedState): Promise<void> => {
-      if (this.abandon.signal.aborted) return;
-      const result = await this.read(before);
-      if (waiting.push({ before, result }) === BATCH_STATES) flush(BATCH_STATES);
-    };
-
-    const limit = pLimit(this.from.settings.concurrency);
-    const timer = setInterval(flush, BATCH_MS, 1);
-    await Promise.all(states.map((state) => limit(readOne, state)));
-    clearInterval(timer);
-    flush(1);
-    await flushes;
-    this.abandon.signal.throwIfAborted();
+    for await (const batch of inBatches(states, this.from.settings.concurrency, (state) => this.read(state))) {
+      changing.push(...(await this.confirm(batch)));
+    }
     return changing;
   }
 
-  private async read({ path }: ListedState): Promise<Reading['result']> {
-    const { name, encryption } = this.from.settings;
+  private async read(before: ListedState): Promise<Unconfirmed> {
     try {
-      const content = await this.call((signal) => this.from.source.read(path, signal));
-      if (!content) return { kind: 'empty' };
-      const published = this.term.published.states.get(`${name}/${path}`)?.discovery ?? null;
-      const ingested = await this.term.ingester.ingest(content.bytes, published, encryption);
-      return { ...ingested, backendId: content.version, modifiedAt: content.modifiedAt?.getTime() };
+      return { before, result: await readVersion(this.term, this.from, before.path, this.abandon.signal) };
     } catch (error) {
-      // The same content would exhaust the next thread too, and hold up every cycle while it did.
-      if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY')
-        return { kind: 'unreadable', reason: 'it exhausted the heap; raise --max-old-space-size in NODE_OPTIONS' };
-      return { kind: 'unreachable', reason: messageOf(error) };
+      return { before, result: { kind: 'unreachable', reason: messageOf(error) } };
     }
   }
 
-  /** A second look tells whether each state was unlocked and unchanged all through its read. */
+  /** Gives the states that changed while they were read and are unlocked now, so that another read can settle them. */
   private async confirm(batch: Unconfirmed[]): Promise<ListedState[]> {
     const { states } = await this.list(batch.map(({ before }) => before.path));
     const listed = new Map(states.map((state) => [state.path, state]));
     const readings = batch.map((each) => ({ ...each, after: listed.get(each.before.path) }));
     const timing = this.timing();
-    await this.publish(readings.map((reading) => afterRead(this.recordOf(reading.before), reading, timing)));
+    const outcomes = readings.map((reading) => afterRead(this.recordOf(reading.before), reading, timing));
+    // One long commit would keep the other sources, and a replica's heartbeat, waiting for the store.
+    while (outcomes.length > 0) await this.publish(outcomes.splice(0, BATCH_SIZE));
 
     this.result.sawApply ||= readings.some(({ after }) => after?.lock);
     return readings.flatMap((reading) =>

@@ -2,7 +2,7 @@
 import { finding, type Finding } from '../../core/model/findings.js';
 import type { SourceRecord, StateRecord } from '../store/records.js';
 
-function timeOf(milliseconds: number): string {
+export function timeOf(milliseconds: number): string {
   return new Date(milliseconds).toISOString();
 }
 

@@ -5,13 +5,11 @@ import { Backfill } from './backfill.js';
 import { toCommit } from './commits.js';
 import type { ConfiguredSource, Term } from './context.js';
 import { runCycle, type CycleResult } from './cycle.js';
-import { jittered, pause } from './retry.js';
+import { jittered, LONGEST_TIMER_MS, pause } from './retry.js';
 
 /** Terraform rewrites a local state after each resource. Without a pause, each rewrite would be a version. */
 const APPLY_PAUSE_MS = 250;
 const FIRST_RETRY_MS = 1000;
-/** A longer timer would overflow and fire at once. */
-const LONGEST_WAIT_MS = 2 ** 31 - 1;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
 /** A cycle whose outcome is recorded as the source's own. */
@@ -38,13 +36,18 @@ export function followSource(term: Term, source: ConfiguredSource): Promise<void
   return new SourceLoop(term, source).run();
 }
 
+/** A whole cycle covers the source. In between, a partial one looks at only the paths that a watch has reported. */
 class SourceLoop {
-  private readonly hinted = new Set<string>();
   private readonly backfill: Backfill;
-  private wake = new AbortController();
-  /** When the next whole cycle is due, on the monotonic clock. */
-  private dueAt = 0;
+  private readonly reportedPaths = new Set<string>();
+  /** Something has happened that only a whole cycle can judge. */
+  private wholeCycleWanted = true;
+  /** When the next whole cycle is due anyway, on the monotonic clock. */
+  private wholeCycleAt = 0;
+  /** Cycles that have failed in a row. */
   private failures = 0;
+  private storeFailure: string | undefined;
+  private wake = new AbortController();
 
   constructor(
     private readonly term: Term,
@@ -56,62 +59,71 @@ class SourceLoop {
   async run(): Promise<void> {
     const { signal } = this.term;
     signal.addEventListener('abort', () => this.wake.abort());
-    this.from.source.watch?.((paths) => this.hint(paths), signal);
+    this.from.source.watch?.((paths) => this.noteChange(paths), signal);
     while (!signal.aborted) {
-      await this.step();
+      await this.cycle().catch((error: unknown) => this.waitForStore(error));
       if (this.failures === 0) this.backfill.resume();
       await this.waitForWork();
     }
     await this.backfill.finished();
   }
 
-  private hint(paths: readonly string[] | undefined): void {
-    if (paths && this.failures === 0) for (const path of paths) this.hinted.add(path);
-    else this.dueAt = 0;
+  private noteChange(paths: readonly string[] | undefined): void {
+    // Only a whole cycle can show that a failing source has recovered.
+    if (!paths || this.failures > 0) this.wholeCycleWanted = true;
+    else for (const path of paths) this.reportedPaths.add(path);
     this.wake.abort();
   }
 
+  /** By `POST /api/sync`, on any replica. */
   private isRequested(): boolean {
     const source = this.term.published.sources.get(this.from.settings.name);
     return source !== undefined && source.requested > source.record.answered;
   }
 
   private async waitForWork(): Promise<void> {
-    if (this.hinted.size > 0 || this.term.signal.aborted) return;
+    const { published, signal } = this.term;
+    if (this.wholeCycleWanted || this.reportedPaths.size > 0 || signal.aborted) return;
     this.wake = new AbortController();
-    await this.term.published.until(
-      () => this.isRequested(),
-      this.wake.signal,
-      Math.min(this.dueAt - performance.now(), LONGEST_WAIT_MS),
-    );
+    const limitMs = Math.min(this.wholeCycleAt - performance.now(), LONGEST_TIMER_MS);
+    await published.until(() => this.isRequested(), this.wake.signal, limitMs);
   }
 
-  private async step(): Promise<void> {
-    const { signal, log } = this.term;
-    const paths = [...this.hinted];
-    this.hinted.clear();
-    try {
-      const whole = paths.length === 0 || performance.now() >= this.dueAt || this.isRequested();
-      const result = await (whole ? this.wholeCycle() : runCycle(this.term, this.from, paths));
-      if (!whole && (result.failure || result.sawAbsence)) this.dueAt = 0;
-      if (result.sawApply) await pause(APPLY_PAUSE_MS, signal);
-    } catch (error) {
-      if (signal.aborted) return;
-      if (this.failures === 0) log.error(`cannot store the source ${this.from.settings.name}: ${messageOf(error)}`);
-      this.dueAt = 0;
-      await pause(this.retryDelay(), signal);
-    }
+  private async cycle(): Promise<void> {
+    const paths = [...this.reportedPaths];
+    this.reportedPaths.clear();
+    const wholeIsDue = this.wholeCycleWanted || this.isRequested() || performance.now() >= this.wholeCycleAt;
+    const { sawApply } = await (wholeIsDue || paths.length === 0 ? this.wholeCycle() : this.partialCycle(paths));
+    this.storeFailure = undefined;
+    if (sawApply) await pause(APPLY_PAUSE_MS, this.term.signal);
   }
 
   private async wholeCycle(): Promise<CycleResult> {
-    // A change that is reported during the cycle sets this back.
-    this.dueAt = Infinity;
+    // Cleared first, so that a change that is reported during the cycle brings another.
+    this.wholeCycleWanted = false;
     const result = await syncSource(this.term, this.from);
-    const asked = Math.min(result.failure?.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
-    const delay = result.failure ? Math.max(this.retryDelay(), asked) : this.intervalMs();
-    if (!result.failure) this.failures = 0;
-    this.dueAt = Math.min(this.dueAt, performance.now() + delay);
+    this.failures = result.failure ? this.failures + 1 : 0;
+    const askedMs = Math.min(result.failure?.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
+    const delayMs = result.failure ? Math.max(this.retryDelayMs(), askedMs) : this.intervalMs();
+    this.wholeCycleAt = performance.now() + delayMs;
     return result;
+  }
+
+  private async partialCycle(paths: string[]): Promise<CycleResult> {
+    const result = await runCycle(this.term, this.from, paths);
+    if (result.failure || result.sawAbsence) this.wholeCycleWanted = true;
+    return result;
+  }
+
+  private async waitForStore(error: unknown): Promise<void> {
+    const { signal, log } = this.term;
+    if (signal.aborted) return;
+    const message = messageOf(error);
+    if (message !== this.storeFailure) log.error(`cannot store the source ${this.from.settings.name}: ${message}`);
+    this.storeFailure = message;
+    this.failures += 1;
+    this.wholeCycleWanted = true;
+    await pause(this.retryDelayMs(), signal);
   }
 
   private intervalMs(): number {
@@ -119,7 +131,7 @@ class SourceLoop {
   }
 
   /** Soon after a first failure, then ever later, up to the interval. */
-  private retryDelay(): number {
-    return jittered(Math.min(FIRST_RETRY_MS * 2 ** this.failures++, this.intervalMs()));
+  private retryDelayMs(): number {
+    return jittered(Math.min(FIRST_RETRY_MS * 2 ** (this.failures - 1), this.intervalMs()));
   }
 }

@@ -4,10 +4,12 @@ import { messageOf } from '../../core/model/errors.js';
 import { configureStore } from './configure.js';
 import type { SyncParts, Term } from './context.js';
 import { followSource } from './follow-source.js';
-import { pause } from './retry.js';
+import { pause, withTimeout } from './retry.js';
 
 /** How soon a replica sees a change or a free lock. It is also the sign of life that keeps the lock. */
 const HEARTBEAT_MS = 500;
+/** After this much silence PostgreSQL has freed the lock, so this replica must not claim to sync any longer. */
+const ANSWER_MS = 10_000;
 const LONGEST_EXPIRY_PAUSE_MS = 3_600_000;
 
 async function expireVersions({ store, term, settings: { retentionMs }, signal, log }: Term): Promise<void> {
@@ -61,19 +63,25 @@ export class Replica {
   private async beat(): Promise<void> {
     const { store, published, log } = this.parts;
     try {
-      const term = await published.watching('lead', store.lead(this.leading?.term));
+      const term = await this.ask(() => store.lead(this.leading?.term));
       if (term !== this.leading?.term) await this.resign();
       if (term === undefined) published.forgetWriteFailure();
       else if (!this.leading) await this.lead(term);
-      await published.refresh();
+      await this.ask(() => published.refresh());
       if (this.lastFailure !== undefined) log.info('the store works again');
       this.lastFailure = undefined;
     } catch (error) {
+      if (this.stopping.signal.aborted) return;
       if (this.lastFailure !== messageOf(error))
         log.error(`the store failed; serving from memory: ${messageOf(error)}`);
       this.lastFailure = messageOf(error);
       await this.resign();
     }
+  }
+
+  private ask<Result>(call: () => Promise<Result>): Promise<Result> {
+    const answer = this.shared ? withTimeout(call, ANSWER_MS, this.stopping.signal) : call();
+    return this.parts.published.watching('lead', answer);
   }
 
   private async lead(number: number): Promise<void> {

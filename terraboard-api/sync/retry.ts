@@ -7,6 +7,8 @@ const ATTEMPTS = 3;
 const FIRST_DELAY_MS = 250;
 /** A backend that asks for a longer pause than this gets it between cycles. */
 const LONGEST_DELAY_MS = 60_000;
+/** A longer timer would overflow and fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Half to all of the delay, so that many clients do not return together. */
 export function jittered(milliseconds: number): number {
@@ -15,13 +17,13 @@ export function jittered(milliseconds: number): number {
 
 /** Resolves early when the signal aborts. */
 export async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
-  await sleep(Math.min(milliseconds, 2 ** 31 - 1), undefined, { signal }).catch(() => {});
+  await sleep(Math.min(milliseconds, LONGEST_TIMER_MS), undefined, { signal }).catch(() => {});
 }
 
 type Operation<Result> = (signal: AbortSignal) => Promise<Result>;
 
 /** It does not rely on the operation to heed its signal: a read from a dead NFS mount never returns. */
-async function withTimeout<Result>(
+export async function withTimeout<Result>(
   operation: Operation<Result>,
   timeoutMs: number,
   stop: AbortSignal,

@@ -17,7 +17,7 @@ export interface Reading {
   before: ListedState;
   /** `unreachable`: the backend would not hand it over. */
   result: (Ingested & Origin) | { kind: 'unreachable'; reason: string };
-  /** Undefined if it was no longer listed, or the listing failed. */
+  /** Undefined if the second look did not find it. */
   after: ListedState | undefined;
 }
 

@@ -1,16 +1,22 @@
 import type { SourceStatus, StateStatus } from '../../core/model/status.js';
 import { compareText } from '../../core/model/values.js';
 import type { StateRecord } from '../store/records.js';
+import { timeOf } from './findings.js';
 import type { Published } from './published.js';
-
-function timeOf(milliseconds: number | null | undefined): string | null {
-  return typeof milliseconds === 'number' ? new Date(milliseconds).toISOString() : null;
-}
 
 function stateStatus({ id, path, workspace, status, reason, lock, held, current }: StateRecord): StateStatus[] {
   if (status === 'gone') return [];
   return [
-    { id, path, workspace, status, reason, lock: lock?.info ?? null, held, published_at: timeOf(current?.publishedAt) },
+    {
+      id,
+      path,
+      workspace,
+      status,
+      reason,
+      lock: lock?.info ?? null,
+      held,
+      published_at: current && timeOf(current.publishedAt),
+    },
   ];
 }
 
@@ -22,7 +28,7 @@ export function sourceStatuses(published: Published): SourceStatus[] {
       type,
       ready,
       interval_seconds: intervalMs / 1000,
-      last_success: timeOf(lastSuccess),
+      last_success: lastSuccess === null ? null : timeOf(lastSuccess),
       last_error: lastError,
       states: records.filter(({ source }) => source === name).flatMap(stateStatus),
     }),

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import pg from 'pg';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { tempFolder, writeFiles } from '../support/files.js';
-import { startKabang } from '../support/kabang.js';
+import { KABANG, startKabang } from '../support/kabang.js';
 import { startLink } from '../support/link.js';
 import { startPostgres } from '../support/postgres.js';
+import { start } from '../support/processes.js';
 import { describeWith } from '../support/programs.js';
 import { application, host, stateText } from '../support/states.js';
 import type { Postgres } from '../support/stores.js';
@@ -65,6 +67,7 @@ describeWith(['initdb'], 'replicas on one PostgreSQL', () => {
     next.declare('a', 'fresh');
     await expect.poll(next.targets).toEqual(['a', 'fresh']);
     expect(await old.targets()).toEqual(['a', 'b']);
+    await expect.poll(old.store).toMatchObject({ syncing: false, error: expect.stringMatching(/timeout/) });
 
     const { revision } = await next.get('/api/status');
     old.link.setSilent(false);
@@ -91,6 +94,30 @@ describeWith(['initdb'], 'replicas on one PostgreSQL', () => {
         ['a', 'later'],
       ]);
     await expect.poll(() => all(async ({ store }) => (await store()).error)).toEqual([null, null]);
+  });
+
+  test('once a newer release has migrated the store, they leave the lock to it', async () => {
+    await postgres.query('update kabang.head set format = format + 1');
+    const newer = new pg.Client(postgres.url);
+    await newer.connect();
+    await newer.query("set lock_timeout = '60s'; select pg_advisory_lock(x'6b626e67'::int, 1)");
+    await expect.poll(syncing).toEqual([false, false]);
+    await newer.query('update kabang.head set format = format - 1');
+    await newer.end();
+    await expect.poll(syncing).toContain(true);
+  });
+
+  test('SIGTERM ends one that is still waiting for the database', async () => {
+    const other = new pg.Client(postgres.url);
+    await other.connect();
+    onTestFinished(() => other.end());
+    await other.query("select pg_advisory_lock(x'6b626e67'::int, 2)");
+    const args = ['serve', tempFolder(), '--listen', '127.0.0.1:0', '--database-url', postgres.url];
+    const starting = start(process.execPath, [KABANG, ...args]);
+    await starting.until(
+      async () => (await postgres.query('select 1 from pg_locks where objid = 2 and not granted')).length,
+    );
+    expect(await starting.stop()).toBe(0);
   });
 
   test('when it is killed another takes over', async () => {

@@ -37,38 +37,45 @@ describeWith(['minio'], 'kabang serve with remote sources', () => {
     minio = await startMinio();
   });
 
-  it('makes at most 3 requests in an idle cycle over 1,000 states, and downloads only what changes', async () => {
-    const area = await minio.area(undefined, { versioned: false });
-    await area.allowUnsigned();
-    const names = Array.from({ length: 1000 }, (_, index) => `app${index}`);
-    await mapParallel(names, 8, async (name) => {
-      const answer = await fetch(`${minio.url}/${area.settings.bucket}/${name}`, {
-        method: 'PUT',
-        body: stateText([host(name)]),
+  it(
+    'makes at most 3 requests in an idle cycle over 1,000 states, and downloads only what changes',
+    { timeout: 600_000 },
+    async () => {
+      const area = await minio.area(undefined, { versioned: false });
+      await area.allowUnsigned();
+      const names = Array.from({ length: 1000 }, (_, index) => `app${index}`);
+      await mapParallel(names, 8, async (name) => {
+        const answer = await fetch(`${minio.url}/${area.settings.bucket}/${name}`, {
+          method: 'PUT',
+          body: stateText([host(name)]),
+        });
+        expect(answer.status).toBe(200);
       });
-      expect(answer.status).toBe(200);
-    });
-    // Its lock file takes the listing to a second page.
-    await area.lock('app5');
-    // Fetching history runs beside the cycles, and would be counted with them.
-    const server = await serve({ prod: { ...area.settings, versions: false } });
-    expect((await server.status('prod')).states.filter(({ status }: any) => status === 'loaded')).toHaveLength(1000);
+      // Its lock file takes the listing to a second page.
+      await area.lock('app5');
+      const server = await serve({ prod: area.settings });
+      expect((await server.status('prod')).states.filter(({ status }: any) => status === 'loaded')).toHaveLength(1000);
 
-    const { requests } = area.gateway;
-    const downloads = () => requests.filter((request) => !request.includes('list-type=2'));
-    requests.length = 0;
-    await server.sync('prod');
-    expect([2, 3]).toContain(requests.length);
-    expect(downloads()).toEqual([]);
+      const { requests } = area.gateway;
+      const downloads = () => requests.filter((request) => !/list-type=2|[?&]versions/.test(request));
+      // History is fetched beside the cycles, once for each state.
+      const askedForVersions = () => new Set(requests.filter((request) => /[?&]versions/.test(request))).size;
+      await expect.poll(askedForVersions, { timeout: 300_000 }).toBe(1000);
+      requests.length = 0;
+      await server.sync('prod');
+      expect([2, 3]).toContain(requests.length);
+      expect(downloads()).toEqual([]);
 
-    await area.put('app7', fleet('changed'));
-    await server.sync('prod');
-    expect(downloads()).toEqual([expect.stringContaining('/app7?')]);
-    await expect
-      .poll(async () => JSON.stringify(await server.get('/api/resources?state=prod/app7')))
-      .toContain('changed');
-    await server.stop();
-  });
+      await area.put('app7', fleet('changed'));
+      await server.sync('prod');
+      expect(downloads()).toEqual([expect.stringContaining('/app7?')]);
+      await expect
+        .poll(async () => JSON.stringify(await server.get('/api/resources?state=prod/app7')))
+        .toContain('changed');
+      expect(server.output.stderr).not.toContain('Warning');
+      await server.stop();
+    },
+  );
 
   it('keeps hosts through a lock and an outage, while a source that hangs delays no other', async () => {
     const [live, hanging] = [await minio.area(), await minio.area()];
@@ -127,7 +134,7 @@ describeWith(['minio'], 'kabang serve with remote sources', () => {
     }
     const server = await serve({ prod: area.settings });
     const fetched = () => area.gateway.requests.flatMap((request) => /versionId=([^&]+)/.exec(request)?.[1] ?? []);
-    await expect.poll(fetched).toEqual(ids.slice(0, 2));
+    await expect.poll(fetched).toEqual([ids[1], ids[0]]);
     expect(await server.targets()).toEqual(['web03']);
 
     const before = area.gateway.requests.length;
@@ -162,4 +169,11 @@ describeWith(['minio'], 'kabang serve with remote sources', () => {
     expect(await server.stop()).toBe(0);
     expect([...answers, server.output.stdout, server.output.stderr].join()).not.toContain('hunter2');
   });
+});
+
+it("takes a gateway's answer in place of an http state for a failure, not for an empty fleet", async () => {
+  const { url } = await startStandIn(() => ({ body: { message: 'login required' } }));
+  const server = await serve({ web: { type: 'http', url: `${url}/state/web` } });
+  expect((await server.get('/api/findings')).findings).toMatchObject([{ code: 'state-unreadable' }]);
+  expect((await server.get('/api/status')).incomplete).toEqual(['web/state/web']);
 });

@@ -25,7 +25,7 @@ async function startProcess(args: string[], via?: string[]) {
   return {
     port,
     url: running.url,
-    async kill() {
+    async kill(this: void) {
       expect(running.child.exitCode ?? running.child.signalCode, running.output.stderr).toBeNull();
       await running.stop('SIGKILL');
     },

@@ -2,9 +2,11 @@ import { sql } from 'kysely';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { SourceError } from '../../../terraboard-api/sources/source.js';
 import { stringifyExact } from '../../../terraboard-api/state/json.js';
 import { readState } from '../../../terraboard-api/store/contents.js';
 import { openDatabase, type StoreLocation } from '../../../terraboard-api/store/database.js';
+import { unpackDeclarations } from '../../../terraboard-api/store/declarations.js';
 import { inspectStore } from '../../../terraboard-api/store/inspect.js';
 import { compress, countHashes, decompress } from '../../../terraboard-api/store/packing.js';
 import { openStore } from '../../../terraboard-api/store/store.js';
@@ -48,11 +50,12 @@ async function look(location: StoreLocation) {
     async everything() {
       const tables = ['states', 'versions', 'packs', 'plans'] as const;
       const rows = await Promise.all(tables.map((table) => db.selectFrom(table).selectAll().execute()));
-      const compressed = ['discovery', 'outputs', 'summary', 'data'];
       const cells = rows.flat().flatMap((row) => Object.entries(row));
-      return cells
-        .map(([name, value]: any) => (value && compressed.includes(name) ? decompress(value) : String(value)))
-        .join('\n');
+      function textOf([name, value]: [string, any]) {
+        if (name === 'discovery') return JSON.stringify(unpackDeclarations(value));
+        return ['outputs', 'summary', 'data'].includes(name) ? decompress(value) : String(value);
+      }
+      return cells.map(textOf).join('\n');
     },
   };
 }
@@ -115,6 +118,28 @@ describeStores('the store', (newLocation) => {
     }
     expect(await (await look(location)).history()).toEqual(['b', 'c', 'd']);
     expect(await sync.cycle()).toMatchObject({ revision, hosts: ['d'] });
+  });
+
+  test('counts the age of an older version from when it was replaced, and gets past one that is archived', async () => {
+    const [location, backend] = [await newLocation(), new Backend()];
+    const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
+    for (const [name, days] of Object.entries({ a: 400, b: 300, c: 1 }))
+      backend.write(PATH, fleet(name), daysAgo(days));
+    const read = backend.read.bind(backend);
+    backend.read = async (...args) => (args[2] === 'v1' ? Promise.reject(new SourceError('archived')) : read(...args));
+    const sync = await open(backend, { location, backfill: 20 });
+    await sync.cycle();
+    const stopping = new AbortController();
+    const log = Object.assign(Object.create(sync.log), { warn: () => stopping.abort() });
+    const backfill = new Backfill({ ...sync, log, signal: stopping.signal }, sync.sources[0]);
+    backfill.resume();
+    await backfill.finished();
+
+    const stored = await look(location);
+    await sync.store.expire(sync.term, daysAgo(2).getTime());
+    expect(await stored.history()).toEqual(['b', 'c']);
+    await sync.store.expire(sync.term, Date.now());
+    expect(await stored.history()).toEqual(['c']);
   });
 
   test('expires superseded versions and whatever only they used, never the current one', async () => {

@@ -1,14 +1,20 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { SourceError } from '../../../terraboard-api/sources/source.js';
+import { openDatabase } from '../../../terraboard-api/store/database.js';
 import { Replica } from '../../../terraboard-api/sync/replica.js';
 import { withRetries } from '../../../terraboard-api/sync/retry.js';
+import { tempFolder } from '../../support/files.js';
 import { host, stateText } from '../../support/states.js';
-import { Backend, openParts, viewOf } from '../../support/sync.js';
+import { Backend, openParts, viewOf, type SyncOptions } from '../../support/sync.js';
 
 const never = new AbortController().signal;
 
-async function running(backend: Backend, adjust: (parts: Awaited<ReturnType<typeof openParts>>) => void) {
-  const parts = await openParts(backend);
+async function running(
+  backend: Backend,
+  adjust: (parts: Awaited<ReturnType<typeof openParts>>) => void,
+  options?: SyncOptions,
+) {
+  const parts = await openParts(backend, options);
   adjust(parts);
   const replica = new Replica(parts, false);
   onTestFinished(() => replica.stop());
@@ -85,4 +91,39 @@ test.each([
 
 test('an operation that ignores its signal still times out', async () => {
   await expect(withRetries(() => new Promise(() => {}), 5, never)).rejects.toThrow('no answer within 5ms');
+});
+
+test('the running loop removes versions as they expire', async () => {
+  const backend = new Backend();
+  backend.write('web.tfstate', stateText([host('a')]));
+  const location = { type: 'sqlite', folder: tempFolder() } as const;
+  const { published } = await running(backend, ({ settings }) => Object.assign(settings, { retentionMs: 1 }), {
+    location,
+  });
+  await expect.poll(() => viewOf(published).hosts).toEqual(['a']);
+  backend.write('web.tfstate', stateText([host('b')]));
+  await expect.poll(() => viewOf(published).hosts).toEqual(['b']);
+
+  const { db, close } = await openDatabase(location, 'read');
+  onTestFinished(close);
+  const current = published.states.get('lab/web.tfstate')!.record.current!.digest;
+  await expect.poll(() => db.selectFrom('versions').select('digest').execute()).toEqual([{ digest: current }]);
+});
+
+test('a change that a watch reports during a cycle is not lost, and one that it misses shows at the next', async () => {
+  let report = (_paths?: string[]) => {};
+  const backend = Object.assign(new Backend(), { watch: (changed: typeof report) => void (report = changed) });
+  backend.write('web.tfstate', stateText([host('a')]));
+  backend.duringRead = (read) => (backend.write('new.tfstate', stateText([host('b')])), report(), read());
+  const { published, store } = await running(backend, ({ settings }) => (settings.intervalMs = 3_600_000));
+  await expect.poll(() => viewOf(published).hosts).toEqual(['b', 'a']);
+
+  backend.files.delete('new.tfstate');
+  report(['new.tfstate']);
+  await expect.poll(() => viewOf(published).codes).toEqual(['state-missing']);
+
+  backend.write('web.tfstate', stateText([host('c')]));
+  await store.requestSync(['lab']);
+  await published.refresh();
+  await expect.poll(() => viewOf(published).hosts).toEqual(['b', 'c']);
 });
