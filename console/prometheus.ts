@@ -1,6 +1,7 @@
 // Whether Prometheus has a host's targets, and how its last scrapes went.
 import { z } from 'zod';
 import { distinct } from '../core/catalog/collections.js';
+import { labelKeyOf } from '../core/catalog/filter.js';
 import { WRONG_SERVER_HINT, type Api } from '../core/client/request.js';
 import { ApiError, messageOf } from '../core/model/errors.js';
 import type { HostDetail } from '../core/model/fleet-answers.js';
@@ -9,7 +10,11 @@ import { compareText } from '../core/model/values.js';
 import { VIEW_PATHS } from '../http-sd/query.js';
 
 const discovered = z.object({
-  discoveredLabels: z.object({ __address__: z.string().default(''), job: z.string().optional() }),
+  discoveredLabels: z.object({
+    __address__: z.string().default(''),
+    job: z.string().optional(),
+    __meta_url: z.string().optional(),
+  }),
 });
 
 const targetsAnswer = z.object({
@@ -86,14 +91,24 @@ function describe(target: string, { health, labels, scrapeUrl, lastScrape, lastE
   };
 }
 
+/** The host's addresses in the labels that jobs ask for with `address=labels.<key>`. */
+function labelAddresses(host: HostDetail, targets: readonly z.output<typeof discovered>[]): string[] {
+  const urls = distinct(targets.map(({ discoveredLabels }) => discoveredLabels.__meta_url));
+  const keys = distinct(urls.map((url) => labelKeyOf(new URLSearchParams(url.split('?')[1]).get('address') ?? '')));
+  return host.applications.flatMap(({ fields }) => keys.flatMap((key) => fields.labels?.[key] || []));
+}
+
 /**
  * Each metrics port of a host, then whatever else Prometheus scrapes or probes there. A job may use any view and reach
- * the host by name or by IP address, so targets are matched by the host and the port that is scraped in the end.
+ * the host by name, IP address or label, so targets are matched by the host and the port that is scraped in the end.
  */
 export function scrapingsOf(host: HostDetail, { activeTargets, droppedTargets }: PrometheusTargets): Scraping[] {
-  const names = new Set(
-    [host.hostname, ...host.applications.flatMap(({ ip }) => ip ?? [])].map((name) => socketOf(name).host),
-  );
+  const addresses = [
+    host.hostname,
+    ...host.applications.flatMap(({ ip }) => ip ?? []),
+    ...labelAddresses(host, [...activeTargets, ...(droppedTargets ?? [])]),
+  ];
+  const names = new Set(addresses.map((name) => socketOf(name).host));
   const discoveredAt = ({ discoveredLabels }: z.output<typeof discovered>): Socket =>
     socketOf(discoveredLabels.__address__);
   const active = activeTargets

@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { allFindings } from '../../console/findings.js';
 import { likelyStates, placeOfPlan, type Plan } from '../../console/plan/planned-state.js';
 import { previewPlan } from '../../console/plan/preview.js';
@@ -24,11 +24,16 @@ export interface CheckFlags extends FleetFlags {
 const MAX_PLAN_MIB = 500;
 
 async function readBytes(file: string): Promise<Buffer> {
+  const checkSize = (bytes: number): void => {
+    if (bytes > MAX_PLAN_MIB * 2 ** 20) throw new Error(`it is larger than ${MAX_PLAN_MIB} MiB`);
+  };
+  // A pipe has no size until it is read.
+  if (file !== '-') checkSize(statSync(file).size);
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of (file === '-' ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > MAX_PLAN_MIB * 2 ** 20) throw new Error(`it is larger than ${MAX_PLAN_MIB} MiB`);
+    checkSize(size);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

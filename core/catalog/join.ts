@@ -56,15 +56,19 @@ export function joiner(applications: readonly ApplicationDeclaration[]): (host: 
   const byState = groupBy(applications, ({ state }) => state.id);
   const byModule = groupBy(applications, moduleOf);
   const joins = new Map<string, Join>();
+
+  /** A candidate in the host's own module always wins, and then one in its own state, so the rest need no look. */
+  function nearestFirst(host: HostDeclaration, traits: string): Join {
+    const inModule = narrow(host, byModule.get(moduleOf(host)) ?? []);
+    if (inModule !== MISSING) return inModule;
+    const { id } = host.state;
+    const inState = remembered(joins, `${traits}\0${id}`, () => narrow(host, byState.get(id) ?? []));
+    return inState === MISSING ? remembered(joins, traits, () => narrow(host, applications)) : inState;
+  }
+
   return (host) => {
     const traits = `${host.fields.environment ?? ''}\0${host.fields.zone ?? ''}`;
-    const among = (place: string, near: readonly ApplicationDeclaration[] | undefined): Join =>
-      near ? remembered(joins, `${traits}\0${place}`, () => narrow(host, near)) : MISSING;
-    // A candidate in the host's own module always wins, and then one in its own state, so the rest need no look.
-    const module = moduleOf(host);
-    let join = among(module, byModule.get(module));
-    if (join === MISSING) join = among(host.state.id, byState.get(host.state.id));
-    return join === MISSING ? among('', applications) : join;
+    return remembered(joins, `${traits}\0${moduleOf(host)}`, () => nearestFirst(host, traits));
   };
 }
 

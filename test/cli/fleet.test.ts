@@ -1,5 +1,5 @@
 // check, explain and wait as users run them, on states and on a server.
-import { readdirSync } from 'node:fs';
+import { readdirSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { discoveryState } from '../support/catalog.js';
@@ -72,6 +72,15 @@ describe('on states', () => {
       code: 1,
       stdout: '',
       stderr: expect.stringContaining('cannot judge the plan against part of the fleet'),
+    });
+  });
+
+  it('refuses a plan that is too large', async () => {
+    const plan = join(tempFolder({ 'plan.json': '' }), 'plan.json');
+    truncateSync(plan, 501 * 2 ** 20);
+    expect(await kabang(['check', 'sound', '--plan', plan, '--state', 'sound/new'], { cwd: root })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('larger than 500 MiB'),
     });
   });
 
