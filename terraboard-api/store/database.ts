@@ -21,7 +21,9 @@ export interface Database {
 export function describeLocation(location: StoreLocation): string {
   if (location.type === 'sqlite') return `the store in ${location.folder ?? 'memory'}`;
   if (!URL.canParse(location.url)) return 'the PostgreSQL store';
-  const { host, pathname } = new URL(location.url);
+  const { host, pathname, search, hash } = new URL(location.url);
+  // An unescaped "/", "?" or "#" in the password makes a part of it pass for the port and the path.
+  if (`${pathname}${search}${hash}`.includes('@')) return 'the PostgreSQL store';
   return `the PostgreSQL store at ${host}${pathname}`;
 }
 

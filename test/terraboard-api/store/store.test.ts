@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { SourceError } from '../../../terraboard-api/sources/source.js';
 import { stringifyExact } from '../../../terraboard-api/state/json.js';
 import { readState } from '../../../terraboard-api/store/contents.js';
-import { openDatabase, type StoreLocation } from '../../../terraboard-api/store/database.js';
+import { describeLocation, openDatabase, type StoreLocation } from '../../../terraboard-api/store/database.js';
 import { unpackDeclarations } from '../../../terraboard-api/store/declarations.js';
 import { inspectStore } from '../../../terraboard-api/store/inspect.js';
 import { compress, countHashes, decompress } from '../../../terraboard-api/store/packing.js';
@@ -239,4 +239,12 @@ test('after a backup is restored, a revision whose number came again gets a full
   const restored = (await run(backup, fleet('c'))).view(lost);
   expect(parseInt(restored.revision)).toBe(parseInt(lost));
   expect(restored).toMatchObject({ full: true, hosts: ['c'] });
+});
+
+test.each([
+  ['postgres://kim:hunter2@db:5432/kabang?password=hunter2', 'the PostgreSQL store at db:5432/kabang'],
+  ['postgres://kim:123/hunter2@db/kabang', 'the PostgreSQL store'],
+  ['postgres://kim:123#hunter2@db/kabang', 'the PostgreSQL store'],
+])('%s is described without its password', (url, description) => {
+  expect(describeLocation({ type: 'postgresql', url })).toBe(description);
 });
