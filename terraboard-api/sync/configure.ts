@@ -4,7 +4,7 @@ import { shortHash } from '../store/packing.js';
 import type { SourceRecord, StateRecord } from '../store/records.js';
 import { toCommit } from './commits.js';
 import type { ConfiguredSource, Term } from './context.js';
-import { gone, placed } from './settle.js';
+import { gone, placed, toBeReadAgain } from './settle.js';
 
 function sourceRecord(
   { published, settings }: Term,
@@ -27,7 +27,7 @@ function stateRecord({ published, sources }: Term, record: StateRecord, rules: s
   if (record.status === 'gone' || !source?.accepts(record.path)) return gone(record);
   // A passphrase or a larger limit may have been added for one that failed.
   const readAgain = record.status === 'failed' || published.sources.get(record.source)?.record.rules !== rules;
-  return placed({ ...record, token: readAgain ? null : record.token }, record.workspace, source.settings.environment);
+  return placed(readAgain ? toBeReadAgain(record) : record, record.workspace, source.settings.environment);
 }
 
 export async function configureStore(term: Term): Promise<void> {

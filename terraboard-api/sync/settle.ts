@@ -52,6 +52,11 @@ export function gone(record: StateRecord): StateRecord {
   return { ...record, ...NOTHING_PUBLISHED, status: 'gone', reason: null, token: null, lock: null, incomplete: false };
 }
 
+/** Other rules can give the same bytes another digest. A failed apply keeps its token, which shows that they are the same. */
+export function toBeReadAgain(record: StateRecord): StateRecord {
+  return record.failedApply && record.status === 'loaded' ? { ...record, settled: false } : { ...record, token: null };
+}
+
 function isQuiet(since: number | undefined, { now, quietMs }: Timing): boolean {
   return since === undefined || now - since >= quietMs;
 }
@@ -88,14 +93,27 @@ export function isUnchanged({ before, after }: Reading): boolean {
   return after !== undefined && after.token === before.token;
 }
 
-function afterState(record: StateRecord, state: IngestedState & Origin, unlocked: boolean, timing: Timing): Outcome {
+/** What the two looks at the listing have shown. */
+interface Evidence {
+  unlocked: boolean;
+  /** The backend has not been written to since the published version was read. */
+  sameBytes: boolean;
+}
+
+function afterState(
+  record: StateRecord,
+  state: IngestedState & Origin,
+  { unlocked, sameBytes }: Evidence,
+  timing: Timing,
+): Outcome {
   const { digest, lineage, serial } = state.version;
   const same = record.current?.digest === digest;
   const current = same && record.current ? record.current : { digest, lineage, serial, publishedAt: timing.now };
   const settled = unlocked && isQuiet(current.publishedAt, timing);
   // Against the last settled version: the half-done ones in between may show the taint already.
   const known = new Set(record.tainted);
-  const failedApply = (same && record.failedApply) || (settled && state.tainted.some((each) => !known.has(each)));
+  const gainedTaint = settled && state.tainted.some((each) => !known.has(each));
+  const failedApply = gainedTaint || (record.failedApply && (same || sameBytes));
   const held = settled && !failedApply ? undefined : state.withHeld;
   const { backendId, modifiedAt } = state;
   return {
@@ -134,7 +152,8 @@ export function afterRead(previous: StateRecord, reading: Reading, timing: Timin
   const { before, result, after } = reading;
   const record = withLock({ ...previous, token: before.token ?? null }, after ?? before, timing);
   const unlocked = isUnchanged(reading) && !before.lock && !after?.lock;
-  if (result.kind === 'state') return afterState(record, result, unlocked, timing);
+  const sameBytes = isUnchanged(reading) && previous.status === 'loaded' && previous.token === before.token;
+  if (result.kind === 'state') return afterState(record, result, { unlocked, sameBytes }, timing);
   // Caught in the middle of a write: it says nothing about the state.
   if (!isUnchanged(reading)) return { record: { ...record, token: null } };
 

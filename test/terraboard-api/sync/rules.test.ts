@@ -224,6 +224,25 @@ describe('a restart', () => {
     expect([ready, whole.hosts]).toEqual([true, ['a', '(b)']]);
   });
 
+  test('under other redaction rules does not pass for the version after a failed apply', async () => {
+    const location = { type: 'sqlite', folder: tempFolder() } as const;
+    const { backend, cycle, close } = await started({ location });
+    const attributes = { id: '1', password: 'not-so-secret' };
+    const failed = [host('a'), { type: 'terraform_data', name: 'vm', attributes, tainted: true }];
+    backend.write(PATH, stateText(failed));
+    await cycle();
+    await close();
+
+    const sync = await openSync(backend, { location, redaction: { exempt: { names: ['password'] } } });
+    const digest = () => sync.published.states.get(ID)!.record.current!.digest;
+    const before = digest();
+    expect(await sync.cycle()).toMatchObject({ hosts: ['a', '(b)'], codes: ['removal-held'] });
+    expect(digest()).not.toBe(before);
+    backend.write(PATH, stateText(failed, { serial: 2 }));
+    expect(await sync.cycle()).toMatchObject({ hosts: ['a'], codes: [] });
+    await sync.close();
+  });
+
   test('drops a source that is no longer configured, and waits for a new one', async () => {
     expect(await restarted({ name: 'other' })).toMatchObject({ ready: false, after: { removed: [ID] } });
   });
