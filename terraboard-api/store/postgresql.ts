@@ -49,6 +49,7 @@ function createPool(url: string, access: Access): PostgresPool {
     query_timeout: 60_000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 5000,
+    // oxlint-disable-next-line typescript/no-misused-promises -- the pool awaits it, which its types do not say
     onConnect: (client) => client.query(sessionSettings(access)),
   });
   // A lost connection shows as the next query's error. Unheard, it would end the thread.
@@ -84,8 +85,12 @@ export async function openPostgresql(url: string, access: Access): Promise<Datab
   return {
     db,
     holdLock: () => holdLock(db),
-    releaseLock: async () => void (await sql`select pg_advisory_unlock_all()`.execute(db)),
-    scrub: async () => void (await sql`vacuum states, versions, packs, plans`.execute(db)),
+    async releaseLock() {
+      await sql`select pg_advisory_unlock_all()`.execute(db);
+    },
+    async scrub() {
+      await sql`vacuum states, versions, packs, plans`.execute(db);
+    },
     close: () => db.destroy(),
   };
 }
