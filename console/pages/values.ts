@@ -4,7 +4,7 @@ import { cohortsOf } from '../../awx-inventory/groups.js';
 import type { Application, Catalog, Member } from '../../core/catalog/catalog.js';
 import { memoise, remembered } from '../../core/catalog/collections.js';
 import { FILTER_NAMES } from '../../core/catalog/filter.js';
-import type { ValueList } from '../../core/model/pages.js';
+import { labelPair, type ValueList } from '../../core/model/pages.js';
 import { compareText } from '../../core/model/values.js';
 
 export const VALUE_FIELDS = [...FILTER_NAMES, 'labels', 'metric'];
@@ -13,7 +13,7 @@ const MOST_VALUES = 50;
 
 function valuesOf(member: Member, field: string): readonly string[] {
   const { labels = {}, metrics = {} } = member.fields;
-  if (field === 'labels') return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
+  if (field === 'labels') return Object.entries(labels).map(([key, value]) => labelPair(key, value));
   if (field === 'metric') return Object.keys(metrics);
   return [findGroupField(field === 'account' ? 'accounts' : field)?.read(member) ?? []].flat();
 }

@@ -71,10 +71,20 @@ export interface FleetSummary {
   findings: (Pick<Finding, 'code' | 'severity'> & { count: number })[];
 }
 
-/** GET /api/ui/values: what a filter can be set to. The values of `labels` are `key=value`. */
+/** GET /api/ui/values: what a filter can be set to. The values of `labels` are made by `labelPair`. */
 export interface ValueList {
   total: number;
   values: string[];
+}
+
+/** `key=value`, with an `=` or a backslash in the key escaped. */
+export function labelPair(key: string, value: string): string {
+  return `${key.replace(/[\\=]/g, '\\$&')}=${value}`;
+}
+
+export function parseLabelPair(pair: string): [key: string, value: string] {
+  const [, key = '', value = ''] = /^((?:\\.|[^\\=])*)=(.*)$/s.exec(pair) ?? [];
+  return [key.replace(/\\(.)/gs, '$1'), value];
 }
 
 /** GET /api/ui/targets: the start of what a route of HTTP SD gives. */

@@ -10,6 +10,9 @@ export interface Data<Value> {
   retry: () => void;
 }
 
+/** Asking again changes nothing about these. */
+export const REFUSALS = [400, 404, 409];
+
 interface Outcome<Value> {
   id?: string;
   value?: Value;
@@ -31,9 +34,15 @@ export function useData<Value>(
   const id = JSON.stringify(key);
   const [outcome, setOutcome] = useState<Outcome<Value>>({});
   const reload = useRef<() => void>();
+  const seenEpoch = useRef(epoch);
 
   // Before the effect below, so that the first render loads only once.
-  useEffect(() => reload.current?.(), [refresh !== 'never' && epoch, refresh === 'always' && heardAt]);
+  useEffect(() => {
+    const changed = seenEpoch.current !== epoch && refresh !== 'never';
+    const mayPass = outcome.error !== undefined && !hasStatus(outcome.error, ...REFUSALS);
+    seenEpoch.current = epoch;
+    if (changed || mayPass || refresh === 'always') reload.current?.();
+  }, [epoch, heardAt]);
 
   useEffect(() => {
     const stop = new AbortController();

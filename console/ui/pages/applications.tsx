@@ -38,10 +38,10 @@ function Name({ application }: { application: ApplicationSummary }): JSX.Element
 const COLUMNS: Column<ApplicationSummary>[] = [
   { title: 'Application', cell: (application) => <Name application={application} /> },
   { title: 'Environment', cell: ({ fields }) => fields.environment },
-  { title: 'Zone', cell: ({ fields }) => fields.zone },
-  { title: 'Deployment', cell: ({ fields }) => fields.deployment },
+  { title: 'Zone', spare: true, cell: ({ fields }) => fields.zone },
+  { title: 'Deployment', spare: true, cell: ({ fields }) => fields.deployment },
   { title: 'Hosts', fit: 'number', cell: ({ hosts }) => formatCount(hosts) },
-  { title: 'Exporters', fit: 'number', cell: ({ fields }) => Object.keys(fields.metrics ?? {}).length },
+  { title: 'Exporters', spare: true, fit: 'number', cell: ({ fields }) => Object.keys(fields.metrics ?? {}).length },
   { title: 'State', cell: ({ state }) => <StateLink id={state} /> },
 ];
 

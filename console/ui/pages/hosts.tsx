@@ -40,7 +40,7 @@ function Applications({ host }: { host: HostSummary }): JSX.Element {
 const COLUMNS: Column<HostSummary>[] = [
   ...HOST_COLUMNS,
   { title: 'Environment', cell: (host) => valuesOf(host, 'environment') || null },
-  { title: 'Zone', cell: (host) => valuesOf(host, 'zone') || null },
+  { title: 'Zone', spare: true, cell: (host) => valuesOf(host, 'zone') || null },
   { title: 'Applications', cell: (host) => <Applications host={host} /> },
 ];
 

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { labelPair, parseLabelPair } from '../../../core/model/pages.js';
 import { useAddress } from '../data/address.js';
 import { get } from '../data/api.js';
 import { FILTER_TITLES, filtersIn, LABEL_PREFIX, type Filters } from '../data/filters.js';
@@ -17,15 +18,12 @@ function LabelMenu({ filters }: { filters: Filters }): JSX.Element {
   const address = useAddress();
   const labels = Object.entries(filters).filter(([name]) => name.startsWith(LABEL_PREFIX));
   const chosen = labels.flatMap(([name, values]) =>
-    values.map((value) => `${name.slice(LABEL_PREFIX.length)}=${value}`),
+    values.map((value) => labelPair(name.slice(LABEL_PREFIX.length), value)),
   );
 
   function onChange(pairs: string[]): void {
     const changes: Record<string, string[]> = Object.fromEntries(labels.map(([name]) => [name, []]));
-    for (const pair of pairs) {
-      const [key, ...value] = pair.split('=');
-      (changes[LABEL_PREFIX + key] ??= []).push(value.join('='));
-    }
+    for (const [key, value] of pairs.map(parseLabelPair)) (changes[LABEL_PREFIX + key] ??= []).push(value);
     address.set(changes);
   }
 

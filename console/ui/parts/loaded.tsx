@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { ApiError, messageOf } from '../../../core/model/errors.js';
 import { hasStatus, useLive } from '../data/live.js';
-import type { Data } from '../data/use-data.js';
+import { REFUSALS, type Data } from '../data/use-data.js';
 import { Empty } from './empty.js';
 import './loaded.css';
 import { Notice } from './notice.js';
@@ -21,7 +21,7 @@ export function Skeleton(): JSX.Element {
 export function Failure({ error, retry }: Pick<Data<unknown>, 'error' | 'retry'>): JSX.Element {
   const title = error instanceof ApiError ? error.error : 'This could not be loaded';
   const details = error instanceof ApiError ? error.details : messageOf(error);
-  if (hasStatus(error, 400, 404, 409)) {
+  if (hasStatus(error, ...REFUSALS)) {
     return (
       <Empty icon="search" title={title}>
         {details}

@@ -4,8 +4,10 @@ import './table.css';
 export interface Column<Row> {
   title: string;
   cell: (row: Row) => ComponentChildren;
-  /** `tight` never wraps. `number` is tight and at the right. `wide` has a line of its own on a phone. */
-  fit?: 'tight' | 'number' | 'wide';
+  /** `tight` never wraps. `number` is tight and at the right. */
+  fit?: 'tight' | 'number';
+  /** Left out on a phone, where the row's own page tells it. */
+  spare?: boolean;
 }
 
 interface Props<Row> {
@@ -51,8 +53,8 @@ export function Table<Row>({ columns, rows, keyOf, sections }: Props<Row>): JSX.
           )}
           {run.map((row) => (
             <tr key={keyOf(row)}>
-              {columns.map(({ title, cell, fit }) => (
-                <td key={title} class={fit} data-title={title}>
+              {columns.map(({ title, cell, fit, spare }) => (
+                <td key={title} class={fit} data-title={title} data-spare={spare}>
                   {cell(row)}
                 </td>
               ))}

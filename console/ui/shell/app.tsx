@@ -21,7 +21,7 @@ function Shell(): JSX.Element {
   }, [subject]);
   useEffect(() => {
     if (wasPush) scrollTo(0, 0);
-  }, [subject, page === '/application' || query.page]);
+  }, [subject, query.page]);
 
   return (
     <div class="shell">

@@ -33,7 +33,7 @@ function Exporters({ metrics, scrape = {} }: ApplicationFields): JSX.Element {
           <li key={key}>
             <div class="grow">
               <span class="strong">{job}</span>
-              <div class="mono muted">{key}</div>
+              {key !== job && <div class="mono muted">{key}</div>}
             </div>
             <code>
               {scheme && `${scheme} `}:{port}

@@ -69,16 +69,17 @@ function Nodes({ title, nodes }: { title: string; nodes: readonly Node[] }): JSX
   );
 }
 
-interface WiresProps {
-  from: Shares;
-  to: Shares;
-  joins?: (from: number, to: number) => boolean;
+function curve(left: number, start: number, right: number, end: number): string {
+  const middle = (left + right) / 2;
+  return `M${left} ${start}C${middle} ${start} ${middle} ${end} ${right} ${end}`;
 }
 
-function Wires({ from, to, joins = () => true }: WiresProps): JSX.Element {
-  const curves = middlesOf(from).flatMap((start, left) =>
-    middlesOf(to).flatMap((end, right) => (joins(left, right) ? `M0 ${start}C55 ${start} 45 ${end} 100 ${end}` : [])),
-  );
+/** From the middle of each node to that of the next. Between two crowds they meet in one point, so that none cross. */
+function Wires({ from, to }: { from: readonly number[]; to: readonly number[] }): JSX.Element {
+  const curves =
+    from.length > 1 && to.length > 1
+      ? [...from.map((start) => curve(0, start, 55, 50)), ...to.map((end) => curve(55, 50, 100, end))]
+      : from.flatMap((start) => to.map((end) => curve(0, start, 100, end)));
   return (
     <div class="path-wires">
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
@@ -146,27 +147,24 @@ export function PathDiagram({ name, detail }: { name: string; detail: Applicatio
     return {
       icon: 'host',
       name: host.hostname,
-      detail: tone === 'good' ? valuesOf(host, 'ip') || 'no IP address' : condition,
+      detail: [valuesOf(host, 'ip'), tone !== 'good' && condition].filter(Boolean).join(' · '),
       href: pageUrl('/host', { name: host.hostname }),
       look: `tone-${tone}`,
     };
   });
   const hosts = withRest(shownHosts, total, 'host');
-  const isScraped = (at: number): boolean => (at < shownHosts.length ? detail.hosts[at]?.targets : jobs)?.length !== 0;
-  const outcomes = [jobs, groups].map(({ length }) => FRAME_LINES + Math.min(length, MOST.lines));
+  const atHosts = middlesOf(evenly(hosts));
+  const lists = [jobs, groups];
+  const outcomes = lists.map(({ length }) => FRAME_LINES + Math.min(length, MOST.lines));
 
   return (
     <figure class="path card" aria-label="From state to Prometheus and Ansible">
       <Nodes title="State" nodes={states} />
-      <Wires from={evenly(states)} to={[1]} />
+      <Wires from={middlesOf(evenly(states))} to={[50]} />
       <Nodes title="Application" nodes={[application]} />
-      <Wires from={[1]} to={evenly(hosts)} />
+      <Wires from={[50]} to={atHosts} />
       <Nodes title="Hosts" nodes={hosts} />
-      <Wires
-        from={evenly(hosts)}
-        to={outcomes}
-        joins={(host, outcome) => (outcome === 0 ? isScraped(host) : total > 0)}
-      />
+      <Wires from={atHosts} to={middlesOf(outcomes).filter((_, at) => lists[at]?.length)} />
       <Stage title="Discovered as" shares={outcomes}>
         <li>
           <Outcome icon="target" title="Prometheus jobs" unit="targets" tallies={jobs} />

@@ -39,6 +39,13 @@ export function viewQuery({ view, filters, address, port = NODE_EXPORTER_PORT, m
   };
 }
 
+/** Prometheus 2.42 gives `type` no default in HTTP SD, and would send the token without its scheme. */
+const AUTHORIZATION = [
+  '        authorization:',
+  '          type: Bearer',
+  '          credentials_file: /etc/prometheus/kabang.token',
+];
+
 const PROBE_RULES = `relabel_configs:
   - target_label: __param_module
     source_labels: [__meta_kabang_probe]
@@ -76,13 +83,13 @@ export function scrapeJob(scraping: Scraping): string {
   const pairs = Object.entries(viewQuery(scraping)).flatMap(([name, values]) => values.map((value) => [name, value]));
   const query = pairs.length > 0 ? `?${new URLSearchParams(pairs).toString()}` : '';
   const { name, rules } = jobOf(scraping);
-  const authorization = ['        authorization:', '          credentials_file: /etc/prometheus/kabang.token'];
+
   return [
     'scrape_configs:',
     `  - job_name: ${name}`,
     '    http_sd_configs:',
     `      - url: ${quoted(`${server}/http-sd${view === 'default' ? '' : `/${view}`}${query}`)}`,
-    ...(needsToken ? authorization : []),
+    ...(needsToken ? AUTHORIZATION : []),
     ...(rules?.split('\n').map((line) => `    ${line}`) ?? []),
     '',
   ].join('\n');

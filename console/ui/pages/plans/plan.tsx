@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Plan } from '../../../../core/model/terraboard.js';
 import { pageUrl, useAddress, usePaging } from '../../data/address.js';
-import { get } from '../../data/api.js';
+import { BASE_PATH, get } from '../../data/api.js';
 import { useData } from '../../data/use-data.js';
 import { Card } from '../../parts/card.js';
 import { ChangeFold, FEW_CHANGES, MARKS, Tallies, type Mark } from '../../parts/changes.js';
@@ -17,6 +17,8 @@ import { ParameterTabs } from '../../parts/tabs.js';
 import { formatTime } from '../../text/format.js';
 import { CiLink, PlanStates, PlanStatus, statesOfPlans } from './plan-facts.js';
 import { PLANNED_ACTIONS, plannedChanges, type PlannedAction, type PlannedChange } from './planned-changes.js';
+
+const MOST_JSON_CHARACTERS = 2_000_000;
 
 const PLAN_MARKS: Record<PlannedAction, Mark> = {
   create: { ...MARKS.added, word: 'to add' },
@@ -72,9 +74,14 @@ function Changes({ plan }: { plan: Plan }): JSX.Element {
 }
 
 function PlanJson({ plan }: { plan: Plan }): JSX.Element {
-  return (
-    <Snippet plain name="plan.json, redacted" text={useMemo(() => JSON.stringify(plan.plan_json, null, 2), [plan])} />
+  const text = useMemo(() => JSON.stringify(plan.plan_json, null, 2), [plan]);
+  if (text.length <= MOST_JSON_CHARACTERS) return <Snippet plain name="plan.json, redacted" text={text} />;
+  const download = (
+    <a class="control" href={`${BASE_PATH}/api/plans?planid=${plan.ID}`} download={`plan-${plan.ID}.json`}>
+      Download
+    </a>
   );
+  return <Empty icon="plan" title="This is too much JSON to show" action={download} />;
 }
 
 function Details({ plan }: { plan: Plan }): JSX.Element {
@@ -82,12 +89,13 @@ function Details({ plan }: { plan: Plan }): JSX.Element {
   return (
     <Card>
       <Facts
+        across
         facts={[
           ['State', states ? <PlanStates plan={plan} states={states} /> : '–'],
           ['Submitted', formatTime(plan.CreatedAt)],
           ['Terraform', plan.terraform_version],
           ['Remote', plan.git_remote],
-          ['Commit', plan.git_commit && <code>{plan.git_commit}</code>],
+          ['Commit', plan.git_commit && <code title={plan.git_commit}>{plan.git_commit.slice(0, 12)}</code>],
           ['Source', plan.source],
           ['CI', plan.ci_url && <CiLink url={plan.ci_url} />],
         ]}

@@ -44,9 +44,10 @@ function columnsFor(states: readonly StateSummary[]): Column<Plan>[] {
     },
     { title: 'Status', fit: 'tight', cell: (plan) => <PlanStatus plan={plan} /> },
     { title: 'State', cell: (plan) => <PlanStates plan={plan} states={states} /> },
-    { title: 'Terraform', fit: 'tight', cell: (plan) => plan.terraform_version || null },
+    { title: 'Terraform', spare: true, fit: 'tight', cell: (plan) => plan.terraform_version || null },
     {
       title: 'Commit',
+      spare: true,
       cell: ({ git_commit: commit, git_remote: remote }) => (
         <>
           <code>{commit.slice(0, 8)}</code>
@@ -56,6 +57,7 @@ function columnsFor(states: readonly StateSummary[]): Column<Plan>[] {
     },
     {
       title: 'Source',
+      spare: true,
       cell: ({ source, ci_url: url }) => (
         <>
           {source}

@@ -6,8 +6,10 @@ const [WIDTH, HEIGHT, MARGIN] = [88, 22, 3];
 /** One point for each version, oldest first. */
 export function Sparkline({ counts }: { counts: readonly number[] }): JSX.Element {
   const [least, most] = [Math.min(...counts), Math.max(...counts)];
-  const points = counts.map((count, at) => {
-    const across = counts.length > 1 ? at / (counts.length - 1) : 1;
+  // A single version is a level line.
+  const line = counts.length === 1 ? [least, most] : counts;
+  const points = line.map((count, at) => {
+    const across = at / (line.length - 1);
     const down = most > least ? (most - count) / (most - least) : 0.5;
     return [MARGIN + across * (WIDTH - 2 * MARGIN), MARGIN + down * (HEIGHT - 2 * MARGIN)] as const;
   });
