@@ -24,7 +24,7 @@ export function FirstHost(): JSX.Element {
   return (
     <div class="first-host">
       <Empty icon="host" tone="accent" title="Declare your first host">
-        No state that you can see declares one yet. This page shows it as soon as one does.
+        Nothing is declared yet. This page follows by itself after the apply.
       </Empty>
       <ol class="stack">
         <li>

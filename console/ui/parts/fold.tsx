@@ -30,6 +30,7 @@ export function ResourceAddress({ address, module }: { address: string; module: 
   return (
     <code class="fold-title">
       <span class="muted">{address.slice(0, cut)}</span>
+      <wbr />
       {address.slice(cut)}
     </code>
   );

@@ -93,6 +93,8 @@ export function Menu(props: Props): JSX.Element {
         class={chosen.length > 0 ? 'control chosen' : 'control'}
         type="button"
         aria-expanded={open}
+        // Safari gives a button no focus, so the menu would close on this press and open again on its click.
+        onMouseDown={(event) => open && event.preventDefault()}
         onClick={() => setOpen(!open)}
       >
         {title}

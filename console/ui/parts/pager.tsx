@@ -4,6 +4,11 @@ import { counted, formatCount } from '../text/format.js';
 import { Icon } from './icon.js';
 import './pager.css';
 
+function showTop({ currentTarget }: JSX.TargetedMouseEvent<HTMLElement>): void {
+  const card = currentTarget.closest('.card');
+  if (card && card.getBoundingClientRect().top < 0) card.scrollIntoView();
+}
+
 export function Pager({ total, noun, limit, offset }: Paging & { total: number; noun: string }): JSX.Element {
   const address = useAddress();
   const page = offset / limit + 1;
@@ -13,7 +18,7 @@ export function Pager({ total, noun, limit, offset }: Paging & { total: number; 
   function step(label: string, icon: 'left' | 'right', to: number): JSX.Element {
     const href = to >= 1 && to <= last ? address.href({ page: to > 1 ? to : undefined }) : undefined;
     return (
-      <a class="control" role="link" href={href} aria-disabled={!href} aria-label={label}>
+      <a class="control" role="link" href={href} aria-disabled={!href} aria-label={label} onClick={showTop}>
         <Icon name={icon} />
       </a>
     );

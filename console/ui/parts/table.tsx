@@ -32,36 +32,38 @@ function runsOf<Row>(rows: readonly Row[], nameOf: (row: Row) => string): [Row, 
 export function Table<Row>({ columns, rows, keyOf, sections }: Props<Row>): JSX.Element {
   const nameOf = sections?.name ?? ((): string => '');
   return (
-    <table class="table">
-      <thead>
-        <tr>
-          {columns.map(({ title, fit }) => (
-            <th key={title} scope="col" class={fit}>
-              {title}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      {runsOf(rows, nameOf).map((run) => (
-        <tbody key={nameOf(run[0])}>
-          {sections && (
-            <tr class="table-section">
-              <th scope="rowgroup" colSpan={columns.length}>
-                {sections.heading(run[0])}
+    <div class="table-frame">
+      <table class="table">
+        <thead>
+          <tr>
+            {columns.map(({ title, fit }) => (
+              <th key={title} scope="col" class={fit}>
+                {title}
               </th>
-            </tr>
-          )}
-          {run.map((row) => (
-            <tr key={keyOf(row)}>
-              {columns.map(({ title, cell, fit, spare }) => (
-                <td key={title} class={fit} data-title={title} data-spare={spare}>
-                  {cell(row)}
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      ))}
-    </table>
+            ))}
+          </tr>
+        </thead>
+        {runsOf(rows, nameOf).map((run) => (
+          <tbody key={nameOf(run[0])}>
+            {sections && (
+              <tr class="table-section">
+                <th scope="rowgroup" colSpan={columns.length}>
+                  {sections.heading(run[0])}
+                </th>
+              </tr>
+            )}
+            {run.map((row) => (
+              <tr key={keyOf(row)}>
+                {columns.map(({ title, cell, fit, spare }) => (
+                  <td key={title} class={fit} data-title={title} data-spare={spare}>
+                    {cell(row)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        ))}
+      </table>
+    </div>
   );
 }

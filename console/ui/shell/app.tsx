@@ -17,11 +17,10 @@ function Shell(): JSX.Element {
   const main = useRef<HTMLElement>(null);
 
   useEffect(() => {
-    if (wasPush) main.current?.focus({ preventScroll: true });
+    if (!wasPush) return;
+    scrollTo(0, 0);
+    main.current?.focus({ preventScroll: true });
   }, [subject]);
-  useEffect(() => {
-    if (wasPush) scrollTo(0, 0);
-  }, [subject, query.page]);
 
   return (
     <div class="shell">

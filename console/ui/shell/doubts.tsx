@@ -12,7 +12,8 @@ export function Doubts(): JSX.Element {
     return (
       <div class="doubts gone">
         <Notice tone="bad" title="The server does not answer.">
-          This is how things stood at {formatTime(heardAt)}. The page catches up when the server is back.
+          This is how things stood at {formatTime(heardAt)}. The page catches up when the server is back; reload it if a
+          sign-in has expired.
         </Notice>
       </div>
     );

@@ -40,7 +40,7 @@ export function Charts(): JSX.Element {
     },
   ];
   return (
-    <div class="columns">
+    <div class="columns charts">
       <Card title="Resource types">
         <Loaded data={types}>
           {(counts) => <Ring noun="resource" slices={slicesOf(counts, (type) => pageUrl('/search', { type }))} />}
