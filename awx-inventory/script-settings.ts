@@ -30,8 +30,9 @@ function refuseMisspelling(variable: string): void {
   if (name.startsWith('LABEL')) {
     throw new Error(`${variable} is not an option. Filter by label with KABANG_LABELS=key=value`);
   }
-  const near = closest(name, OWN_NAMES);
-  if (distance(name, near) <= (near.length > 6 ? 2 : 1)) {
+  const inFull = name.length >= 3 ? OWN_NAMES.find((each) => each.startsWith(name)) : undefined;
+  const near = inFull ?? closest(name, OWN_NAMES);
+  if (inFull || distance(name, near) <= (near.length > 6 ? 2 : 1)) {
     throw new Error(`${variable} is not an option. Did you mean ${PREFIX}${near}?`);
   }
 }

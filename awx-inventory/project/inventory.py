@@ -61,7 +61,9 @@ def refuse_misspelling(variable):
         return
     if name.startswith("KABANG_LABEL"):
         raise InventoryError(f"{variable} is not an option. Filter by label with KABANG_LABELS=key=value")
-    near = difflib.get_close_matches(name[len("KABANG_") :].lower(), SETTINGS.values(), 1, 0.8)
+    written = name[len("KABANG_") :].lower()
+    in_full = [each for each in SETTINGS.values() if len(written) >= 3 and each.startswith(written)]
+    near = in_full or difflib.get_close_matches(written, SETTINGS.values(), 1, 0.8)
     if near:
         raise InventoryError(f"{variable} is not an option. Did you mean KABANG_{near[0].upper()}?")
 

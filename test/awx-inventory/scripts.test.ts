@@ -81,6 +81,7 @@ function behavesAsScript(command: () => [string, string]) {
     [{ TERRABOARD_TOKEN: `${TOKEN}x` }, /token/i],
     [{ KABANG_RETRIES: 'many' }, 'retries must be a whole number'],
     [{ KABANG_ENVIRONMNET: 'prod' }, 'Did you mean KABANG_ENVIRONMENT'],
+    [{ KABANG_ENV: 'prod' }, 'Did you mean KABANG_ENVIRONMENT'],
     [{ KABANG_LABELS_TIER: 'web' }, 'KABANG_LABELS=key=value'],
     [{ KABANG_ENVIRONMENT: '' }, 'environment needs a value'],
     [{ KABANG_LABELS: '{}' }, 'labels must look like'],
