@@ -114,7 +114,7 @@ export function HostPage(): JSX.Element {
   const traits = host && (['ip', 'environment', 'zone'] as const).map((field) => valuesOf(host, field));
   return (
     <Page
-      title={host?.hostname ?? (name || 'Host')}
+      title={host?.hostname ?? name}
       trail={[['Hosts', pageUrl('/hosts')]]}
       badges={condition && <Badge tone={tone}>{condition}</Badge>}
       lead={traits?.filter(Boolean).join(' · ')}

@@ -1,7 +1,7 @@
 import type { FunctionComponent, JSX } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
 import type { PagePath } from '../../../core/model/pages.js';
-import { pageUrl } from '../data/address.js';
+import { pageUrl, useAddress } from '../data/address.js';
 import { useLive } from '../data/live.js';
 import { ApplicationPage } from '../pages/application/application.js';
 import { ApplicationsPage } from '../pages/applications.js';
@@ -21,20 +21,20 @@ import { Empty } from '../parts/empty.js';
 import { Failure } from '../parts/loaded.js';
 import { Page } from '../parts/page.js';
 
-/** A page of the fleet waits until there is one. A page of states needs the scope `read`. */
-const PAGES: Record<PagePath, readonly [needs: 'fleet' | 'states', FunctionComponent]> = {
+/** A page of the fleet waits until there is one. A page of states needs the scope `read`. Some need a parameter. */
+const PAGES: Record<PagePath, readonly [needs: 'fleet' | 'states', FunctionComponent, parameter?: string]> = {
   '/': ['fleet', OverviewPage],
   '/applications': ['fleet', ApplicationsPage],
-  '/application': ['fleet', ApplicationPage],
+  '/application': ['fleet', ApplicationPage, 'id'],
   '/hosts': ['fleet', HostsPage],
-  '/host': ['fleet', HostPage],
+  '/host': ['fleet', HostPage, 'name'],
   '/findings': ['fleet', FindingsPage],
   '/connect': ['fleet', ConnectPage],
   '/states': ['states', StatesPage],
-  '/state': ['states', StatePage],
+  '/state': ['states', StatePage, 'id'],
   '/search': ['states', SearchPage],
   '/plans': ['states', PlansPage],
-  '/plan': ['states', PlanPage],
+  '/plan': ['states', PlanPage, 'id'],
 };
 
 function DeadEnd({ heading, ...empty }: { heading: string } & Parameters<typeof Empty>[0]): JSX.Element {
@@ -67,6 +67,7 @@ function NotReady({ reason }: { reason: string }): JSX.Element {
 
 export function CurrentPage({ path }: { path: string }): JSX.Element {
   const { viewer, waiting } = useLive().pulse;
+  const address = useAddress();
   const [error, retry] = useErrorBoundary() as [unknown, () => void];
   if (error) {
     return (
@@ -77,9 +78,10 @@ export function CurrentPage({ path }: { path: string }): JSX.Element {
       </Page>
     );
   }
-  if (!Object.hasOwn(PAGES, path))
+  const [needs, Content, parameter] = PAGES[path as PagePath] ?? [];
+  if (!Content || (parameter && !address.text(parameter))) {
     return <DeadEnd heading="Not found" icon="search" title="No page has this address" />;
-  const [needs, Content] = PAGES[path as PagePath];
+  }
   if (needs === 'fleet' && waiting !== null) return <NotReady reason={waiting} />;
   if (needs === 'states' && !viewer.reads_states) {
     return (

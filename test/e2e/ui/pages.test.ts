@@ -133,8 +133,10 @@ describeWith(['chromium'], 'the pages', () => {
     test('what does not exist says so', async () => {
       await tab.visit('/host?name=ledger-1');
       expect(await tab.text()).toMatch(/No such host.*Near names: .*ledger-01/s);
-      await tab.visit('/no/such/page');
-      expect(await tab.text()).toContain('No page has this address');
+      for (const path of ['/no/such/page', '/host']) {
+        await tab.visit(path);
+        expect(await tab.text()).toContain('No page has this address');
+      }
     });
   });
 

@@ -42,7 +42,7 @@ function Summary({ state }: { state: StateSummary }): JSX.Element {
   return (
     <>
       {reason && (
-        <Notice tone={status === 'failed' ? 'bad' : 'warn'} title={`Not loaded: ${status}.`}>
+        <Notice tone={status === 'failed' ? 'bad' : 'warn'} title="Not loaded:">
           {reason}
         </Notice>
       )}
