@@ -11,8 +11,10 @@ export function benchFile(name: string): string {
   return fileURLToPath(new URL(name, import.meta.url));
 }
 
+/** The second of two runs, so that it finds the files in the page cache, as the server does after it. */
 export async function floorOf(folder: string): Promise<number> {
-  return Number(await succeed(process.execPath, [benchFile('floor.js'), folder]));
+  const run = (): Promise<string> => succeed(process.execPath, [benchFile('floor.js'), folder]);
+  return Number(await run().then(run));
 }
 
 export async function bytesAt(url: string): Promise<Buffer | undefined> {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { anyOf } from '../core/server/parameters.js';
 import type { Catalog } from '../core/catalog/catalog.js';
 import { confine } from '../core/catalog/confine.js';
 import { someOf } from '../core/catalog/phrases.js';
@@ -28,10 +29,6 @@ const MAX_LIMIT = 10_000;
 
 const config = { scope: 'discovery' } as const;
 const tags = ['Fleet'];
-
-function anyOf<Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodType<z.output<Item>[]>> {
-  return z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item)).optional();
-}
 
 const count = z
   .string()

@@ -35,8 +35,13 @@ function fileAt(path: string): URL {
   return new URL(path, import.meta.url);
 }
 
-/** Resolves once what the store holds can be served. The sources are read from then on. */
-export async function startService(location: StoreLocation, settings: SyncSettings, log: Log): Promise<Service> {
+/** Resolves once what the store holds can be served. The sources are read once `mayRead` has resolved. */
+export async function startService(
+  location: StoreLocation,
+  settings: SyncSettings,
+  log: Log,
+  mayRead: Promise<void>,
+): Promise<Service> {
   const { redaction, machines } = settings;
   const sources = await openSources(settings);
   const callsPerThread = CALLS_PER_DATABASE_THREAD;
@@ -51,7 +56,7 @@ export async function startService(location: StoreLocation, settings: SyncSettin
 
   const published = new Published(store.service);
   const parts = { settings, sources, store: store.service, ingester: ingester.service, published, log };
-  const replica = new Replica(parts, location.type === 'postgresql');
+  const replica = new Replica(parts, location.type === 'postgresql', mayRead);
 
   async function closeInOrder(): Promise<void> {
     await replica.stop();

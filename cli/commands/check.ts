@@ -9,7 +9,7 @@ Exits 1 if there is an error; with --plan, only if there is a new one.
   terraform show -json tfplan | kabang check --plan - --state prod/web.tfstate --format markdown`;
 
 export function register(program: Command): void {
-  addFleetOptions(program.command('check').description("List the fleet's findings, or what a plan would change"))
+  addFleetOptions(program.command('check').description("list the fleet's findings, or what a plan would change"))
     .option('--plan <file>', 'the output of "terraform show -json" for a plan, or - for standard input')
     .option('--state <id>', 'the state that the plan changes, as SOURCE/PATH')
     .addOption(

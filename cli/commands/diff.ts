@@ -11,7 +11,7 @@ Exits 1 if a target, label, host, group or group member is lost, or an address c
 export function register(program: Command): void {
   const command = program
     .command('diff')
-    .description('Compare file SD and Ansible inventory files with what Kabang serves')
+    .description('compare file SD and Ansible inventory files with what Kabang serves')
     .usage('[options] <file...> [path...]')
     .argument('<file>', 'Prometheus file SD or Ansible inventories, told apart by content')
     .option(

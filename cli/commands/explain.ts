@@ -12,7 +12,7 @@ Exits 1 if there is no such host, and says why.
 export function register(program: Command): void {
   const command = program
     .command('explain')
-    .description('Trace one host from its declaration to its targets and groups')
+    .description('trace one host from its declaration to its targets and groups')
     .argument('<host>', 'a hostname or an IP address');
   addFleetOptions(command)
     .option('--prometheus-url <url>', 'also ask this Prometheus whether it scrapes each target')

@@ -15,7 +15,7 @@ What cannot be carried over is listed on stderr.
 export function register(program: Command): void {
   const parent = program
     .command('import')
-    .description('Turn file SD, inventories or a Terraboard configuration into Kabang form');
+    .description('turn file SD, inventories or a Terraboard configuration into Kabang form');
   for (const [name, files] of Object.entries(KINDS)) {
     parent
       .command(name)

@@ -12,7 +12,7 @@ function collect(value: string, earlier: string[] = []): string[] {
 }
 
 export function register(program: Command): void {
-  addFleetOptions(program.command('wait').description('Block until hosts are published'))
+  addFleetOptions(program.command('wait').description('block until hosts are published'))
     .requiredOption(
       '--host <name[=ip]>',
       'a host to wait for, and the IP address that it must have; repeatable',

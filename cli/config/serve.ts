@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { booleanSetting, countSetting, durationSetting } from '../../core/model/settings.js';
 import { DEFAULT_MAX_LONG_POLLS } from '../../core/server/settings.js';
 import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
+import { databaseAddress } from '../../terraboard-api/sources/settings.js';
 import { machineSettings } from '../../terraboard-api/state/machines.js';
 import { redactionSettings } from '../../terraboard-api/state/redact.js';
 import { UsageError } from '../program.js';
@@ -46,15 +47,7 @@ const MAX_DOCUMENT_MIB = 511;
 const MAX_INTERVAL_MS = 24 * 86_400_000;
 
 export const serveKeys = {
-  'database-url': z
-    .string()
-    .regex(/^postgres(?:ql)?:\/\//, 'must look like postgres://USER:PASSWORD@HOST/DATABASE')
-    // The driver would take the rest of the password for the database, and name it in its errors.
-    .refine(
-      (url) => !/^\w+:\/\/[^/?#]*[/#][^?]*@/.test(url),
-      'must have any of % / ? # @ in its password percent-encoded',
-    )
-    .optional(),
+  'database-url': databaseAddress.optional(),
   interval: durationSetting
     .refine((ms) => ms > 0 && ms <= MAX_INTERVAL_MS, 'must be more than 0 and at most 24d')
     .prefault('10s'),

@@ -1,10 +1,11 @@
 // The configuration and the store, as `kabang serve` would find them on this machine.
 import { X509Certificate } from 'node:crypto';
+import { counted } from '../../console/reports/report.js';
 import { messageOf } from '../../core/model/errors.js';
 import { inspectStore } from '../../terraboard-api/store/inspect.js';
 import type { ServeConfig } from '../config/serve.js';
 import { storeLocation } from '../service-settings.js';
-import { count, failed, ok, warning, type Outcome, type Result } from './report.js';
+import { failed, ok, warning, type Outcome, type Result } from './report.js';
 
 const RENEW_WITHIN_MS = 14 * 86_400_000;
 
@@ -18,14 +19,14 @@ function judgeCertificate(pem: string): Outcome {
 }
 
 export function describeConfiguration({ sources, server }: ServeConfig): Result[] {
-  const summary = ok(`${count(sources.length, 'source')}, ${count(server.tokens?.length ?? 0, 'token')}`);
+  const summary = ok(`${counted(sources.length, 'source')}, ${counted(server.tokens?.length ?? 0, 'token')}`);
   return server.tls ? [summary, { name: 'certificate', ...judgeCertificate(server.tls.cert) }] : [summary];
 }
 
 export async function checkStore(config: ServeConfig): Promise<Result[]> {
   try {
     const { description, format, states } = await inspectStore(storeLocation(config));
-    return [ok(`${description}: ${format === 0 ? 'will be created at the first start' : count(states, 'state')}`)];
+    return [ok(`${description}: ${format === 0 ? 'will be created at the first start' : counted(states, 'state')}`)];
   } catch (error) {
     const fix = config.databaseUrl
       ? 'Check database-url, that the database is up, and that its user may create a schema.'

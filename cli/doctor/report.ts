@@ -33,10 +33,6 @@ export function failed(message: string, fix: string): Outcome {
   return { status: 'failed', message, fix };
 }
 
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
-}
-
 function titleOf({ layer, name }: Check): string {
   return name === undefined ? layer : `${layer}, ${name}`;
 }

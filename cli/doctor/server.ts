@@ -1,10 +1,11 @@
 // A running server, asked what Prometheus and AWX ask it.
+import { counted } from '../../console/reports/report.js';
 import { httpFeed } from '../../core/client/feed.js';
 import { WRONG_SERVER_HINT, type Api } from '../../core/client/request.js';
 import { ApiError, messageOf } from '../../core/model/errors.js';
 import type { Status } from '../../core/model/status.js';
 import { isObject } from '../../core/model/values.js';
-import { count, failed, ok, skipped, warning, type Outcome, type Result } from './report.js';
+import { failed, ok, skipped, warning, type Outcome, type Result } from './report.js';
 
 const RUN_CHECK = 'Run "kabang check" to see what keeps them out.';
 
@@ -67,7 +68,7 @@ export async function checkApi(api: Api): Promise<Result[]> {
     const { states, findings } = await httpFeed(api).next(undefined);
     // A token without `read` learns of a failing source only here.
     const error = findings.find(({ severity }) => severity === 'error');
-    return error ? failed(error.message, error.fix) : ok(count(states.length, 'state'));
+    return error ? failed(error.message, error.fix) : ok(counted(states.length, 'state'));
   });
   return [alive, ...status, { name: 'resources', ...resources }];
 }
@@ -79,7 +80,7 @@ export function checkHttpSd(api: Api): Promise<Outcome> {
       isObject(group) && Array.isArray(group.targets);
     if (!Array.isArray(groups) || !groups.every(isGroup)) return foreign(api, '/http-sd');
     const targets = groups.reduce((sum, group) => sum + group.targets.length, 0);
-    if (targets > 0) return ok(`${count(targets, 'target')} in ${count(groups.length, 'group')}`);
+    if (targets > 0) return ok(`${counted(targets, 'target')} in ${counted(groups.length, 'group')}`);
     return warning('no targets', `A target is a host that joins an application. ${RUN_CHECK}`);
   });
 }
@@ -88,6 +89,6 @@ export function checkInventory(api: Api): Promise<Outcome> {
   return attempt(async () => {
     const inventory = await api.request('/inventory');
     const hosts = isObject(inventory) && isObject(inventory._meta) && inventory._meta.hostvars;
-    return isObject(hosts) ? ok(count(Object.keys(hosts).length, 'host')) : foreign(api, '/inventory');
+    return isObject(hosts) ? ok(counted(Object.keys(hosts).length, 'host')) : foreign(api, '/inventory');
   });
 }

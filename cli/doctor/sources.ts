@@ -1,13 +1,14 @@
 // A source's rights, tried one by one: to list, to read, to see locks, and to list versions.
-import pLimit from 'p-limit';
+import { counted } from '../../console/reports/report.js';
 import { formatDuration } from '../../core/model/duration.js';
 import { messageOf } from '../../core/model/errors.js';
+import { mapParallel } from '../../terraboard-api/sources/parallel.js';
 import { openSource, type OpenedSource, type SourceSettings } from '../../terraboard-api/sources/registry.js';
 import type { ListedState, Listing, Source } from '../../terraboard-api/sources/source.js';
 import { readDocument } from '../../terraboard-api/state/read.js';
 import { createRedactor } from '../../terraboard-api/state/redact.js';
 import type { ServeConfig } from '../config/serve.js';
-import { count, failed, ok, skipped, warning, type Outcome, type Result } from './report.js';
+import { failed, ok, skipped, warning, type Outcome, type Result } from './report.js';
 
 /** Rights are granted by prefix, so a spread shows them. `kabang check` reads every state. */
 const SAMPLE = 20;
@@ -39,7 +40,7 @@ function listFix({ type }: SourceSettings): string {
 
 function judgeListing({ states, gaps = [] }: Listing, { settings }: Trial): Outcome {
   if (gaps.length > 0) return failed(gaps.slice(0, 3).join('; '), `${listFix(settings)} Or exclude that part.`);
-  if (states.length > 0) return ok(count(states.length, 'state'));
+  if (states.length > 0) return ok(counted(states.length, 'state'));
   return warning('no states', 'If some are expected, check the path or prefix, and include and exclude.');
 }
 
@@ -61,12 +62,11 @@ async function tryReading(source: Source, states: readonly ListedState[], trial:
     }
   }
 
-  const limit = pLimit(trial.settings.concurrency);
-  const outcomes = await Promise.all(sample.map((state) => limit(tryOne, state)));
+  const outcomes = await mapParallel(sample, trial.settings.concurrency, tryOne);
   const [failure, ...others] = outcomes.filter(({ status }) => status === 'failed');
   if (failure) return { ...failure, message: failure.message + (others.length ? ` (and ${others.length} more)` : '') };
   const read = outcomes.filter(({ status }) => status === 'ok').length;
-  if (read > 0) return ok(`${count(read, 'state')} of ${sample.length} tried`);
+  if (read > 0) return ok(`${counted(read, 'state')} of ${sample.length} tried`);
   return warning(`no state among the ${sample.length} tried`, 'Point the source, or its include, at the states.');
 }
 
@@ -123,6 +123,5 @@ async function checkSource(trial: Trial): Promise<Result[]> {
 }
 
 export async function checkSources(config: ServeConfig): Promise<Result[]> {
-  const limit = pLimit(SOURCES_AT_ONCE);
-  return (await Promise.all(config.sources.map((settings) => limit(checkSource, { config, settings })))).flat();
+  return (await mapParallel(config.sources, SOURCES_AT_ONCE, (settings) => checkSource({ config, settings }))).flat();
 }

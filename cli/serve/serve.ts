@@ -17,8 +17,13 @@ const WORTH_TRYING = {
 export async function serve(config: ServeConfig): Promise<void> {
   const log = createLog(config.log);
   const stop = stopRequested();
+  let beginReading = (): void => {};
+  const mayRead = new Promise<void>((resolve) => (beginReading = resolve));
   // The routes load while the store's thread starts.
-  const starting = Promise.all([startService(storeLocation(config), syncSettings(config), log), import('./app.js')]);
+  const starting = Promise.all([
+    startService(storeLocation(config), syncSettings(config), log, mayRead),
+    import('./app.js'),
+  ]);
   const started = await Promise.race([starting, stop]);
   if (typeof started === 'string') {
     // A start can wait long for the database. Nothing is served yet, and each write to the store is all or nothing.
@@ -27,6 +32,8 @@ export async function serve(config: ServeConfig): Promise<void> {
   }
   const [service, { buildApp }] = started;
   const fleet = followFleet(service.published, log);
+  // After a restart, the stored fleet comes before the news: listing thousands of states would delay it.
+  void Promise.resolve(fleet.catchingUp()).then(beginReading);
   try {
     const app = await buildApp({ config, service, fleet, log });
     try {

@@ -2,9 +2,10 @@
 import type { Output } from '../../core/model/history.js';
 import type { Resource } from '../../core/model/resources.js';
 import { parseExact } from '../state/json.js';
-import { decompress, splitHashes, unpack, type TypeSummary } from '../store/packing.js';
+import { visitInstances } from '../store/contents.js';
+import { decompress, splitHashes, type TypeSummary } from '../store/packing.js';
 import type { Db } from '../store/tables.js';
-import { inBatches, type VersionRow } from './versions.js';
+import type { VersionRow } from './versions.js';
 
 async function columnOf(db: Db, { id }: VersionRow, column: 'instances' | 'outputs' | 'summary'): Promise<Uint8Array> {
   const row = await db.selectFrom('versions').select(column).where('id', '=', id).executeTakeFirst();
@@ -30,25 +31,6 @@ export async function summaryOf(db: Db, version: VersionRow): Promise<TypeSummar
 
 export function parseLine(line: string): Resource {
   return parseExact(line) as Resource;
-}
-
-/** Visits some instances of a state, each once and in no order. */
-export async function visitInstances(
-  db: Db,
-  state: string,
-  hashes: Iterable<string>,
-  visit: (line: string, hash: string) => void,
-): Promise<void> {
-  const wanted = new Set(hashes);
-  if (wanted.size === 0) return;
-  const packs = await db.selectFrom('packs').select(['id', 'hashes']).where('state', '=', state).execute();
-  const needed = packs.filter((pack) => splitHashes(pack.hashes).some((hash) => wanted.has(hash)));
-  for (const ids of inBatches(needed.map(({ id }) => id))) {
-    for (const pack of await db.selectFrom('packs').select(['hashes', 'data']).where('id', 'in', ids).execute()) {
-      for (const [hash, line] of unpack(pack)) if (wanted.delete(hash)) visit(line, hash);
-    }
-  }
-  if (wanted.size > 0) throw new Error(`the store lacks an instance of ${state}`);
 }
 
 /** The lines that only one of two versions has. What they share is never read. */

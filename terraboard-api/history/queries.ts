@@ -1,14 +1,11 @@
 // The parameters of the native routes. An unknown one, or a malformed value, is a 400 that names it.
 import { z } from 'zod';
+import { anyOf } from '../../core/server/parameters.js';
 import { STATE_STATUSES } from '../../core/model/history.js';
 import { countSetting, listSetting } from '../../core/model/settings.js';
 
 const ANY_OF = 'Exact; repeat for any of';
 const DEFAULT_VERSION = 'By default the current version, or the last of a state that is gone';
-
-function anyOf<Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodType<z.output<Item>[]>> {
-  return z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item)).optional();
-}
 
 function limit(fallback: number, most: number): z.ZodDefault<z.ZodType<number>> {
   const bounded = countSetting.pipe(z.number().max(most, `must be at most ${most}`));

@@ -7,7 +7,8 @@ import { isContainer, stringifyExact } from '../state/json.js';
 import { headOf, shortHash, type TypeSummary } from '../store/packing.js';
 import type { Db } from '../store/tables.js';
 import { like, type Like } from './like.js';
-import { hashesOf, parseLine, summaryOf, visitInstances } from './parts.js';
+import { hashesOf, parseLine, summaryOf } from './parts.js';
+import { visitInstances } from '../store/contents.js';
 import { sortedJson } from './sorted-json.js';
 import type { VersionRow } from './versions.js';
 

@@ -2,7 +2,7 @@
 import { sql, type Expression, type ExpressionBuilder, type SqlBool } from 'kysely';
 import type { Version } from '../../core/model/history.js';
 import { compareText } from '../../core/model/values.js';
-import type { Db, Tables } from '../store/tables.js';
+import { keyBatches, type Db, type Tables } from '../store/tables.js';
 
 export interface VersionRow {
   id: number;
@@ -22,14 +22,6 @@ export interface VersionRow {
 }
 
 type Condition = (where: ExpressionBuilder<Tables, 'versions' | 'states'>) => Expression<SqlBool>;
-
-/** Well under the number of parameters that either database takes in one statement. */
-const KEYS_PER_QUERY = 1000;
-
-export function inBatches<Key>(keys: readonly Key[]): Key[][] {
-  const length = Math.ceil(keys.length / KEYS_PER_QUERY);
-  return Array.from({ length }, (_, at) => keys.slice(at * KEYS_PER_QUERY, (at + 1) * KEYS_PER_QUERY));
-}
 
 /** Oldest first. Some backends tell the time only to the second, and some not at all. */
 export function compareAge(a: VersionRow, b: VersionRow): number {
@@ -62,7 +54,7 @@ export function currentVersions(db: Db): Promise<VersionRow[]> {
 /** The versions of each state, oldest first. The current one is last, whatever a backend's clock has said. */
 export async function historiesOf(db: Db, states: readonly string[]): Promise<Map<string, VersionRow[]>> {
   const histories = new Map<string, VersionRow[]>(states.map((state) => [state, []]));
-  for (const batch of inBatches([...histories.keys()])) {
+  for (const batch of keyBatches([...histories.keys()])) {
     const rows = await versionsWhere(db, (where) => where('state', 'in', batch));
     for (const row of rows.sort((a, b) => a.current - b.current)) histories.get(row.state)?.push(row);
   }

@@ -11,7 +11,10 @@ export const databaseAddress = z
   .string()
   .regex(/^postgres(?:ql)?:\/\//, { error: 'must be a URL that starts with postgres://', abort: true })
   // Otherwise a part of the password would be taken for the host or the database, and quoted in errors.
-  .refine((url) => !/^\w+:\/\/[^@]*:[^@]*[/?#][^=]*@/.test(url), 'percent-encode any "/", "?" or "#" in its password');
+  .refine(
+    (url) => !/^\w+:\/\/[^@]*:[^@]*[/?#][^=]*@/.test(url),
+    'must have any of / ? # in its password percent-encoded',
+  );
 const aesKey = z.base64('must be 32 bytes in base64').length(44, 'must be 32 bytes in base64');
 const period = durationSetting.refine((milliseconds) => milliseconds > 0, 'must be longer than 0');
 const names = listSetting.refine((list) => list.length > 0, 'must name at least one');

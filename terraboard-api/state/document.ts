@@ -1,12 +1,5 @@
+import type { Output } from '../../core/model/history.js';
 import type { Resource } from '../../core/model/resources.js';
-
-export interface Output {
-  name: string;
-  /** `""` for the root module, the only one with outputs in format 4. */
-  module: string;
-  sensitive: boolean;
-  value: unknown;
-}
 
 /**
  * A state with its secrets already removed. Attributes have the shape that the file gave them. A number that a double

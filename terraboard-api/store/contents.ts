@@ -1,9 +1,29 @@
 // Reads a version back.
 import type { Resource } from '../../core/model/resources.js';
-import type { Output, State } from '../state/document.js';
+import type { Output } from '../../core/model/history.js';
+import type { State } from '../state/document.js';
 import { parseExact } from '../state/json.js';
 import { decompress, splitHashes, unpack } from './packing.js';
-import type { Db } from './tables.js';
+import { keyBatches, type Db } from './tables.js';
+
+/** Visits some instances of a state, each once and in no order. */
+export async function visitInstances(
+  db: Db,
+  state: string,
+  hashes: Iterable<string>,
+  visit: (line: string, hash: string) => void,
+): Promise<void> {
+  const wanted = new Set(hashes);
+  if (wanted.size === 0) return;
+  const packs = await db.selectFrom('packs').select(['id', 'hashes']).where('state', '=', state).execute();
+  const needed = packs.filter((pack) => splitHashes(pack.hashes).some((hash) => wanted.has(hash)));
+  for (const ids of keyBatches(needed.map(({ id }) => id))) {
+    for (const pack of await db.selectFrom('packs').select(['hashes', 'data']).where('id', 'in', ids).execute()) {
+      for (const [hash, line] of unpack(pack)) if (wanted.delete(hash)) visit(line, hash);
+    }
+  }
+  if (wanted.size > 0) throw new Error(`the store lacks an instance of ${state}`);
+}
 
 /** A version's instances in order, each as one line of JSON. */
 export async function readLines(db: Db, version: number): Promise<string[]> {
@@ -14,18 +34,9 @@ export async function readLines(db: Db, version: number): Promise<string[]> {
     .executeTakeFirst();
   if (!row) throw new Error(`version ${version} is no longer in the store`);
   const wanted = splitHashes(row.instances);
-  const lines = new Map<string, string | undefined>(wanted.map((hash) => [hash, undefined]));
-
-  const packs = await db.selectFrom('packs').select(['id', 'hashes']).where('state', '=', row.state).execute();
-  for (const { id } of packs.filter(({ hashes }) => splitHashes(hashes).some((hash) => lines.has(hash)))) {
-    const pack = await db.selectFrom('packs').select(['hashes', 'data']).where('id', '=', id).executeTakeFirstOrThrow();
-    for (const [hash, line] of unpack(pack)) if (lines.has(hash)) lines.set(hash, line);
-  }
-  return wanted.map((hash) => {
-    const line = lines.get(hash);
-    if (line === undefined) throw new Error(`the store lacks an instance of ${row.state}`);
-    return line;
-  });
+  const lines = new Map<string, string>();
+  await visitInstances(db, row.state, wanted, (line, hash) => lines.set(hash, line));
+  return wanted.map((hash) => lines.get(hash) as string);
 }
 
 export async function readState(db: Db, version: number): Promise<State> {

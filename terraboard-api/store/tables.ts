@@ -74,3 +74,11 @@ export type Db = Kysely<Tables>;
 export function asKey(text: string): string {
   return text.slice(0, 512).toWellFormed().replaceAll('\0', '\uFFFD');
 }
+
+/** Well under the number of parameters that either database takes in one statement. */
+const KEYS_PER_QUERY = 1000;
+
+export function keyBatches<Key>(keys: readonly Key[]): Key[][] {
+  const length = Math.ceil(keys.length / KEYS_PER_QUERY);
+  return Array.from({ length }, (_, at) => keys.slice(at * KEYS_PER_QUERY, (at + 1) * KEYS_PER_QUERY));
+}

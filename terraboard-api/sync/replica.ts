@@ -1,5 +1,5 @@
 // Of the processes that share a store, one syncs. All of them follow the store, and any can take over.
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { messageOf } from '../../core/model/errors.js';
 import { configureStore } from './configure.js';
 import type { SyncParts, Term } from './context.js';
@@ -28,10 +28,11 @@ export class Replica {
   private beating: Promise<void> | undefined;
   private lastFailure: string | undefined;
 
-  /** `shared` says whether other processes can use the store. */
+  /** `shared` says whether other processes can use the store. No source is read before `mayRead` resolves. */
   constructor(
     private readonly parts: SyncParts,
     private readonly shared: boolean,
+    private readonly mayRead = Promise.resolve(),
   ) {}
 
   get syncing(): boolean {
@@ -90,7 +91,9 @@ export class Replica {
     const term = { ...this.parts, term: number, signal: ending.signal };
     await configureStore(term);
     if (this.shared) term.log.info('this replica now syncs');
-    const work = Promise.all([...term.sources.map((source) => followSource(term, source)), expireVersions(term)]);
+    const work = Promise.race([this.mayRead, once(ending.signal, 'abort')]).then(() =>
+      Promise.all([...term.sources.map((source) => followSource(term, source)), expireVersions(term)]),
+    );
     this.leading = { term: number, end: () => (ending.abort(), work) };
   }
 

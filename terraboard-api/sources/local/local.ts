@@ -5,7 +5,7 @@ import { mapParallel } from '../parallel.js';
 import type { SettingsOf } from '../settings.js';
 import { SourceError, type Listing, type Source, type SourceContext } from '../source.js';
 import { causeOf, describeState, readState } from './files.js';
-import { PARALLEL_CALLS, walk } from './walk.js';
+import { PARALLEL_CALLS, walk, type Walk } from './walk.js';
 import { FolderWatcher } from './watcher.js';
 
 export function openLocal(settings: SettingsOf<'local'>, context: SourceContext): Source {
@@ -24,12 +24,15 @@ export function openLocal(settings: SettingsOf<'local'>, context: SourceContext)
     return { root: dirname(configured), scope: { ...context, accepts, enters: () => false } };
   }
 
-  async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
+  async function find(signal: AbortSignal, paths?: readonly string[]): Promise<Walk & { root: string }> {
     const { root, scope } = await locate();
     watcher ??= startWatcher?.(root, scope);
-    const { candidates, gaps } = paths
-      ? { candidates: paths.filter(scope.accepts).map((path) => ({ path, hasLock: true })), gaps: [] }
-      : await walk(root, scope, signal, (folder) => watcher?.follow(folder));
+    if (!paths) return { root, ...(await walk(root, scope, signal, (folder) => watcher?.follow(folder))) };
+    return { root, candidates: paths.filter(scope.accepts).map((path) => ({ path, hasLock: true })), gaps: [] };
+  }
+
+  async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
+    const { root, candidates, gaps } = await find(signal, paths);
     const states = await mapParallel(candidates, PARALLEL_CALLS, ({ path, hasLock }) => {
       signal.throwIfAborted();
       return describeState(root, path, hasLock);
@@ -45,7 +48,7 @@ export function openLocal(settings: SettingsOf<'local'>, context: SourceContext)
       watcher = undefined;
       startWatcher = (root, scope) => new FolderWatcher(root, scope, changed, signal);
       // Watches are set by walking. If this walk fails, so does the next listing, which reports it.
-      list(signal).catch(() => undefined);
+      find(signal).catch(() => undefined);
     },
   };
 }

@@ -172,7 +172,7 @@ describe('a mistake is named with its line, and no value is repeated', () => {
     ['\ndatabase-url: ${UNSET}', ':3: the environment variable UNSET is not set'],
     ['database-url: ${constructor}', 'constructor is not set'],
     ['database-url: a${hunter2', ':2: "${" must start a ${VARIABLE}'],
-    ['database-url: mysql://a:hunter2@db', ':2: database-url must look like postgres://'],
+    ['database-url: mysql://a:hunter2@db', ':2: database-url must be a URL that starts with postgres://'],
     ['database-url: *hunter2', ':2: a value starts with "*"'],
     ['database-url: !hunter2', ':2: a value starts with "!"'],
     ['database-url: |hunter2', ':2: this is not valid YAML'],
@@ -270,7 +270,8 @@ describe('what YAML would take for something else', () => {
     ['redaction:\n  places: a.b,c.d', 'redaction.places must not hold a comma'],
     ['machines:\n  ignore: a_vm, b_vm', 'machines.ignore must not hold a comma'],
     ['base-url: ops.example.com/kabang', 'base-url must be a path such as /kabang, or a URL'],
-    ['database-url: postgres://u:12/ab@db/x', 'database-url must have any of % / ? # @ in its password'],
+    ['database-url: postgres://u:12/ab@db/x', 'database-url must have any of / ? # in its password'],
+    ['database-url: postgres://u:12?ab@db/x', 'database-url must have any of / ? # in its password'],
     ['data-dir: ~/kabang', 'data-dir must not start with "~"'],
   ])('%j is refused', (text, message) => {
     expect(refusal(() => load(SOURCE + text))).toContain(message);
