@@ -35,7 +35,7 @@ export interface PackedVersion {
   summary: Uint8Array;
 }
 
-export function compress(text: string): Uint8Array {
+export function compress(text: string | Uint8Array): Uint8Array {
   return brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
 }
 
@@ -43,7 +43,7 @@ export function decompress(bytes: Uint8Array): string {
   return brotliDecompressSync(bytes, { chunkSize: Math.min(1024 + bytes.length * 16, 2 ** 20) }).toString();
 }
 
-export function shortHash(content: string): string {
+export function shortHash(content: string | Uint8Array): string {
   return hash('sha256', content).slice(0, HASH_DIGITS);
 }
 
@@ -58,8 +58,16 @@ export function countHashes(hashes: Uint8Array): number {
   return (hashes.length * 2) / HASH_DIGITS;
 }
 
-function pack(hashes: string[], lines: string[]): Pack {
-  return { hashes: Buffer.from(hashes.join(''), 'hex'), data: compress(lines.join('\n')) };
+/** Each line is encoded once, for both its hash and the compressor. */
+function pack(lines: string[]): Pack {
+  const bytes = Buffer.from(lines.join('\n'));
+  const hashes: string[] = [];
+  for (let start = 0; hashes.length < lines.length;) {
+    const end = hashes.length === lines.length - 1 ? bytes.length : bytes.indexOf(0x0a, start);
+    hashes.push(shortHash(bytes.subarray(start, end)));
+    start = end + 1;
+  }
+  return { hashes: Buffer.from(hashes.join(''), 'hex'), data: compress(bytes) };
 }
 
 export function unpack({ hashes, data }: Pack): [hash: string, line: string][] {
@@ -73,7 +81,7 @@ export function filterPack(whole: Pack, keep: (hash: string) => boolean): Pack |
   if (hashes.length === 0) return undefined;
   if (hashes.length === countHashes(whole.hashes)) return whole;
   const lines = unpack(whole).flatMap(([each, line]) => (keep(each) ? [line] : []));
-  return pack(hashes, lines);
+  return pack(lines);
 }
 
 /** Attributes come last, so that `headOf` can skip them. */
@@ -101,15 +109,16 @@ function summarise(resources: Resource[]): TypeSummary[] {
 }
 
 export function packVersion({ lineage, serial, terraformVersion, resources, outputs }: State): PackedVersion {
-  const lines = resources.map(toLine);
-  const hashes = lines.map(shortHash);
+  const packed = pack(resources.map(toLine));
   const outputText = stringifyExact(outputs);
   return {
-    digest: shortHash(JSON.stringify([lineage, serial, terraformVersion, outputText, hashes.join('')])),
+    digest: shortHash(
+      JSON.stringify([lineage, serial, terraformVersion, outputText, splitHashes(packed.hashes).join('')]),
+    ),
     lineage,
     serial,
     terraformVersion,
-    pack: pack(hashes, lines),
+    pack: packed,
     outputs: compress(outputText),
     summary: compress(JSON.stringify(summarise(resources))),
   };

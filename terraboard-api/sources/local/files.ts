@@ -56,12 +56,12 @@ async function readLimited(file: string, maxBytes: number): Promise<StateContent
 
 async function lockBeside(file: string): Promise<Lock | undefined> {
   const sidecar = join(dirname(file), lockName(basename(file)));
-  try {
-    return parseLock((await readLimited(sidecar, MAX_LOCK_BYTES)).bytes);
-  } catch {
-    // Terraform makes it readable by its owner only. That it is there is enough.
-    return (await entryAt(sidecar)) && {};
-  }
+  if (!(await lstat(sidecar).catch(() => undefined))) return undefined;
+  // Terraform makes it readable by its owner only. That it is there is enough.
+  return readLimited(sidecar, MAX_LOCK_BYTES).then(
+    ({ bytes }) => parseLock(bytes),
+    () => ({}),
+  );
 }
 
 /**

@@ -11,6 +11,7 @@ import { FolderWatcher } from './watcher.js';
 export function openLocal(settings: SettingsOf<'local'>, context: SourceContext): Source {
   const configured = resolve(context.folder, settings.path);
   let watcher: FolderWatcher | undefined;
+  let listedRoot: string | undefined;
   /** Set by `watch`. What to watch is known only once the path has been found. */
   let startWatcher: ((root: string, scope: SourceContext) => FolderWatcher) | undefined;
 
@@ -26,6 +27,7 @@ export function openLocal(settings: SettingsOf<'local'>, context: SourceContext)
 
   async function find(signal: AbortSignal, paths?: readonly string[]): Promise<Walk & { root: string }> {
     const { root, scope } = await locate();
+    listedRoot = root;
     watcher ??= startWatcher?.(root, scope);
     if (!paths) return { root, ...(await walk(root, scope, signal, (folder) => watcher?.follow(folder))) };
     return { root, candidates: paths.filter(scope.accepts).map((path) => ({ path, hasLock: true })), gaps: [] };
@@ -43,7 +45,12 @@ export function openLocal(settings: SettingsOf<'local'>, context: SourceContext)
   return {
     showsLocks: true,
     list,
-    read: async (path) => readState(join((await locate()).root, path), context.maxBytes),
+    async read(path) {
+      const content = await readState(join(listedRoot ?? (await locate()).root, path), context.maxBytes);
+      // It throws if the whole folder has gone.
+      if (!content) await locate();
+      return content;
+    },
     watch(changed, signal) {
       watcher = undefined;
       startWatcher = (root, scope) => new FolderWatcher(root, scope, changed, signal);
