@@ -31,6 +31,7 @@ export function openHttp(settings: SettingsOf<'http'>, context: SourceContext): 
     Object.entries(settings.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
   );
   if (settings.username) headers.authorization = basicAuthorization(settings.username, settings.password);
+  let hasAnswered = false;
   const permission = 'the right to read it, and that Terraform has written it';
 
   async function read(path: string, signal: AbortSignal): Promise<StateContent | undefined> {
@@ -50,8 +51,9 @@ export function openHttp(settings: SettingsOf<'http'>, context: SourceContext): 
       const content = await read(path, signal);
       return content ? [{ path, workspace: 'default', token: digest(content.bytes) }] : [];
     });
-    if (paths || wanted.length === 0 || listing.states.length > 0 || listing.gaps?.length) return listing;
-    // A 404 is also what a wrong address gives, or a gateway whose backend is down. Only another state proves the way.
+    hasAnswered ||= listing.states.length > 0;
+    if (paths || wanted.length === 0 || hasAnswered || listing.gaps?.length) return listing;
+    // A 404 is also what a wrong address gives. It means "no state" once a state has proved the way.
     return during({ operation: `get ${wanted[0]}`, permission }, () => Promise.reject(new Refusal(404, {})));
   }
 

@@ -171,13 +171,16 @@ describeWith(['initdb'], 'under faults', () => {
         Math.ceil(FAULTS / kinds.length) || 1,
       );
       try {
-        for (const round of rounds) {
+        for (const [done, round] of rounds.entries()) {
           for (const kind of round) {
             await faults[kind]();
             await applyAll();
             expect(wrong, `after: ${kind}`).toEqual([]);
           }
           await converge();
+          console.info(
+            `${(done + 1) * kinds.length} faults, ${serial} applies, ${answers} answers checked, ${wrong.length} wrong`,
+          );
         }
       } finally {
         polling = false;
@@ -186,9 +189,6 @@ describeWith(['initdb'], 'under faults', () => {
       expect(wrong).toEqual([]);
       expect(answers).toBeGreaterThan(polls / 2);
       for (const each of [single, sd, ...replicas]) await each.kill();
-      console.info(
-        `${rounds.flat().length} faults, ${serial} applies, ${answers} answers checked, ${wrong.length} wrong`,
-      );
     },
   );
 });

@@ -37,6 +37,17 @@ describe('http source', async () => {
     });
   });
 
+  it('takes a 404 for a deletion only once the address has given a state', async () => {
+    let exists = false;
+    const server = await startStandIn(() => (exists ? { body: FIRST } : { status: 404 }));
+    const source = await openWith({ type: 'http', url: server.url });
+    await expect(source.list()).rejects.toThrow('404');
+    exists = true;
+    expect(await source.paths()).toEqual(['state']);
+    exists = false;
+    expect(await source.paths()).toEqual([]);
+  });
+
   it('takes a 204 for an empty state', async () => {
     const source = await openWith({ type: 'http', url: (await startStandIn(() => ({ status: 204 }))).url });
     expect([await source.paths(), await source.text('state')]).toEqual([['state'], '']);
