@@ -22,3 +22,8 @@ export async function runProgram(program: Command): Promise<void> {
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
 }
+
+/** Parses a flag that may be given several times. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

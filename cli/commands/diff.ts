@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { DiffFlags } from '../diff/diff.js';
 import { addFleetOptions } from '../fleet/options.js';
+import { repeated } from '../program.js';
 
 const HELP = `
 Exits 1 if a target, label, host, group or group member is lost, or an address changes.
@@ -14,11 +15,7 @@ export function register(program: Command): void {
     .description('compare file SD and Ansible inventory files with what Kabang serves')
     .usage('[options] <file...> [path...]')
     .argument('<file>', 'Prometheus file SD or Ansible inventories, told apart by content')
-    .option(
-      '--sd <query>',
-      'the query, route or URL that Prometheus will ask; repeat for several',
-      (value, earlier?: string[]) => [...(earlier ?? []), value],
-    )
+    .option('--sd <query>', 'the query, route or URL that Prometheus will ask; repeat for several', repeated)
     .option('--inventory <query>', 'the options and filters that Ansible will use, as a query; group_names is both');
   addFleetOptions(command)
     .addHelpText('after', HELP)

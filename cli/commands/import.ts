@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { registerTerraboardImport } from '../import/terraboard.js';
 
 const KINDS = {
   'file-sd': 'Prometheus file SD (YAML or JSON)',
@@ -11,6 +10,25 @@ Either subcommand takes both kinds of file. Give them together, and each host is
 What cannot be carried over is listed on stderr.
 
   kabang import ansible hosts.ini targets/*.yml --project shop > declarations.tf`;
+
+function registerTerraboardImport(importCommand: Command): void {
+  importCommand
+    .command('terraboard')
+    .description("print a Kabang configuration made from Terraboard's, with secrets left as ${VARIABLE} references")
+    .argument('[file...]', "Terraboard's YAML file, or a file of NAME=value lines (default: this shell's variables)")
+    .option('--json', 'print the configuration, the variables that it needs and the notes as JSON')
+    .addHelpText('after', '\nExample:\n  kabang import terraboard terraboard.yml > kabang.yaml')
+    .action(async (files: string[], { json }: { json?: boolean }) => {
+      const { importTerraboard, toYaml } = await import('../import/terraboard/import.js');
+      const imported = importTerraboard(files, process.env);
+      if (json) {
+        console.log(JSON.stringify(imported, null, 2));
+        return;
+      }
+      process.stdout.write(toYaml(imported));
+      for (const note of imported.notes) console.error(`note: ${note}`);
+    });
+}
 
 export function register(program: Command): void {
   const parent = program

@@ -3,6 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import { OPTIONS } from '../../awx-inventory/options.js';
 import { FILTER_NAMES } from '../../core/catalog/filter.js';
+import { repeated } from '../program.js';
 
 const HELP = `
 Ansible passes no flags, so each is also a variable: --group-by is KABANG_GROUP_BY. Lists are comma-separated.
@@ -11,7 +12,7 @@ The server is TERRABOARD_URL, with TERRABOARD_TOKEN and TERRABOARD_CA_FILE.
   TERRABOARD_URL=http://127.0.0.1:8080 ansible-inventory -i "$(command -v kabang-inventory)" --graph`;
 
 function repeatable(flags: string, description: string): Option {
-  return new Option(flags, description).argParser<string[] | undefined>((value, earlier = []) => [...earlier, value]);
+  return new Option(flags, description).argParser<string[] | undefined>(repeated);
 }
 
 function settingOptions(): Option[] {

@@ -1,25 +1,22 @@
 import type { Command } from 'commander';
 import { addFleetOptions } from '../fleet/options.js';
 import type { WaitFlags } from '../fleet/wait.js';
+import { repeated } from '../program.js';
 
 const HELP = `
 On time-out it prints what it last saw, and exits 1.
 
   terraform apply && kabang wait --host web01=10.0.0.7 --host web02`;
 
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
 export function register(program: Command): void {
   addFleetOptions(program.command('wait').description('block until hosts are published'))
     .requiredOption(
       '--host <name[=ip]>',
       'a host to wait for, and the IP address that it must have; repeatable',
-      collect,
+      repeated,
     )
     .option('--timeout <duration>', 'how long to wait', '2m')
-    .option('--filter <name=value>', "a filter of the inventory's, such as environment=prod; repeatable", collect)
+    .option('--filter <name=value>', "a filter of the inventory's, such as environment=prod; repeatable", repeated)
     .addHelpText('after', HELP)
     .action(async (paths: string[], flags: WaitFlags) => (await import('../fleet/wait.js')).wait(paths, flags));
 }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { booleanSetting, countSetting } from '../../core/model/settings.js';
 import { exposureProblem } from '../../core/server/addresses.js';
 import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from '../../core/server/log.js';
+import { DEFAULT_CACHE_BYTES } from '../../core/server/prepared.js';
 import { DEFAULT_LISTEN, type ServerSettings } from '../../core/server/settings.js';
 import { UsageError } from '../program.js';
 import { authSettings } from './auth.js';
@@ -29,7 +30,7 @@ export function mibSetting(fallback: number, most = 2 ** 20): z.ZodPrefault<z.Zo
     .prefault(fallback);
 }
 
-export const viewCacheSetting = mibSetting(256);
+export const viewCacheSetting = mibSetting(DEFAULT_CACHE_BYTES / 2 ** 20);
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the schemas are the type
 export function serverKeys(folder: string) {

@@ -1,4 +1,4 @@
-import { printable } from '../../core/server/log.js';
+import { printableLines } from '../../core/server/log.js';
 
 export const LAYERS = ['configuration', 'sources', 'store', 'api', 'http-sd', 'inventory'] as const;
 export type Layer = (typeof LAYERS)[number];
@@ -40,10 +40,12 @@ function titleOf({ layer, name }: Check): string {
 export function formatReport({ checks, first_failure: failure }: Report): string {
   const lines = checks.flatMap((check) => {
     const status = check.status === 'failed' ? 'FAILED' : check.status;
-    const line = `${status.padEnd(8)} ${printable(`${titleOf(check)}: ${check.message}`)}`;
-    return 'fix' in check ? [line, `${' '.repeat(8)} Fix: ${printable(check.fix)}`] : [line];
+    const line = `${status.padEnd(8)} ${printableLines(`${titleOf(check)}: ${check.message}`)}`;
+    return 'fix' in check ? [line, `${' '.repeat(8)} Fix: ${printableLines(check.fix)}`] : [line];
   });
   const untried = checks.some(({ status }) => status === 'skipped') ? ', but some checks were skipped' : '';
-  const verdict = failure ? `The first failure is at ${printable(titleOf(failure))}.` : `Nothing failed${untried}.`;
+  const verdict = failure
+    ? `The first failure is at ${printableLines(titleOf(failure))}.`
+    : `Nothing failed${untried}.`;
   return `${lines.join('\n')}\n\n${verdict}`;
 }

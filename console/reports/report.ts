@@ -1,5 +1,6 @@
 // What commands print for people: one shape, shown in a terminal or in a pull request.
 import type { Finding } from '../../core/model/findings.js';
+import { printable } from '../../core/model/printable.js';
 
 export interface Section {
   readonly title: string;
@@ -16,14 +17,6 @@ export interface Report {
 /** With ten sections, a report stays under the 65,536 characters of a GitHub comment. */
 const MARKDOWN_SECTION_CHARACTERS = 6000;
 const MARKDOWN_LINE_CHARACTERS = 600;
-
-/** Text from a state must not move the cursor, start a line of its own or turn the writing round. */
-function printable(line: string): string {
-  return line.replace(
-    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
 
 function shown({ sections }: Report): Section[] {
   return sections.filter(({ lines }) => lines.length > 0);

@@ -15,7 +15,7 @@ import type {
   VersionResources,
 } from '../model/history.js';
 import type { ResourceAnswer } from '../model/resources.js';
-import type { Status, SyncAnswer } from '../model/status.js';
+import { SYNC_WAIT_MS, type Status, type SyncAnswer } from '../model/status.js';
 import { isObject } from '../model/values.js';
 import { keepingDigits } from './exact-numbers.js';
 import { follow, type FollowOptions, type ResourceQuery } from './follow.js';
@@ -80,9 +80,6 @@ export interface Client {
   submitPlan(plan: PlanSubmission, options?: RequestOptions): Promise<{ id: number }>;
 }
 
-/** How long the server holds POST /api/sync. */
-const SYNC_HELD_MS = 50_000;
-
 function planBody({ plan_json: plan, ...details }: PlanSubmission): string {
   if (typeof plan !== 'string') return JSON.stringify({ ...details, plan_json: plan });
   const text = plan.replace(/^\uFEFF/, '');
@@ -125,7 +122,7 @@ export function createClient(options: ClientOptions): Client {
     resources: (query, call) => ask('/api/resources', 'revision', query, call),
     followResources,
     status: (call) => ask('/api/status', 'sources', {}, call),
-    sync: (query, call) => ask('/api/sync', 'sources', query, { ...call, method: 'POST', heldMs: SYNC_HELD_MS }),
+    sync: (query, call) => ask('/api/sync', 'sources', query, { ...call, method: 'POST', heldMs: SYNC_WAIT_MS }),
     findings: (query, call) => ask('/api/findings', 'findings', query, call),
     applications: (query, call) => ask('/api/applications', 'applications', query, call),
     hosts: (query, call) => ask('/api/hosts', 'hosts', query, call),

@@ -1,12 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Discovery, Feed } from '../model/resources.js';
 import { discoveryProblem } from './discovery-shape.js';
+import { SHORTEST_PAUSE_MS, WAIT_SECONDS } from './follow.js';
 import { WRONG_SERVER_HINT, type Api } from './request.js';
-
-/** Under the 30 s after which some load balancers drop a silent request. */
-const WAIT_SECONDS = 25;
-/** A server that is stopping, or a cache in front of it, answers without waiting, and must not be asked in a loop. */
-const SHORTEST_WAIT_MS = 1000;
 
 export interface HttpFeed extends Feed {
   next(since: string | undefined, signal?: AbortSignal): Promise<Discovery>;
@@ -33,7 +29,7 @@ export function httpFeed(api: Api, { waitSeconds = WAIT_SECONDS } = {}): HttpFee
       failed = !signal?.aborted;
       throw error;
     });
-    const early = SHORTEST_WAIT_MS - (performance.now() - began);
+    const early = SHORTEST_PAUSE_MS - (performance.now() - began);
     if (wait && answer.revision === since && early > 0) await sleep(early, undefined, { signal });
     return answer;
   }

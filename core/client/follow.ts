@@ -2,9 +2,9 @@ import { ApiError } from '../model/errors.js';
 import type { Resource, ResourceAnswer } from '../model/resources.js';
 
 /** Under the 30 s after which some load balancers drop a silent request. */
-const WAIT_SECONDS = 25;
+export const WAIT_SECONDS = 25;
 /** A server that is stopping, or a cache in front of it, answers without waiting, and must not be asked in a loop. */
-const SHORTEST_PAUSE_MS = 1000;
+export const SHORTEST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
 
 export interface ResourceQuery {

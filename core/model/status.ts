@@ -52,3 +52,6 @@ export interface SyncAnswer {
   revision: string;
   sources: { name: string; done: boolean; error: string | null }[];
 }
+
+/** How long the server holds POST /api/sync: under the minute after which many proxies cut a silent request. */
+export const SYNC_WAIT_MS = 50_000;

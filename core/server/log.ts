@@ -1,4 +1,5 @@
 import { pino, stdSerializers, stdTimeFunctions, type Logger } from 'pino';
+import { printable } from '../model/printable.js';
 
 export type Log = Logger;
 
@@ -17,11 +18,9 @@ interface Entry {
   err?: unknown;
 }
 
-/** Messages quote states and requests, which must not be able to forge a line or drive a terminal. */
-export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, (character) =>
-    character === '\n' ? '\n    ' : `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  );
+/** Later lines are indented, so that none can pass for an entry of its own. */
+export function printableLines(text: string): string {
+  return text.split('\n').map(printable).join('\n    ');
 }
 
 function asText(json: string): string {
@@ -31,7 +30,7 @@ function asText(json: string): string {
     return ` ${key}=${bare ? value : JSON.stringify(value)}`;
   });
   const cause = err === undefined ? '' : `\n${(err as { stack?: string } | null)?.stack ?? JSON.stringify(err)}`;
-  return `${time} ${level.toUpperCase().padEnd(5)} ${printable(msg + pairs.join('') + cause)}\n`;
+  return `${time} ${level.toUpperCase().padEnd(5)} ${printableLines(msg + pairs.join('') + cause)}\n`;
 }
 
 /** Clients attach whole requests to their errors, credentials included, so only these parts are kept. */

@@ -1,13 +1,10 @@
 import { z } from 'zod';
 import { ApiError } from '../../core/model/errors.js';
 import { listSetting } from '../../core/model/settings.js';
-import type { SyncAnswer } from '../../core/model/status.js';
+import { SYNC_WAIT_MS, type SyncAnswer } from '../../core/model/status.js';
 import type { App } from '../../core/server/app.js';
 import type { Service } from '../service.js';
 import { fromStore } from './store-errors.js';
-
-/** Under the minute after which many proxies cut a silent request. */
-const WAIT_MS = 50_000;
 
 const answer = z.object({
   revision: z.string(),
@@ -52,7 +49,7 @@ export function syncRoutes(app: App, { published, store }: Service): void {
         });
       }
       const allDone = (): boolean => outcomes().every(({ done }) => done);
-      await app.longPoll(reply, (signal) => published.until(allDone, signal, WAIT_MS));
+      await app.longPoll(reply, (signal) => published.until(allDone, signal, SYNC_WAIT_MS));
       reply.code(allDone() ? 200 : 202);
       return { revision: published.revision, sources: caller.only ? [] : outcomes() };
     },

@@ -1,25 +1,12 @@
 // Addresses, spelled as Terraform spells them.
+import { HCL_ESCAPES, hclEscape } from '../../core/model/hcl.js';
 import type { Resource } from '../../core/model/resources.js';
 
-const ESCAPES: Record<string, string> = {
-  '\n': '\\n',
-  '\r': '\\r',
-  '\t': '\\t',
-  '"': '\\"',
-  '\\': '\\\\',
-  '${': '$${',
-  '%{': '%%{',
-};
-const UNESCAPES = new Map(Object.entries(ESCAPES).map(([plain, escaped]) => [escaped, plain]));
+const UNESCAPES = new Map(Object.entries(HCL_ESCAPES).map(([plain, escaped]) => [escaped, plain]));
 
 const TO_ESCAPE = /["\\]|[$%]\{|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
 const ESCAPED = /\\u[0-9a-f]{4}|\\U00(?:0[0-9a-f]|10)[0-9a-f]{4}|\\.|\$\$\{|%%\{/g;
 const QUOTED_KEY = /\["((?:[^"\\]|\\.)*)"\]/g;
-
-function escape(text: string): string {
-  const hex = (text.codePointAt(0) ?? 0).toString(16);
-  return ESCAPES[text] ?? (hex.length > 4 ? `\\U${hex.padStart(8, '0')}` : `\\u${hex.padStart(4, '0')}`);
-}
 
 function unescape(text: string): string {
   return UNESCAPES.get(text) ?? (text.length > 2 ? String.fromCodePoint(parseInt(text.slice(2), 16)) : text);
@@ -27,7 +14,7 @@ function unescape(text: string): string {
 
 function formatKey(index: Resource['index']): string {
   if (index === null) return '';
-  return typeof index === 'number' ? `[${index}]` : `["${index.replace(TO_ESCAPE, escape)}"]`;
+  return typeof index === 'number' ? `[${index}]` : `["${index.replace(TO_ESCAPE, hclEscape)}"]`;
 }
 
 export function formatAddress(parts: Pick<Resource, 'module' | 'mode' | 'type' | 'name' | 'index'>): string {

@@ -42,6 +42,15 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return isObject(value) && !(value instanceof ExactNumber);
 }
 
+/** For documents of no certain shape: anything else counts as empty. */
+export function asObject(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+export function asObjects(value: unknown): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isJsonObject) : [];
+}
+
 /** An object, or an array seen as one. */
 export function isContainer(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !(value instanceof ExactNumber);

@@ -2,21 +2,13 @@
 // A submitted plan may have any shape, so nothing here assumes one.
 import type { RecordFields } from '../../core/model/terraboard.js';
 import { sortedKeys } from '../history/sorted-json.js';
-import { isJsonObject, stringifyExact, type JsonObject } from '../state/json.js';
+import { asObject, asObjects, stringifyExact, type JsonObject } from '../state/json.js';
 import { goJson } from './go-text.js';
 
 const CHANGE_FIELDS = ['actions', 'before', 'after', 'after_unknown', 'before_sensitive', 'after_sensitive'];
 
-function object(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-function objects(value: unknown): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isJsonObject) : [];
-}
-
 function entries(value: unknown): [string, unknown][] {
-  const members = object(value);
+  const members = asObject(value);
   return sortedKeys(members).map((key) => [key, members[key]]);
 }
 
@@ -54,22 +46,25 @@ export function parsedPlan(json: unknown, open: () => RecordFields): RecordField
   }
 
   function module(entry: JsonObject): RecordFields {
-    const [resources, children] = [objects(entry.resources).map(resource), objects(entry.child_modules).map(module)];
+    const [resources, children] = [
+      asObjects(entry.resources).map(resource),
+      asObjects(entry.child_modules).map(module),
+    ];
     return row({ resources, ...texts(entry, 'address'), child_modules: children });
   }
 
   function output([name, entry]: [string, unknown]): RecordFields {
-    const { sensitive, value = null } = object(entry);
+    const { sensitive, value = null } = asObject(entry);
     const text = value === null ? '' : typeof value === 'string' ? value : goJson(value);
     return row({}, { name, sensitive: sensitive === true, value: text });
   }
 
   function values(entry: JsonObject): RecordFields {
-    return row({ outputs: entries(entry.outputs).map(output) }, { root_module: module(object(entry.root_module)) });
+    return row({ outputs: entries(entry.outputs).map(output) }, { root_module: module(asObject(entry.root_module)) });
   }
 
   function change(entry: unknown): RecordFields {
-    return row(rawJson(object(entry), ...CHANGE_FIELDS));
+    return row(rawJson(asObject(entry), ...CHANGE_FIELDS));
   }
 
   function resourceChange(entry: JsonObject): RecordFields {
@@ -77,20 +72,20 @@ export function parsedPlan(json: unknown, open: () => RecordFields): RecordField
     return row({ ...named, ...rawJson(entry, 'index') }, { change: change(entry.change) });
   }
 
-  const plan = object(json);
-  const prior = object(plan.prior_state);
+  const plan = asObject(json);
+  const prior = asObject(plan.prior_state);
   return row(
     {
       ...texts(plan, 'format_version', 'terraform_version'),
       variables: entries(plan.variables).map(([key, entry]) =>
-        row({ value: goJson(object(entry).value ?? null) }, { key }),
+        row({ value: goJson(asObject(entry).value ?? null) }, { key }),
       ),
-      resource_changes: objects(plan.resource_changes).map(resourceChange),
+      resource_changes: asObjects(plan.resource_changes).map(resourceChange),
       output_changes: entries(plan.output_changes).map(([name, entry]) => row({}, { name, change: change(entry) })),
     },
     {
-      planned_values: values(object(plan.planned_values)),
-      prior_state: row(texts(prior, 'format_version', 'terraform_version'), { values: values(object(prior.values)) }),
+      planned_values: values(asObject(plan.planned_values)),
+      prior_state: row(texts(prior, 'format_version', 'terraform_version'), { values: values(asObject(prior.values)) }),
     },
   );
 }

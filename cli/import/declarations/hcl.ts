@@ -1,27 +1,22 @@
 // Declarations as HCL, laid out as `terraform fmt` would.
+import { hclEscape } from '../../../core/model/hcl.js';
 import type { ImportedApplication } from './applications.js';
 
 type Attribute = readonly [name: string, value: string];
 
 const LINE_WIDTH = 100;
-const ESCAPES: Record<string, string> = { '"': '\\"', '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 const UNPRINTABLE = /["\\\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 /** fmt aligns by grapheme, and each of the characters that this spares is one. */
 const UNPRINTABLE_IN_KEY = /["\\]|[^ -~À-ž가-힣一-鿿]/gu;
-
-function escaped(character: string): string {
-  const hex = (character.codePointAt(0) ?? 0).toString(16);
-  return ESCAPES[character] ?? (hex.length > 4 ? `\\U${hex.padStart(8, '0')}` : `\\u${hex.padStart(4, '0')}`);
-}
 
 /** A string that Terraform reads as this very text. Doubling escapes one `$` or `%` before `{`, but not a run. */
 export function hclString(text: string, unprintable = UNPRINTABLE): string {
   const body = text
     .toWellFormed()
-    .replace(unprintable, escaped)
+    .replace(unprintable, hclEscape)
     .replace(/([$%]+)(\{?)/g, (all, run: string, brace: string) => {
       if (!brace) return all;
-      return `${run.length === 1 ? run + run : run.replace(/./g, escaped)}{`;
+      return `${run.length === 1 ? run + run : run.replace(/./g, hclEscape)}{`;
     });
   return `"${body}"`;
 }

@@ -3,7 +3,7 @@
 import { REDACTED } from '../../../core/model/formats.js';
 import { mapKeys } from '../address.js';
 import { marksOfTree } from '../formats/shown.js';
-import { isContainer, isJsonObject, type JsonObject } from '../json.js';
+import { asObject, asObjects, isContainer, isJsonObject, type JsonObject } from '../json.js';
 import type { Mark } from '../shape.js';
 import type { Subject } from './marks.js';
 
@@ -19,16 +19,8 @@ const ADDRESS_MEMBERS = new Set(
   'address module_address previous_address module resource to_display references depends_on'.split(' '),
 );
 
-function object(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {};
-}
-
-function objects(value: unknown): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isJsonObject) : [];
-}
-
 function named(value: unknown): [string, JsonObject][] {
-  return Object.entries(object(value)).map(([name, member]) => [name, object(member)]);
+  return Object.entries(asObject(value)).map(([name, member]) => [name, asObject(member)]);
 }
 
 /** The constants of a configuration's expressions, in the shape that the attributes will have. */
@@ -53,19 +45,19 @@ export class PlanValues {
   private readonly sharers: [Subject, string][] = [];
 
   constructor(private readonly plan: JsonObject) {
-    const configuration = object(plan.configuration);
-    const root = object(configuration.root_module);
+    const configuration = asObject(plan.configuration);
+    const root = asObject(configuration.root_module);
     for (const [name, variable] of named(plan.variables)) {
-      this.single('variable', name, variable, 'value', object(object(root.variables)[name]).sensitive);
+      this.single('variable', name, variable, 'value', asObject(asObject(root.variables)[name]).sensitive);
     }
-    this.values(object(plan.values), 'before');
-    this.values(object(object(plan.prior_state).values), 'before');
-    this.values(object(plan.planned_values), 'after');
-    for (const entry of objects(plan.resource_drift)) this.change(entry, 'before');
-    for (const entry of objects(plan.resource_changes)) this.change(entry, 'after');
-    for (const entry of objects(plan.deferred_changes)) this.change(object(entry.resource_change), 'after');
+    this.values(asObject(plan.values), 'before');
+    this.values(asObject(asObject(plan.prior_state).values), 'before');
+    this.values(asObject(plan.planned_values), 'after');
+    for (const entry of asObjects(plan.resource_drift)) this.change(entry, 'before');
+    for (const entry of asObjects(plan.resource_changes)) this.change(entry, 'after');
+    for (const entry of asObjects(plan.deferred_changes)) this.change(asObject(entry.resource_change), 'after');
     for (const [name, change] of named(plan.output_changes)) {
-      const sensitive = object(object(root.outputs)[name]).sensitive === true || change.after_sensitive === true;
+      const sensitive = asObject(asObject(root.outputs)[name]).sensitive === true || change.after_sensitive === true;
       for (const side of ['before', 'after'])
         this.single('output', name, change, side, sensitive || change[`${side}_sensitive`]);
     }
@@ -80,8 +72,8 @@ export class PlanValues {
   /** Puts the redacted values back into the plan. */
   finish(mask: (key: string) => string): void {
     for (const write of this.writes) write();
-    for (const name of ['planned_values', 'values']) maskAddresses(object(this.plan[name]), mask);
-    maskAddresses(object(object(this.plan.prior_state).values), mask);
+    for (const name of ['planned_values', 'values']) maskAddresses(asObject(this.plan[name]), mask);
+    maskAddresses(asObject(asObject(this.plan.prior_state).values), mask);
     maskAddresses(this.plan, mask);
   }
 
@@ -115,18 +107,18 @@ export class PlanValues {
 
   private values(values: JsonObject, side: string): void {
     for (const [name, output] of named(values.outputs)) this.single('output', name, output, 'value', output.sensitive);
-    const modules = [object(values.root_module)];
+    const modules = [asObject(values.root_module)];
     for (const module of modules) {
-      for (const entry of objects(module.resources)) {
+      for (const entry of asObjects(module.resources)) {
         this.instance(entry, entry.values, entry.sensitive_values, side);
         this.single('plan', 'identity', entry, 'identity', false);
       }
-      for (const child of objects(module.child_modules)) modules.push(child);
+      for (const child of asObjects(module.child_modules)) modules.push(child);
     }
   }
 
   private change(entry: JsonObject, sideAfter: string): void {
-    const change = object(entry.change);
+    const change = asObject(entry.change);
     this.instance(entry, change.before, change.before_sensitive, 'before');
     this.instance(entry, change.after, change.after_sensitive, sideAfter);
     for (const name of ['importing', 'before_identity', 'after_identity'])
@@ -136,7 +128,7 @@ export class PlanValues {
   }
 
   private expressions(type: unknown, expressions: unknown, marks: Mark[]): Subject {
-    const subject = this.add(type, object(constantsOf(expressions)), marks);
+    const subject = this.add(type, asObject(constantsOf(expressions)), marks);
     this.writes.push(() => putConstants(expressions, subject.attributes));
     return subject;
   }
@@ -145,16 +137,16 @@ export class PlanValues {
     for (const [name, variable] of named(module.variables))
       this.single('variable', name, variable, 'default', variable.sensitive);
     for (const [name, output] of named(module.outputs)) {
-      this.single('output', name, object(output.expression), 'constant_value', output.sensitive);
+      this.single('output', name, asObject(output.expression), 'constant_value', output.sensitive);
     }
     for (const entry of [...objects(module.resources), ...objects(module.actions)]) {
       this.sharers.push([this.expressions(entry.type, entry.expressions, []), blockId(entry)]);
       this.expressions('plan', { for_each: entry.for_each_expression }, []);
       // Commands take passwords in any form, and nothing marks them.
-      for (const provisioner of objects(entry.provisioners)) putConstants(provisioner.expressions, REDACTED);
+      for (const provisioner of asObjects(entry.provisioners)) putConstants(provisioner.expressions, REDACTED);
     }
     for (const [, call] of named(module.module_calls)) {
-      const child = object(call.module);
+      const child = asObject(call.module);
       const marks = named(child.variables).flatMap(([name, { sensitive }]) => marksOfTree(sensitive, [name]));
       this.expressions('variable', call.expressions, marks);
       this.expressions('plan', { for_each: call.for_each_expression }, []);
@@ -164,10 +156,10 @@ export class PlanValues {
   }
 
   private checks(): void {
-    for (const check of [...objects(this.plan.checks), ...objects(object(this.plan.prior_state).checks)]) {
-      for (const instance of objects(check.instances)) delete instance.problems;
+    for (const check of [...objects(this.plan.checks), ...objects(asObject(this.plan.prior_state).checks)]) {
+      for (const instance of asObjects(check.instances)) delete instance.problems;
     }
-    for (const result of objects(this.plan.condition_results)) delete result.error_message;
+    for (const result of asObjects(this.plan.condition_results)) delete result.error_message;
   }
 }
 

@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { loadServeConfig } from '../../../cli/config/serve.js';
-import { registerTerraboardImport } from '../../../cli/import/terraboard.js';
+import { register } from '../../../cli/commands/import.js';
 import { importTerraboard, toYaml } from '../../../cli/import/terraboard/import.js';
 import { tempFolder, writeFiles } from '../../support/files.js';
 
@@ -139,8 +139,8 @@ test('the command prints JSON on request', async () => {
   const { configuration } = convert(FULL);
   const printed = vi.spyOn(console, 'log').mockImplementation(() => {});
   const command = new Command();
-  registerTerraboardImport(command);
-  await command.parseAsync(['terraboard', file, '--json'], { from: 'user' });
+  register(command);
+  await command.parseAsync(['import', 'terraboard', file, '--json'], { from: 'user' });
   expect(JSON.parse(printed.mock.calls[0]?.[0]).configuration).toEqual(configuration);
   printed.mockRestore();
 });

@@ -109,14 +109,16 @@ describe('the log', () => {
     const lines: string[] = [];
     const log = createLog(settings, { write: (line) => lines.push(line) });
     log.debug('hidden');
-    log.warn({ state: 'a b', count: 2 }, 'one\n2026 INFO forged \u001b[2J');
+    log.warn({ state: 'a b', count: 2 }, 'one\n2026 INFO forged \u001b[2J\u202e');
     return lines;
   }
 
   test('is text, in which a message cannot forge a line', () => {
     const [line, ...others] = logged({});
     expect(others).toEqual([]);
-    expect(line?.replace(/^[\dT:.-]+Z /, '')).toBe('WARN  one\n    2026 INFO forged \\x1b[2J state="a b" count=2\n');
+    expect(line?.replace(/^[\dT:.-]+Z /, '')).toBe(
+      'WARN  one\n    2026 INFO forged \\u001b[2J\\u202e state="a b" count=2\n',
+    );
   });
 
   test('or JSON', () => {
