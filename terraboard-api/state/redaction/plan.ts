@@ -139,7 +139,7 @@ export class PlanValues {
     for (const [name, output] of named(module.outputs)) {
       this.single('output', name, asObject(output.expression), 'constant_value', output.sensitive);
     }
-    for (const entry of [...objects(module.resources), ...objects(module.actions)]) {
+    for (const entry of [...asObjects(module.resources), ...asObjects(module.actions)]) {
       this.sharers.push([this.expressions(entry.type, entry.expressions, []), blockId(entry)]);
       this.expressions('plan', { for_each: entry.for_each_expression }, []);
       // Commands take passwords in any form, and nothing marks them.
@@ -156,7 +156,7 @@ export class PlanValues {
   }
 
   private checks(): void {
-    for (const check of [...objects(this.plan.checks), ...objects(asObject(this.plan.prior_state).checks)]) {
+    for (const check of [...asObjects(this.plan.checks), ...asObjects(asObject(this.plan.prior_state).checks)]) {
       for (const instance of asObjects(check.instances)) delete instance.problems;
     }
     for (const result of asObjects(this.plan.condition_results)) delete result.error_message;
