@@ -52,7 +52,7 @@ export function startThreads<Service>(file: URL, settings: unknown, options: Thr
     maxThreads: options.threads ?? 1,
     concurrentTasksPerWorker: options.callsPerThread ?? 1,
     idleTimeout: options.idleMs ?? 15_000,
-    // V8's default costs 50 MB in each thread, and is no faster for work that keeps nothing.
+    // V8's default would let it grow to about 50 MB in each thread.
     resourceLimits: { maxYoungGenerationSizeMb: 12 },
     // Blocking between calls would freeze a thread's sockets and timers.
     atomics: 'disabled',
