@@ -19,7 +19,7 @@ export interface PlannedPlace {
 }
 
 function declaredIds(resources: DiscoveryState['resources'] | readonly Resource[]): Set<string> {
-  const declarations = resources.filter((resource) => !('held' in resource)).map(readDeclaration);
+  const declarations = resources.filter((resource) => !('held' in resource)).map((each) => readDeclaration(each));
   return new Set(declarations.flatMap((declaration) => (declaration && declaredId(declaration)) ?? []));
 }
 

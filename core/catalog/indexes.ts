@@ -10,7 +10,7 @@ import type {
   StateMachine,
   StateRecord,
 } from './catalog.js';
-import { distinct } from './collections.js';
+import { distinct, gathered } from './collections.js';
 import { standingAmong } from './held.js';
 import { joinApplication } from './join.js';
 import { Lookup, type Change } from './lookup.js';
@@ -49,11 +49,21 @@ export const NO_INDEXES: Indexes = {
 const NO_CHANGE = { removed: [], added: [] };
 
 function partOf<Item>(states: Change<StateRecord>, itemsOf: (record: StateRecord) => readonly Item[]): Change<Item> {
-  return { removed: states.removed.flatMap(itemsOf), added: states.added.flatMap(itemsOf) };
+  return { removed: gathered(states.removed, itemsOf), added: gathered(states.added, itemsOf) };
 }
 
 function both<Item>({ removed, added }: Change<Item>): Item[] {
-  return [...removed, ...added];
+  return removed.concat(added);
+}
+
+function noteChange<Item>(
+  change: { removed: Item[]; added: Item[] },
+  before: readonly Item[],
+  after: readonly Item[],
+): void {
+  const left = new Set(before);
+  for (const item of after) if (left.size === 0 || !left.delete(item)) change.added.push(item);
+  for (const item of left) change.removed.push(item);
 }
 
 /** Where an id is in a sorted list of applications, or would be. */
@@ -113,7 +123,7 @@ function* machinesOf(records: readonly StateRecord[], adopting: boolean): Steps<
 /** Fills in what a first build left for later. */
 export function* completeIndexes(indexes: Indexes, states: readonly StateRecord[]): Steps<Indexes> {
   const { hostsByClue, machines } = yield* match(NO_INDEXES, { removed: [], added: states }, false);
-  const members = indexes.applications.flatMap((application) => application.members);
+  const members = gathered(indexes.applications, (application) => application.members);
   const membersByIp = yield* indexes.membersByIp.with({ removed: [], added: members });
   return { ...indexes, hostsByClue, machines, membersByIp, partial: false };
 }
@@ -135,19 +145,18 @@ export function* updateIndexes(previous: Indexes, states: Change<StateRecord>, a
     : distinct(changedHosts.map(({ fields }) => hostKey(fields.hostname))).flatMap((key) =>
         hostsByClue.get(key).filter(({ held }) => held),
       );
-  const affected = [...changedHosts, ...both(adopted), ...heldNamesakes].map(({ applicationId }) => applicationId);
+  const affected = new Set(redeclared);
+  for (const { applicationId } of changedHosts.concat(both(adopted), heldNamesakes)) affected.add(applicationId);
 
   const fresh = new Map<string, Application>();
   const members = { removed: [] as Member[], added: [] as Member[] };
   const stands = standingAmong(hostsByClue, declaredApplications);
-  for (const id of new Set([...redeclared, ...affected])) {
+  for (const id of affected) {
     const before = findApplication(previous.applications, id)?.members ?? [];
     const standing = hostsByApplication.get(id).filter(stands);
     const application = joinApplication(id, declaredApplications.get(id), standing, redeclared.has(id) ? [] : before);
     fresh.set(id, application);
-    const left = new Set(before);
-    for (const member of application.members) if (!left.delete(member)) members.added.push(member);
-    for (const member of left) members.removed.push(member);
+    noteChange(members, before, application.members);
     yield;
   }
   const membersByName = yield* previous.membersByName.with(members);

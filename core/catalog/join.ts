@@ -82,10 +82,21 @@ function inherit(host: HostFields, inherited: ApplicationFields | undefined): Ap
 }
 
 /** A held application gives way to a live one, unless their environments or zones differ. */
-function standing(applications: readonly ApplicationDeclaration[]): ApplicationDeclaration[] {
+function standing(applications: ApplicationDeclaration[]): ApplicationDeclaration[] {
+  if (!applications.some(({ held }) => held)) return applications;
   const site = ({ fields }: ApplicationDeclaration): string => JSON.stringify([fields.environment, fields.zone]);
   const live = new Set(applications.filter(({ held }) => !held).map(site));
   return applications.filter((application) => !application.held || !live.has(site(application)));
+}
+
+/** Whether all that decides a host's join and inherited fields is the same. It may miss equal labels. */
+function placedAlike(a: HostDeclaration, b: HostDeclaration): boolean {
+  if (a.state !== b.state || a.module !== b.module) return false;
+  return (
+    a.fields.environment === b.fields.environment &&
+    a.fields.zone === b.fields.zone &&
+    a.fields.labels === b.fields.labels
+  );
 }
 
 /** Joins all that is declared under one name. Members of `previous` are kept where nothing changed for them. */
@@ -98,19 +109,25 @@ export function joinApplication(
   const all = applications.toSorted(comparePlaces);
   const declarations = standing(all);
   const joinStanding = joiner(declarations);
-  const joinAny = joiner(all);
+  const joinAny = declarations === all ? joinStanding : joiner(all);
   const shared = new Map<Join, Map<string, ApplicationFields>>();
   const kept = new Map(previous.map((member) => [member.declaration, member]));
+  let last: Member | undefined;
 
-  function memberOf(declaration: HostDeclaration): Member {
-    const { hostname, ip, status = 'active', environment, zone, labels } = declaration.fields;
+  function joined(declaration: HostDeclaration): Pick<Member, 'fields' | 'join'> {
+    const { environment, zone, labels } = declaration.fields;
     // A held application still serves the hosts that cannot join the live one that it gave way to.
     const first = joinStanding(declaration);
     const join = first === MISSING ? joinAny(declaration) : first;
     const variants = remembered(shared, join, () => new Map<string, ApplicationFields>());
     const variant = JSON.stringify([environment, zone, labels]);
-    const fields = remembered(variants, variant, () => inherit(declaration.fields, join.agreed));
-    return { hostname, ip, status, fields, join, declaration };
+    return { join, fields: remembered(variants, variant, () => inherit(declaration.fields, join.agreed)) };
+  }
+
+  function memberOf(declaration: HostDeclaration): Member {
+    const { hostname, ip, status = 'active' } = declaration.fields;
+    const { fields, join } = last && placedAlike(last.declaration, declaration) ? last : joined(declaration);
+    return (last = { hostname, ip, status, fields, join, declaration });
   }
 
   return { id, declarations, members: hosts.map((host) => kept.get(host) ?? memberOf(host)).sort(compareMembers) };

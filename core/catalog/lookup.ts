@@ -1,4 +1,4 @@
-import { memoise } from './collections.js';
+import { gathered, memoise } from './collections.js';
 import { isPause, type Steps } from './steps.js';
 
 /** A change copies the shard of each key that it touches, so shards are kept small. */
@@ -48,7 +48,7 @@ export class Lookup<Item extends object> {
 
   /** The items of each key that has several. An unchanged key gives the same array again. */
   crowds(): (readonly Item[])[] {
-    return this.used().flatMap((shard) => crowdsIn(shard) as Item[][]);
+    return gathered(this.used(), crowdsIn) as Item[][];
   }
 
   private used(): Shard<Item>[] {
@@ -80,20 +80,21 @@ export class Lookup<Item extends object> {
     }
 
     const ownArrays = new Set<Item[]>();
+    // The items of one key tend to come together.
+    let last: { key: string; items: Item[] } | undefined;
+    const add = (key: string, item: Item): void => {
+      if (key === last?.key) return void last.items.push(item);
+      const shard = writable(key);
+      const entry = shard.get(key);
+      if (entry === undefined) return void shard.set(key, item);
+      const items = Array.isArray(entry) && ownArrays.has(entry) ? entry : [...listed(entry)];
+      items.push(item);
+      ownArrays.add(items);
+      shard.set(key, items);
+      last = { key, items };
+    };
     for (const item of added) {
-      for (const key of this.keysOf(item)) {
-        const shard = writable(key);
-        const entry = shard.get(key);
-        if (entry === undefined) {
-          shard.set(key, item);
-        } else if (Array.isArray(entry) && ownArrays.has(entry)) {
-          entry.push(item);
-        } else {
-          const items = [...listed(entry), item];
-          ownArrays.add(items);
-          shard.set(key, items);
-        }
-      }
+      for (const key of this.keysOf(item)) add(key, item);
       if (isPause(count++)) yield;
     }
     return new Lookup(this.keysOf, shards);

@@ -1,7 +1,7 @@
 import { carriedBy, readDeclaration, type Declaration } from '../model/carriers.js';
-import { applicationId, type SharedFields } from '../model/declaration.js';
+import { applicationId, type ApplicationName, type SharedFields } from '../model/declaration.js';
 import { finding } from '../model/findings.js';
-import { formatPath, type Problem } from '../model/read-fields.js';
+import { formatPath, type Accepted, type Problem } from '../model/read-fields.js';
 import type { DiscoveryState, Machine, Resource } from '../model/resources.js';
 import type { ApplicationDeclaration, Flaw, HostDeclaration, StateInfo, StateMachine, StateRecord } from './catalog.js';
 import { remembered } from './collections.js';
@@ -25,6 +25,20 @@ function recordOf(parts: Omit<StateRecord, 'machines'>, machines: () => readonly
   };
 }
 
+/** The hosts of an application share one copy of its id. They mostly follow each other. */
+function sharedIds(): (name: ApplicationName) => string {
+  const ids = new Map<string, string>();
+  let last: (ApplicationName & { id: string }) | undefined;
+  return (name) => {
+    const { project, service, application } = name;
+    if (last?.application !== application || last.service !== service || last.project !== project) {
+      const id = applicationId(name);
+      last = { project, service, application, id: remembered(ids, id, () => id) };
+    }
+    return last.id;
+  };
+}
+
 export function readState(input: DiscoveryState): StateRecord {
   return atOnce(readingState(input));
 }
@@ -43,22 +57,21 @@ export function* readingState(input: DiscoveryState): Steps<StateRecord> {
   const applications: ApplicationDeclaration[] = [];
   const hosts: HostDeclaration[] = [];
   const flaws: Flaw[] = [];
-  // The hosts of an application share one copy of its id.
-  const ids = new Map<string, string>();
+  const accepted: Accepted = new Map();
+  const idOf = sharedIds();
 
   let count = 0;
   for (const resource of input.resources) {
     if (count === 0 || isPause(count)) yield;
     count++;
-    const declaration = readDeclaration(resource);
+    const declaration = readDeclaration(resource, accepted);
     if (!declaration) continue;
     const { address, module } = resource;
     const held = resource.held === true;
     // What is on its way out cannot be fixed any more.
-    if (!held) flaws.push(...declaration.problems.map((problem) => flawOf(problem, declaration, resource, state)));
+    if (!held) for (const problem of declaration.problems) flaws.push(flawOf(problem, declaration, resource, state));
     if (!declaration.fields) continue;
-    const name = applicationId(declaration.fields);
-    const sharedId = remembered(ids, name, () => name);
+    const sharedId = idOf(declaration.fields);
     if (declaration.kind === 'application') {
       applications.push({ state, address, module, held, id: sharedId, fields: placed(declaration.fields, state) });
     } else {

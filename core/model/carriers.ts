@@ -2,7 +2,7 @@
 import { applicationId, hostId, hostKey, type FieldsOf, type Kind, type TextMap } from './declaration.js';
 import { schemaOf } from './fields.js';
 import { REDACTED } from './formats.js';
-import { readFields, type Problem, type Reading } from './read-fields.js';
+import { readFields, type Accepted, type Problem, type Reading } from './read-fields.js';
 import type { Resource } from './resources.js';
 import { isObject } from './values.js';
 
@@ -54,7 +54,7 @@ export type Declaration = { readonly carrier: Carrier } & (
 );
 
 /** Reads a resource of any carrier; undefined if it is no declaration. */
-export function readDeclaration(resource: Carrying): Declaration | undefined {
+export function readDeclaration(resource: Carrying, accepted?: Accepted): Declaration | undefined {
   const carried = carriedBy(resource);
   if (!carried) return undefined;
   const { carrier, values } = carried;
@@ -65,7 +65,7 @@ export function readDeclaration(resource: Carrying): Declaration | undefined {
     return { carrier, kind: undefined, fields: undefined, problems: [problem] };
   }
   const input = carrier === 'null_resource' ? decodeTriggers(kind, values) : values;
-  const { fields, problems } = readFields(kind, input, carrier === 'provider' ? 'id' : MARKER);
+  const { fields, problems } = readFields(kind, input, carrier === 'provider' ? 'id' : MARKER, accepted);
   return { carrier, kind, fields, problems } as Declaration;
 }
 

@@ -36,7 +36,7 @@ export function parsePortEntry(text: string): PortEntry | undefined {
 
 /** Text as part of a classic Prometheus label name. */
 export function labelSafe(text: string): string {
-  return text.replace(/[^A-Za-z0-9_]/gu, '_');
+  return /\W/.test(text) ? text.replace(/\W/gu, '_') : text;
 }
 
 /** Labels under this prefix are Kabang's own. */

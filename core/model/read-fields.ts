@@ -28,13 +28,20 @@ export function formatPath([field, ...steps]: FieldPath): string {
   return `${field}${steps.map((step) => `[${JSON.stringify(step)}]`).join('')}`;
 }
 
+/**
+ * The value that each field last had with no problem, as it was written and as it was read. The declarations of a state
+ * repeat most values, which then need no second check and share one copy. Inputs must not change while it is in use.
+ */
+export type Accepted = Map<Field, { readonly written: unknown; readonly value: unknown }>;
+
 /** `carrierKey` is a key of the input that belongs to its carrier, and is no field. */
 export function readFields<K extends Kind>(
   kind: K,
   input: TextMap<unknown>,
   carrierKey?: string,
+  accepted?: Accepted,
 ): Reading<FieldsOf[K]> {
-  const reader = new Reader();
+  const reader = new Reader(accepted);
   const fields = reader.record(input, schemaOf(kind), [], carrierKey);
   if (fields?.scrape) matchScrapeToMetrics(fields, input.metrics, reader);
   return { fields: reader.complete ? (fields as FieldsOf[K] | undefined) : undefined, problems: reader.problems };
@@ -50,6 +57,15 @@ function isAbsent(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
 }
 
+/** Looks one level deep, which is enough for every field but `scrape`. */
+function writtenAlike(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => item === b[at]);
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && a[key] === b[key]);
+}
+
 /** `instanceId` is how TypeScript users spell `instance_id`. */
 function adviceFor(unknown: string, names: readonly string[]): string {
   const letters = (name: string): string => name.toLowerCase().replace(/[_-]/g, '');
@@ -61,6 +77,8 @@ class Reader {
   readonly problems: Problem[] = [];
   complete = true;
 
+  constructor(private readonly accepted: Accepted | undefined) {}
+
   refuse(path: FieldPath, message: string): undefined {
     this.problems.push({ code: 'invalid-field', path, message });
     return undefined;
@@ -71,12 +89,12 @@ class Reader {
     const record: Record<string, unknown> = {};
     for (const name in schema) {
       const field = schema[name] as Field;
-      const absent = isAbsent(input[name]);
-      const value = absent ? undefined : this.field(input[name], field, path.length > 0 ? [...path, name] : [name]);
+      const written = input[name];
+      const value = this.member(written, field, path, name);
       if (value !== undefined) record[name] = value;
       if (value !== undefined || !field.required) continue;
       this.complete = false;
-      if (absent) this.refuse([...path, name], 'is required');
+      if (isAbsent(written)) this.refuse([...path, name], 'is required');
     }
     for (const name in input) {
       if (Object.hasOwn(schema, name) || name === ignored || isAbsent(input[name])) continue;
@@ -84,6 +102,17 @@ class Reader {
       this.problems.push({ code: 'unknown-field', path: [...path, name], message });
     }
     return record;
+  }
+
+  private member(written: unknown, field: Field, path: FieldPath, name: string): unknown {
+    if (written === undefined || written === null) return undefined;
+    const last = this.accepted?.get(field);
+    if (last && writtenAlike(last.written, written)) return last.value;
+    if (isAbsent(written)) return undefined;
+    const problems = this.problems.length;
+    const value = this.field(written, field, path.length > 0 ? [...path, name] : [name]);
+    if (this.problems.length === problems) this.accepted?.set(field, { written, value });
+    return value;
   }
 
   private isReadable(value: unknown, path: FieldPath): boolean {

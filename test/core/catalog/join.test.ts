@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Catalog } from '../../../core/catalog/catalog.js';
 import { findHost, selectHosts, selectMembers } from '../../../core/catalog/hosts.js';
@@ -36,6 +37,41 @@ describe('candidates', () => {
 
   it('leaves a host with no candidate its own fields', () => {
     expect(member(catalogOf([host('web01', { zone: 'a' })])).fields).toEqual({ ...NAMES, zone: 'a' });
+  });
+});
+
+describe('neighbours', () => {
+  it('never change what a host joins or inherits', () => {
+    const maybe = (...values) => fc.constantFrom(undefined, ...values);
+    const placement = fc.record({
+      state: fc.constantFrom('a/1', 'a/2'),
+      module: maybe('module.m'),
+      fields: fc.record({ environment: maybe('prod'), zone: maybe('z'), labels: maybe({ a: '1' }, { a: '2' }) }),
+    });
+    fc.assert(
+      fc.property(fc.array(placement, { maxLength: 4 }), fc.array(placement, { minLength: 8 }), (apps, hosts) => {
+        const applications = apps.map(({ state, module, fields }, n) => ({
+          state,
+          declared: app(`${n}`, fields, { module, name: `a${n}` }),
+        }));
+        const all = hosts.map(({ state, module, fields }, n) => ({
+          state,
+          declared: host(`h${n}`, fields, { module }),
+        }));
+        const fleetOf = (some) =>
+          catalogOf(
+            ['a/1', 'a/2'].map((id) =>
+              discoveryState(
+                id,
+                [...applications, ...some].filter(({ state }) => state === id).map(({ declared }) => declared),
+              ),
+            ),
+          );
+        const together = fleetOf(all);
+        for (const [n, one] of all.entries())
+          expect(member(together, `h${n}`)).toEqual(member(fleetOf([one]), `h${n}`));
+      }),
+    );
   });
 });
 

@@ -88,6 +88,36 @@ describe('reading fields', () => {
       }),
     );
   });
+
+  test('gives the same for a declaration whatever was read before it', () => {
+    // Few values, so that neighbours are often equal or nearly so.
+    const item = fc.constantFrom<unknown>(
+      '80',
+      80,
+      ' 80',
+      'a,b',
+      '',
+      null,
+      '(sensitive)',
+      UNKNOWN,
+      { path: '/m' },
+      { path: 'm' },
+    );
+    const key = fc.constantFrom('a', ' a', '__meta_a', '0', '__proto__');
+    const value = fc.oneof(item, fc.array(item, { maxLength: 2 }), fc.dictionary(key, item, { maxKeys: 2 }));
+    const input = fc.dictionary(
+      fc.constantFrom('project', 'zone', 'labels', 'ports', 'accounts', 'metrics', 'scrape'),
+      value,
+    );
+    fc.assert(
+      fc.property(fc.array(input, { minLength: 20, maxLength: 40 }), (inputs) => {
+        const accepted = new Map();
+        for (const values of inputs.map((each) => ({ ...NAMES, ...each }))) {
+          expect(readFields('application', values, undefined, accepted)).toEqual(readFields('application', values));
+        }
+      }),
+    );
+  });
 });
 
 describe('carriers', () => {
