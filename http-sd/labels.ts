@@ -10,14 +10,35 @@ export type Labels = TextMap<string>;
 /** A name and its value, if it has one. */
 export type Label = readonly [name: string, value: string | undefined];
 
-export function ownLabel(name: string, value: string | undefined): Label {
-  return [OWN_LABEL_PREFIX + name, value];
+const OWN_NAMES = [
+  'accounts',
+  'application',
+  'deployment',
+  'domains',
+  'environment',
+  'hostname',
+  'ip',
+  'probe',
+  'project',
+  'service',
+  'status',
+  'zone',
+] as const;
+
+/** Spelled out once: a name that is put together anew is several times slower to sort and to use as a key. */
+const OWN = Object.fromEntries(OWN_NAMES.map((name) => [name, OWN_LABEL_PREFIX + name]));
+
+export function ownLabel(name: (typeof OWN_NAMES)[number], value: string | undefined): Label {
+  return [OWN[name] as string, value];
 }
 
 /** Sorted by name, so that equal labels are equal text. */
 export function toLabels(labels: readonly Label[]): Labels {
-  const set = labels.filter((label): label is [string, string] => label[1] !== undefined);
-  return Object.fromEntries(set.sort(([a], [b]) => compareText(a, b)));
+  const sorted: Record<string, string> = {};
+  for (const [name, value] of labels.toSorted((a, b) => compareText(a[0], b[0]))) {
+    if (value !== undefined) sorted[name] = value;
+  }
+  return sorted;
 }
 
 /** With a comma at each end, so that `.*,a,.*` matches an item in any position. */
@@ -29,7 +50,7 @@ function listValue(items: readonly string[] | undefined): string | undefined {
  * Where keys become one name, it goes to the key that is spelled so, or else to the first in order. Each other key
  * gets a hash of its spelling as a suffix, so no value is lost.
  */
-function userLabels(labels: TextMap<string> = {}): Label[] {
+function userLabels(labels: TextMap<string>): Label[] {
   const isChanged = (key: string): number => Number(labelSafe(key) !== key);
   const taken = new Set<string>();
   return Object.keys(labels)
@@ -38,21 +59,19 @@ function userLabels(labels: TextMap<string> = {}): Label[] {
       let name = labelSafe(key);
       while (taken.has(name)) name += `_${hash('sha256', key).slice(0, 8)}`;
       taken.add(name);
-      return ownLabel(`label_${name}`, labels[key]);
+      return [`${OWN_LABEL_PREFIX}label_${name}`, labels[key]];
     });
 }
 
-function placeLabels({ project, service, application, environment, zone }: ApplicationFields): Label[] {
-  return Object.entries({ project, service, application, environment, zone });
-}
+const PLACE_NAMES = ['project', 'service', 'application', 'environment', 'zone'] as const;
 
 export function applicationLabels(fields: ApplicationFields): Label[] {
   return [
-    ...placeLabels(fields).map(([name, value]) => ownLabel(name, value)),
+    ...PLACE_NAMES.map((name) => ownLabel(name, fields[name])),
     ownLabel('deployment', fields.deployment),
     ownLabel('accounts', listValue(fields.accounts)),
     ownLabel('domains', listValue(fields.domains)),
-    ...userLabels(fields.labels),
+    ...(fields.labels ? userLabels(fields.labels) : []),
   ];
 }
 
@@ -82,5 +101,6 @@ function pathLabels(path: string | undefined): Label[] {
 /** What makes one entry of `metrics` scrapable with no relabel rules. */
 export function endpointLabels(fields: ApplicationFields, key: string): Label[] {
   const { job = defaultJob(key), path, scheme } = fields.scrape?.[key] ?? {};
-  return [['job', job], ...placeLabels(fields), ...pathLabels(path), ['__scheme__', scheme]];
+  const place = PLACE_NAMES.map((name): Label => [name, fields[name]]);
+  return [['job', job], ...place, ...pathLabels(path), ['__scheme__', scheme]];
 }

@@ -34,13 +34,24 @@ export function targetsOfHost(catalog: Catalog, hostname: string, query: SdQuery
   }));
 }
 
-/** Labels are made once for all the listings that are bound to have the same. */
+function labelledAlike(a: Listing, b: Listing, { perHost }: SdQuery): boolean {
+  const sameHost = !perHost || (a.member.hostname === b.member.hostname && a.member.ip === b.member.ip);
+  return sameHost && a.key === b.key && a.member.fields === b.member.fields && a.member.status === b.member.status;
+}
+
+/** Labels are made once for all the listings that are bound to have the same, which is mostly all of them. */
 function hostGroups(listings: readonly Listing[], query: SdQuery): TargetGroup[] {
+  const groupOf = (alike: readonly Listing[]): TargetGroup => ({
+    targets: alike.map(({ target }) => target),
+    labels: labelsOf(alike[0] as Listing, query),
+  });
+  const [first] = listings;
+  if (first && listings.every((listing) => labelledAlike(first, listing, query))) return [groupOf(listings)];
   const variant = ({ member: { status, hostname, ip }, key }: Listing): string =>
     query.perHost ? `${status} ${hostname} ${ip} ${key}` : `${status} ${key}`;
   return [...groupBy(listings, ({ member }) => member.fields).values()]
     .flatMap((sameFields) => [...groupBy(sameFields, variant).values()])
-    .map((alike) => ({ targets: alike.map(({ target }) => target), labels: labelsOf(alike[0] as Listing, query) }));
+    .map(groupOf);
 }
 
 /** A domain is probed even if its application has no hosts. A filter may match the application or any host of it. */
@@ -56,14 +67,21 @@ function domainGroups({ declarations, members }: Application, { filter, inShard 
     .filter(({ targets }) => targets.length > 0);
 }
 
+function inOrder(targets: readonly string[], labels: Labels): TargetGroup {
+  return { targets: [...new Set(targets)].sort(), labels };
+}
+
 /** One group for each set of labels, in an order that follows from content alone. */
 function merged(groups: readonly TargetGroup[]): TargetGroup[] {
-  return [...groupBy(groups, ({ labels }) => (groups.length > 1 ? JSON.stringify(labels) : ''))]
+  if (groups.length < 2) return groups.map(({ targets, labels }) => inOrder(targets, labels));
+  return [...groupBy(groups, ({ labels }) => JSON.stringify(labels))]
     .sort(([a], [b]) => compareText(a, b))
-    .map(([, same]) => ({
-      targets: distinct(same.flatMap(({ targets }) => targets)).sort(compareText),
-      labels: (same[0] as TargetGroup).labels,
-    }));
+    .map(([, same]) =>
+      inOrder(
+        same.flatMap(({ targets }) => targets),
+        (same[0] as TargetGroup).labels,
+      ),
+    );
 }
 
 /**
@@ -83,8 +101,8 @@ export function groupsByApplication(catalog: Catalog, query: SdQuery): (applicat
     const listings: Listing[] = [];
     const sharedKeys = new Set<string>();
     for (const member of application.members.filter(query.filter.matches)) {
-      if (sharing.has(member)) sharedKeys.add(hostKey(member.hostname));
-      else listings.push(...listAt([member], query));
+      if (sharing.size > 0 && sharing.has(member)) sharedKeys.add(hostKey(member.hostname));
+      else for (const listing of listAt([member], query)) listings.push(listing);
     }
     for (const key of sharedKeys) {
       listings.push(...(remembered(sharedHosts, key, () => listShared(key)).get(application.id) ?? []));
