@@ -35,8 +35,9 @@ export interface PackedVersion {
   summary: Uint8Array;
 }
 
+/** The result is copied out of zlib's larger buffer, all of which would otherwise travel between threads. */
 export function compress(text: string | Uint8Array): Uint8Array {
-  return brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
+  return new Uint8Array(brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } }));
 }
 
 export function decompress(bytes: Uint8Array): string {
@@ -58,16 +59,28 @@ export function countHashes(hashes: Uint8Array): number {
   return (hashes.length * 2) / HASH_DIGITS;
 }
 
+/** Serves most states. Fresh memory for each would cost about as much as compressing it. */
+const SCRATCH_BYTES = 2 ** 20;
+let scratch: Buffer | undefined;
+
+function roomFor(lines: readonly string[]): Buffer {
+  const characters = lines.reduce((sum, line) => sum + line.length + 1, 0);
+  // UTF-8 takes at most three bytes for each of JavaScript's characters.
+  if (characters * 3 <= SCRATCH_BYTES) return (scratch ??= Buffer.allocUnsafeSlow(SCRATCH_BYTES));
+  return Buffer.allocUnsafeSlow(lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0));
+}
+
 /** Each line is encoded once, for both its hash and the compressor. */
-function pack(lines: string[]): Pack {
-  const bytes = Buffer.from(lines.join('\n'));
-  const hashes: string[] = [];
-  for (let start = 0; hashes.length < lines.length;) {
-    const end = hashes.length === lines.length - 1 ? bytes.length : bytes.indexOf(0x0a, start);
-    hashes.push(shortHash(bytes.subarray(start, end)));
-    start = end + 1;
-  }
-  return { hashes: Buffer.from(hashes.join(''), 'hex'), data: compress(bytes) };
+function pack(lines: readonly string[]): Pack {
+  const bytes = roomFor(lines);
+  let length = 0;
+  const hashes = lines.map((line, at) => {
+    if (at > 0) bytes[length++] = 0x0a;
+    const start = length;
+    length += bytes.write(line, start);
+    return shortHash(bytes.subarray(start, length));
+  });
+  return { hashes: new Uint8Array(Buffer.from(hashes.join(''), 'hex')), data: compress(bytes.subarray(0, length)) };
 }
 
 export function unpack({ hashes, data }: Pack): [hash: string, line: string][] {
@@ -113,7 +126,7 @@ export function packVersion({ lineage, serial, terraformVersion, resources, outp
   const outputText = stringifyExact(outputs);
   return {
     digest: shortHash(
-      JSON.stringify([lineage, serial, terraformVersion, outputText, splitHashes(packed.hashes).join('')]),
+      JSON.stringify([lineage, serial, terraformVersion, outputText, Buffer.from(packed.hashes).toString('hex')]),
     ),
     lineage,
     serial,

@@ -21,6 +21,7 @@ function contentOf({ current, workspace, environment }: StateRecord): unknown {
 
 function toWrite(outcome: Outcome, stored: StoredState | undefined): StateWrite | undefined {
   const { record, version } = outcome;
+  if (record === stored?.record && !version && !outcome.discovery) return undefined;
   const same = outcome.discovery && stored?.discovery && Buffer.compare(outcome.discovery, stored.discovery) === 0;
   const discovery = same ? undefined : outcome.discovery;
   const changed = discovery !== undefined || differ(stored?.record, record, contentOf, null);

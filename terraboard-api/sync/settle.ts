@@ -44,8 +44,9 @@ export function newRecord(source: string, { path, workspace }: ListedState, firs
 
 /** With the environment that its declarations get if they name none. */
 export function placed(record: StateRecord, workspace: string, sourceEnvironment: string | undefined): StateRecord {
-  const environment = sourceEnvironment ?? (workspace === 'default' ? null : workspace);
-  return { ...record, workspace, environment: environment?.normalize('NFC') ?? null };
+  const environment = (sourceEnvironment ?? (workspace === 'default' ? null : workspace))?.normalize('NFC') ?? null;
+  const isPlaced = record.workspace === workspace && record.environment === environment;
+  return isPlaced ? record : { ...record, workspace, environment };
 }
 
 export function gone(record: StateRecord): StateRecord {
