@@ -12,6 +12,8 @@ export type Remote<Service> = {
 };
 
 export interface Call {
+  /** They come with each call, so that a thread can start before they are known. */
+  settings: unknown;
   method: string;
   args: unknown[];
 }
@@ -30,7 +32,10 @@ export interface ThreadOptions {
 }
 
 export interface Threads<Service> {
-  service: Remote<Service>;
+  /** Give the same settings each time: a thread keeps the service that it made for its first call. */
+  serving: (settings: unknown) => Remote<Service>;
+  /** Starts a resident thread ahead of the first call. */
+  warm: () => void;
   close: () => Promise<void>;
 }
 
@@ -43,11 +48,9 @@ function handedOver([first]: unknown[]): ArrayBuffer[] {
   return first.byteLength === first.buffer.byteLength ? [first.buffer as ArrayBuffer] : [];
 }
 
-/** `file` has `export default serveCalls(create)`; `create` gets `settings`. A thread that dies is replaced. */
-export function startThreads<Service>(file: URL, settings: unknown, options: ThreadOptions = {}): Threads<Service> {
+function startPool(file: URL, options: ThreadOptions): Piscina<Call, Reply> {
   const pool = new Piscina<Call, Reply>({
     filename: file.href,
-    workerData: settings,
     minThreads: options.resident ? 1 : 0,
     maxThreads: options.threads ?? 1,
     concurrentTasksPerWorker: options.callsPerThread ?? 1,
@@ -59,20 +62,40 @@ export function startThreads<Service>(file: URL, settings: unknown, options: Thr
     recordTiming: false,
   });
   // A thread that dies during a call rejects that call; one that dies idle costs nothing.
-  pool.on('error', () => {});
+  return pool.on('error', () => {});
+}
 
-  async function call(method: string, args: unknown[]): Promise<unknown> {
-    const reply = await pool.run({ method, args }, { transferList: handedOver(args) as never });
+/**
+ * `file` has `export default serveCalls(create)`. No thread starts before it is needed, and
+ * one that dies is replaced.
+ */
+export function openThreads<Service>(file: URL, options: ThreadOptions = {}): Threads<Service> {
+  let pool: Piscina<Call, Reply> | undefined;
+  let closed = false;
+
+  function warm(): void {
+    if (!closed) pool ??= startPool(file, options);
+  }
+
+  async function close(): Promise<void> {
+    closed = true;
+    await pool?.destroy();
+  }
+
+  async function run(call: Call): Promise<unknown> {
+    warm();
+    if (!pool || closed) throw new Error('the server is stopping');
+    const reply = await pool.run(call, { transferList: handedOver(call.args) as never });
     if ('refusal' in reply) throw new ApiError(...reply.refusal);
     return reply.value;
   }
 
-  return { service: proxyFor(call), close: () => pool.destroy() };
+  return { serving: (settings) => proxyFor((method, args) => run({ settings, method, args })), warm, close };
 }
 
 /** The same interface without a thread, for work that has no requests to stall. */
 export function inThisThread<Service extends object>(service: Service): Remote<Service> {
-  return proxyFor(async (method, args) => invoke(service, { method, args }));
+  return proxyFor(async (method, args) => invoke(service, method, args));
 }
 
 function proxyFor<Service>(call: (method: string, args: unknown[]) => Promise<unknown>): Remote<Service> {
@@ -82,7 +105,7 @@ function proxyFor<Service>(call: (method: string, args: unknown[]) => Promise<un
   });
 }
 
-function invoke(service: object, { method, args }: Call): unknown {
+function invoke(service: object, method: string, args: unknown[]): unknown {
   return Reflect.apply(Reflect.get(service, method) as () => unknown, service, args);
 }
 
@@ -112,14 +135,14 @@ function collectAfterBursts(): () => void {
 export function serveCalls(create: (settings: never) => object | Promise<object>): (call: Call) => Promise<Reply> {
   let created: Promise<object> | undefined;
   const worked = collectAfterBursts();
-  return async (call) => {
-    created ??= Promise.resolve(create(Piscina.workerData as never)).catch((error: unknown) => {
+  return async ({ settings, method, args }) => {
+    created ??= Promise.resolve(create(settings as never)).catch((error: unknown) => {
       created = undefined;
       throw error;
     });
     const service = await created;
     try {
-      return { value: await invoke(service, call) };
+      return { value: await invoke(service, method, args) };
     } catch (error) {
       if (error instanceof ApiError) return { refusal: [error.status, error.error, error.details] };
       throw error;

@@ -7,8 +7,13 @@ export function register(program: Command): void {
     .description('read states, and serve the API, the web pages, HTTP SD and the inventory on one port')
     .argument('[path...]', 'a folder of states, or one state; each folder is a source named after it');
   addServeOptions(command).action(async (paths: string[], flags: ServeFlags) => {
-    const { loadServeConfig } = await import('../config/serve.js');
-    const config = loadServeConfig(flags, paths);
-    await (await import('../serve/serve.js')).serve(config);
+    const threads = (await import('../../terraboard-api/service-threads.js')).openServiceThreads();
+    try {
+      const { loadServeConfig } = await import('../config/serve.js');
+      const config = loadServeConfig(flags, paths);
+      await (await import('../serve/serve.js')).serve(config, threads);
+    } finally {
+      await threads.close();
+    }
   });
 }

@@ -1,6 +1,7 @@
 // Wires every part into one process.
 import { listen, stopRequested } from '../../core/server/listen.js';
 import { createLog } from '../../core/server/log.js';
+import type { ServiceThreads } from '../../terraboard-api/service-threads.js';
 import { startService } from '../../terraboard-api/service.js';
 import type { ServeConfig } from '../config/serve.js';
 import { storeLocation, syncSettings } from '../service-settings.js';
@@ -14,14 +15,14 @@ const WORTH_TRYING = {
   'API reference': '/api/docs',
 };
 
-export async function serve(config: ServeConfig): Promise<void> {
+export async function serve(config: ServeConfig, threads: ServiceThreads): Promise<void> {
   const log = createLog(config.log);
   const stop = stopRequested();
   let beginReading = (): void => {};
   const mayRead = new Promise<void>((resolve) => (beginReading = resolve));
-  // The routes load while the store's thread starts.
+  // The routes load while the store opens.
   const starting = Promise.all([
-    startService(storeLocation(config), syncSettings(config), log, mayRead),
+    startService(threads, storeLocation(config), syncSettings(config), log, mayRead),
     import('./app.js'),
   ]);
   const started = await Promise.race([starting, stop]);

@@ -4,7 +4,7 @@ import { gzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
 import { wantsGzip } from '../../core/server/prepared.js';
 import { fromStore } from '../routes/store-errors.js';
-import { startThreads, type Remote, type Threads } from '../threads.js';
+import { openThreads, type Remote, type Threads } from '../threads.js';
 
 const LANES = {
   /** Reads rows, and no instances. */
@@ -18,17 +18,17 @@ const LANES = {
 export type Lane = keyof typeof LANES;
 
 export interface Lanes<Answers> {
-  /** Starts that lane's thread if it has none. */
   use: (lane: Lane) => Remote<Answers>;
   close: () => Promise<void>;
 }
 
 export function openLanes<Answers>(worker: URL, settings: unknown): Lanes<Answers> {
-  const started: Partial<Record<Lane, Threads<Answers>>> = {};
+  const threadsOf = (lane: Lane): Threads<Answers> => openThreads(worker, LANES[lane]);
+  const lanes = { lists: threadsOf('lists'), contents: threadsOf('contents'), search: threadsOf('search') };
   return {
-    use: (lane) => (started[lane] ??= startThreads(worker, settings, LANES[lane])).service,
+    use: (lane) => lanes[lane].serving(settings),
     async close() {
-      await Promise.all(Object.values(started).map((threads) => threads.close()));
+      await Promise.all(Object.values(lanes).map((threads) => threads.close()));
     },
   };
 }

@@ -2,16 +2,16 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { startThreads } from '../../terraboard-api/threads.js';
+import { openThreads } from '../../terraboard-api/threads.js';
 import { ROOT, tempFolder } from '../support/files.js';
 
 function start() {
   const worker = `import { serveCalls } from '${pathToFileURL(join(ROOT, 'dist/terraboard-api/threads.js')).href}';
     export default serveCalls(() => ({ sizes: (...all) => all.map((each) => each.length), die: () => process.exit(1) }));`;
   const file = pathToFileURL(join(tempFolder({ 'worker.mjs': worker }), 'worker.mjs'));
-  const { service, close } = startThreads<{ sizes(...all: Uint8Array[]): number[]; die(): void }>(file, {});
+  const { serving, close } = openThreads<{ sizes(...all: Uint8Array[]): number[]; die(): void }>(file);
   onTestFinished(close);
-  return service;
+  return serving({});
 }
 
 test('only the first argument is handed over: what a state has published stays readable while it is ingested', async () => {
@@ -24,4 +24,13 @@ test('a thread that dies costs only its call', async () => {
   const service = start();
   await expect(service.die()).rejects.toThrow(/exited/);
   expect(await service.sizes(new Uint8Array(3))).toEqual([3]);
+});
+
+test('no thread starts after closing, even if none had started before', async () => {
+  const { serving, warm, close } = openThreads<{ any(): void }>(new URL('file:///no-such-worker.js'), {
+    resident: true,
+  });
+  await close();
+  warm();
+  await expect(serving({}).any()).rejects.toThrow('the server is stopping');
 });
