@@ -7,6 +7,9 @@ import { succeed } from '../test/support/processes.js';
 
 export type Server = Awaited<ReturnType<typeof startKabang>>;
 
+/** Node parses extra certificates before it runs any code, which the floor does not pay for. */
+const PLAIN_NODE = { NODE_EXTRA_CA_CERTS: undefined };
+
 export function benchFile(name: string): string {
   return fileURLToPath(new URL(name, import.meta.url));
 }
@@ -30,7 +33,7 @@ export async function serveUntilAnswer(
   data = tempFolder(),
 ): Promise<{ server: Server; ms: number }> {
   const began = performance.now();
-  const server = await startKabang(['serve', folder, '--data-dir', data], { ready: false });
+  const server = await startKabang(['serve', folder, '--data-dir', data], { ready: false, env: PLAIN_NODE });
   const answer = await server.until(() => bytesAt(`${server.url}/http-sd`));
   const ms = performance.now() - began;
   const listed = (JSON.parse(answer.toString()) as { targets: string[] }[]).flatMap(({ targets }) => targets).length;

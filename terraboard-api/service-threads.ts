@@ -9,6 +9,8 @@ import { openThreads, type Threads } from './threads.js';
 const MOST_INGEST_THREADS = 2;
 /** After a first pass, the catalog needs the memory that a spare thread has. */
 const SPARE_THREAD_IDLE_MS = 200;
+/** Each collection copies the state that is being read, so they should be few. More than this gains nothing. */
+const INGEST_YOUNG_HEAP_MB = 24;
 /** Calls to a database mostly wait. */
 const CALLS_PER_DATABASE_THREAD = 64;
 
@@ -32,6 +34,7 @@ export function openServiceThreads(): ServiceThreads {
     threads: Math.min(availableParallelism(), MOST_INGEST_THREADS),
     resident: true,
     idleMs: SPARE_THREAD_IDLE_MS,
+    youngHeapMb: INGEST_YOUNG_HEAP_MB,
   });
   store.warm();
   return {

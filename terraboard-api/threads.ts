@@ -29,6 +29,8 @@ export interface ThreadOptions {
   resident?: boolean;
   /** How long any other waits for a call before it ends, which returns its memory. */
   idleMs?: number;
+  /** For short-lived objects. V8's own default is about 50, which a thread that mostly waits would waste. */
+  youngHeapMb?: number;
 }
 
 export interface Threads<Service> {
@@ -55,8 +57,7 @@ function startPool(file: URL, options: ThreadOptions): Piscina<Call, Reply> {
     maxThreads: options.threads ?? 1,
     concurrentTasksPerWorker: options.callsPerThread ?? 1,
     idleTimeout: options.idleMs ?? 15_000,
-    // V8's default would let it grow to about 50 MB in each thread.
-    resourceLimits: { maxYoungGenerationSizeMb: 12 },
+    resourceLimits: { maxYoungGenerationSizeMb: options.youngHeapMb ?? 12 },
     // Blocking between calls would freeze a thread's sockets and timers.
     atomics: 'disabled',
     recordTiming: false,

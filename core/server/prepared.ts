@@ -30,6 +30,7 @@ export function wantsGzip(header: string | undefined): boolean {
 
 function keyOf(request: FastifyRequest, only: Only | undefined): string {
   const mark = request.url.indexOf('?');
+  if (mark < 0 && !only) return request.url;
   const [path, query] = mark < 0 ? [request.url, ''] : [request.url.slice(0, mark), request.url.slice(mark + 1)];
   // The sort is stable: the values of a repeated parameter keep their order, which may matter.
   const parameters = query.split('&').sort((a, b) => compareText(a.split('=')[0] ?? '', b.split('=')[0] ?? ''));
@@ -57,7 +58,7 @@ export class PreparedAnswers {
     if (revision !== this.#revision) this.#entries.clear();
     this.#revision = revision;
     // With the revision, an answer that is finished after the next one has come is never taken for that one.
-    const key = revision + keyOf(reply.request, only);
+    const key = `${revision} ${keyOf(reply.request, only)}`;
     const entry = this.#entries.get(key) ?? (await this.#render(key, render));
     const packed = wantsGzip(reply.request.headers['accept-encoding']) ? await this.#pack(key, entry) : undefined;
     if (packed) reply.header('content-encoding', 'gzip');
