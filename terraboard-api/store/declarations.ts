@@ -1,6 +1,7 @@
-// The part of a state that the discovery view publishes, as it is stored: compressed JSON.
+// The part of a state that the discovery view publishes, as it is stored: two compressed lists of rows.
 import { declaredId, readDeclaration } from '../../core/model/carriers.js';
 import type { DiscoveryState, Holdable, Resource } from '../../core/model/resources.js';
+import { parseRows, stringifyRows } from './columns.js';
 import { compress, decompress } from './packing.js';
 
 export type Declarations = Pick<DiscoveryState, 'resources' | 'machines'>;
@@ -9,17 +10,19 @@ const LENGTH_BYTES = 4;
 
 /** The length of the resources, the resources, then the machines: a restart can serve before it has read those. */
 export function packDeclarations(declarations: Declarations): Uint8Array {
-  const resources = compress(JSON.stringify(declarations.resources));
-  const bytes = Buffer.concat([Buffer.alloc(LENGTH_BYTES), resources, compress(JSON.stringify(declarations.machines))]);
+  const resources = compress(stringifyRows(declarations.resources));
+  const machines = compress(stringifyRows(declarations.machines));
+  const bytes = Buffer.concat([Buffer.alloc(LENGTH_BYTES), resources, machines]);
   bytes.writeUInt32BE(resources.length);
-  return bytes;
+  // Out of Node's shared buffer, which would travel between threads with it.
+  return new Uint8Array(bytes);
 }
 
 export function unpackPart<Part extends keyof Declarations>(bytes: Uint8Array | null, part: Part): Declarations[Part] {
   if (!bytes) return [];
   const border = LENGTH_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0);
   const packed = part === 'resources' ? bytes.subarray(LENGTH_BYTES, border) : bytes.subarray(border);
-  return JSON.parse(decompress(packed)) as Declarations[Part];
+  return parseRows(decompress(packed)) as Declarations[Part];
 }
 
 export function unpackDeclarations(bytes: Uint8Array | null): Declarations {

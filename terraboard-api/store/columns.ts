@@ -1,0 +1,70 @@
+// A list of JSON objects, in which neighbours of one shape are written once, with a column for each member that differs.
+// The hosts of an application differ in a few members, so a restart parses less than half the text.
+import { isObject } from '../../core/model/values.js';
+
+type Row = Record<string, unknown>;
+
+/** What the rows after the first have under a name: a value each, or objects that differ only in these columns. */
+type Column = { name: string; values: unknown[] } | { name: string; columns: Column[] };
+
+type Run = [first: Row, others: number, columns: Column[]];
+
+/** The same names in the same order, at every depth. What JSON would leave out matches nothing. */
+function sameShape(a: unknown, b: unknown): boolean {
+  if (!isObject(a) || !isObject(b)) return !isObject(a) && !isObject(b) && a !== undefined && b !== undefined;
+  const names = Object.keys(a);
+  let at = 0;
+  for (const name in b) if (name !== names[at++] || !sameShape(a[name], b[name])) return false;
+  return at === names.length;
+}
+
+function sameValue(a: unknown, b: unknown): boolean {
+  return (
+    a === b || (Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((item, at) => item === b[at]))
+  );
+}
+
+function columnsOf(first: Row, others: readonly Row[]): Column[] {
+  const found: Column[] = [];
+  for (const name in first) {
+    const value = first[name];
+    if (others.every((row) => sameValue(row[name], value))) continue;
+    const values = others.map((row) => row[name]);
+    if (!isObject(value)) {
+      found.push({ name, values });
+      continue;
+    }
+    const columns = columnsOf(value, values as Row[]);
+    if (columns.length > 0) found.push({ name, columns });
+  }
+  return found;
+}
+
+export function stringifyRows(rows: readonly object[]): string {
+  const runs: Run[] = [];
+  for (let start = 0, end = 1; start < rows.length; start = end++) {
+    while (end < rows.length && sameShape(rows[start], rows[end])) end++;
+    const [first, others] = [rows[start] as Row, rows.slice(start + 1, end) as Row[]];
+    runs.push([first, others.length, columnsOf(first, others)]);
+  }
+  return JSON.stringify(runs);
+}
+
+function rowAt(position: number, first: Row, columns: readonly Column[]): Row {
+  const row = { ...first };
+  for (const column of columns) {
+    const { name } = column;
+    row[name] = 'values' in column ? column.values[position] : rowAt(position, first[name] as Row, column.columns);
+  }
+  return row;
+}
+
+/** Neighbours share what they have in common, so copy a row before changing it. */
+export function parseRows(text: string): object[] {
+  const rows: Row[] = [];
+  for (const [first, others, columns] of JSON.parse(text) as Run[]) {
+    rows.push(first);
+    for (let position = 0; position < others; position++) rows.push(rowAt(position, first, columns));
+  }
+  return rows;
+}
