@@ -6,7 +6,7 @@ function list(text: string): string[] {
 
 export const BUILT_IN = {
   /** Raise this when code in this folder starts to hide more. */
-  revision: 1,
+  revision: 2,
 
   /** Words that mean a secret wherever they stand in a name. */
   words: list(`

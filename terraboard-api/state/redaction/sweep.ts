@@ -8,7 +8,7 @@ import { ExactNumber, isContainer, parseExact, stringifyExact, type JsonObject }
 import { concealed, fieldHolders, type Secrets, type Subject } from './marks.js';
 import type { Names } from './names.js';
 import { placeOf, type Place, type Places } from './places.js';
-import { scrubText, SUSPECT } from './text.js';
+import { isSecretArgument, scrubText, SUSPECT } from './text.js';
 
 export interface Rules {
   names: Names;
@@ -134,7 +134,10 @@ export class Sweep {
   private list(list: unknown[], place: Place | undefined, scope: Scope): void {
     for (let position = 0; position < list.length; position++) {
       const item = list[position];
-      const isSecret = place?.verdict === 'secret' && !isContainer(item) && !tellsNothing(item);
+      const isNamed = place?.verdict
+        ? place.verdict === 'secret'
+        : position > 0 && scope !== 'own' && isSecretArgument(list[position - 1], item, this.names);
+      const isSecret = isNamed && !isContainer(item) && !tellsNothing(item);
       const replacement = isSecret ? REDACTED : this.value(item, place, scope);
       if (replacement === item) continue;
       list[position] = replacement;

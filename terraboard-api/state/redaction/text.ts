@@ -3,7 +3,7 @@ import { PRIVATE_KEY_TEXT, REDACTED } from '../../../core/model/formats.js';
 import type { Names } from './names.js';
 
 /** Text without any of this needs no closer look, and nearly all text is such. */
-export const SUSPECT = /[=@\n{[]|PRIVATE KEY|PuTTY|^LS0tLS1CRUdJTi/;
+export const SUSPECT = /[=@\s{[<]|PuTTY|^LS0tLS1CRUdJTi/;
 
 /**
  * People leave `/` and `@` unescaped in passwords, so this runs to the last `@`. It passes over `host:8080/a@b`, and
@@ -16,17 +16,25 @@ const URL_TAIL = /:\/\/\S+/g;
 const ASSIGNED_NAME = /(?<![\w.-])([\w.-]{2,128})(?:[ \t]{0,32}=|\\?":)[ \t]{0,32}/g;
 const ASSIGNED_VALUE = /"[^"]{0,4096}"|'[^']{0,4096}'|[^\r\n]*/y;
 const QUERY_VALUE = /[^\s&]*/y;
-const YAML_NAME = /^[ \t-]{0,128}["']?([\w.-]{2,128})["']?:[ \t]+(?!(?:true|false|null|""|'')\s)\S/gm;
+const YAML_NAME = /^[ \t-]{0,128}["']?([\w.-]{2,128})["']?:[ \t]+(?!(?:true|false|null|""|'')(?:\s|$))\S/gm;
 const YAML_PAIR = /^[ \t-]{0,128}name:[ \t]{1,32}["']?([\w.-]{2,128})["']?\r?\n[ \t]{0,128}value:[ \t]/gm;
+/** The end of an element that is neither empty nor a boolean. */
+const XML_NAME = /(?<!<[\w:.-]{2,160}>(?:true|false)?)<\/(?:[\w.-]{1,32}:)?([\w.-]{2,128})>/g;
+
+const FLAG = /^--?[A-Za-z][\w.-]{1,127}$/;
+/** Not before another flag, or the end of the command. */
+const FLAG_WITH_ARGUMENT = /(?<![^\s"'])(--?[A-Za-z][\w.-]{1,127})(?:[ \t]|\\\r?\n){1,64}(?![\s\\|&;<>=-]|$)/g;
+const ARGUMENT = /(?:"[^"]{0,4096}"|'[^']{0,4096}'|[^\s"']+|["']){1,256}\S*/y;
 
 function holdsPrivateKey(text: string): boolean {
   const isEncodedPem = text.startsWith('LS0tLS1CRUdJTi');
   return PRIVATE_KEY_TEXT.test(isEncodedPem ? Buffer.from(text, 'base64').toString('latin1') : text);
 }
 
-function holdsYamlSecret(text: string, names: Names): boolean {
-  if (!text.includes('\n')) return false;
-  for (const pattern of [YAML_NAME, YAML_PAIR]) {
+/** In YAML and XML a value has too many forms for its end to be certain. */
+function holdsMarkedUpSecret(text: string, names: Names): boolean {
+  const patterns = [...(text.includes(':') ? [YAML_NAME, YAML_PAIR] : []), ...(text.includes('</') ? [XML_NAME] : [])];
+  for (const pattern of patterns) {
     for (const [, name] of text.matchAll(pattern)) if (names.isSecret(name)) return true;
   }
   return false;
@@ -53,11 +61,32 @@ function hideAssignments(text: string, names: Names): string {
   return hidden + text.slice(done);
 }
 
+/** Such as `--password x` or `-ApiKey 'x y'`. */
+function hideArguments(text: string, names: Names): string {
+  let [hidden, done] = ['', 0];
+  for (const { 0: match, 1: flag, index } of text.matchAll(FLAG_WITH_ARGUMENT)) {
+    if (index < done || !names.isSecret(flag)) continue;
+    const start = (ARGUMENT.lastIndex = index + match.length);
+    const value = ARGUMENT.exec(text)?.[0] ?? '';
+    if (/^(?:true|false|""|'')$/.test(value)) continue;
+    hidden += `${text.slice(done, start)}${REDACTED}`;
+    done = start + value.length;
+  }
+  return hidden + text.slice(done);
+}
+
+/** For a command that is given as a list of words. */
+export function isSecretArgument(before: unknown, word: unknown, names: Names): boolean {
+  if (typeof before !== 'string' || !before.startsWith('-') || !FLAG.test(before)) return false;
+  return names.isSecret(before) && !(typeof word === 'string' && word.startsWith('-'));
+}
+
 /** The text without its secrets. Unless `byName`, names count only inside a URL. */
 export function scrubText(text: string, names: Names, byName: boolean): string {
-  if (holdsPrivateKey(text) || (byName && holdsYamlSecret(text, names))) return REDACTED;
+  if (holdsPrivateKey(text) || (byName && holdsMarkedUpSecret(text, names))) return REDACTED;
   const hasLogin = text.includes('://') && text.includes('@');
   const scrubbed = hasLogin ? text.replace(URL_PASSWORD, `$1${REDACTED}@`).replace(URL_TOKEN, `$1${REDACTED}`) : text;
-  if (!text.includes('=') && !text.includes('":')) return scrubbed;
-  return byName ? hideAssignments(scrubbed, names) : scrubbed.replace(URL_TAIL, (url) => hideAssignments(url, names));
+  const assigns = text.includes('=') || text.includes('":');
+  if (!byName) return assigns ? scrubbed.replace(URL_TAIL, (url) => hideAssignments(url, names)) : scrubbed;
+  return hideArguments(assigns ? hideAssignments(scrubbed, names) : scrubbed, names);
 }

@@ -122,7 +122,7 @@ describe('older formats', () => {
         block('kabang-resource_application', undefined, [], { attributes_flat: { ...NAMES, ...lists, 'keys.#': '0' } }),
       ]),
     );
-    expect(resources.map(readDeclaration)).toMatchObject([
+    expect(resources.map((each) => readDeclaration(each))).toMatchObject([
       { fields: { hostname: 'web01' }, problems: [] },
       { fields: { accounts: ['a', 'b'], metrics: { 'a.b': 80 } }, problems: [] },
     ]);

@@ -166,6 +166,13 @@ describe('names', () => {
     expect(redacted(shape('x'))).toEqual(shape(REDACTED));
   });
 
+  test("the word after a flag in a command's list of words", () => {
+    const shape = (value: string) => ({ args: ['--token', value, '--ask-pass', '-v', '--port', '80', 'token', 'a'] });
+    expect(redacted(shape('x'))).toEqual(shape(REDACTED));
+    const exempt = redactorWith({ exempt: { places: ['any_thing.args'] } });
+    expect(redacted(shape('x'), 'any_thing', exempt)).toEqual(shape('x'));
+  });
+
   test('known places', () => {
     expect(redacted({ name: 'a', value: 'x' }, 'aws_ssm_parameter')).toEqual({ name: 'a', value: REDACTED });
     expect(redacted({ 'data.a': 'x' }, 'kubernetes_secret_v1')).toEqual({ 'data.a': REDACTED });
@@ -188,6 +195,15 @@ describe('text', () => {
     ['{"password": "x",}', '{"password": "(sensitive)",}'],
     ['env:\n- name: DB_PASSWORD\n  value: x\n', REDACTED],
     ['auth:\n  password: |\n    x\n', REDACTED],
+    ['password: x', REDACTED],
+    [`join --token ${'x'.repeat(10_000)} a`, 'join --token (sensitive) a'],
+    ['Authorization: Bearer x', REDACTED],
+    ['<server><id>a</id><password>x</password></server>', REDACTED],
+    ['<u:AdministratorPassword>\n<Value>x</Value>\n</u:AdministratorPassword>', REDACTED],
+    ['login --user a --password x --port 1', 'login --user a --password (sensitive) --port 1'],
+    [`Join -ApiKey 'x y' -Token "x"y; ls`, 'Join -ApiKey (sensitive) -Token (sensitive) ls'],
+    ['join --token \\\n  x', 'join --token \\\n  (sensitive)'],
+    ['["join", "--token", "x"]', '["join","--token","(sensitive)"]'],
     ['{"n": 9007199254740993, "token": "x"}', '{"n":9007199254740993,"token":"(sensitive)"}'],
     [`${'['.repeat(300)}"x"${']'.repeat(300)}`, REDACTED],
   ])('case %# loses its secret', (text, expected) => {
@@ -203,6 +219,11 @@ describe('text', () => {
     '{ "spaced":  [1, 2] }',
     '[datastore] "disk" [1]',
     'token_ttl=60',
+    'password: false',
+    'Send <token> to <b>us</b>',
+    '<password></password><secret>true</secret><tokenTtl>60</tokenTtl>',
+    'join --token-file /etc/t --ask-pass --use-token false --password | tee a',
+    'a one-time-token for you',
     'git://ssh://u:(sensitive)@host',
   ])('%s stays', (text) => {
     expect(redacted({ text })).toEqual({ text });
@@ -326,7 +347,27 @@ describe('settings', () => {
 });
 
 test('redacting twice changes nothing more', () => {
-  const pieces = ['a://', 'u', ':', '@', '/', '?', '&', 'password', '=', ' ', '\n', '"', '{"token":', '}', '1'];
+  const pieces = [
+    'a://',
+    'u',
+    ':',
+    '@',
+    '/',
+    '?',
+    '&',
+    'password',
+    '=',
+    ' ',
+    '\n',
+    '"',
+    '{"token":',
+    '}',
+    '1',
+    '--token',
+    ' --token ',
+    '<token>',
+    '</token>',
+  ];
   const text = fc.string({ unit: fc.constantFrom(...pieces) });
   const key = fc.constantFrom('password', 'name', 'value', 'type', 'input', 'labels', 'kabang_resource', '__proto__');
   const value = fc.anything({ key, values: [text, key, fc.constantFrom(null, 'string', 'host', 1)], maxDepth: 3 });
@@ -343,7 +384,7 @@ test('redacting twice changes nothing more', () => {
 test("in a declaration's own fields, names count only inside a URL", () => {
   const fields = {
     ...NAMES,
-    description: 'See https://wiki/login and set token=off',
+    description: 'See https://wiki/login and set token=off, or pass --token off',
     outbounds: ['docker://nginx:1.25@sha256:4f9a', 'https://deploy@git/a'],
   };
   const withDomain = (domain: string) => ({ ...fields, domains: [domain] });
