@@ -14,7 +14,6 @@ const OWN_NAMES = [...PARAMETERS, 'timeout', 'retries'].map((name) => name.toUpp
 
 /** By the name of the setting, such as `group_by`. A flag may be repeated. */
 export type Flags = Readonly<Record<string, readonly string[] | undefined>>;
-type Environment = Readonly<Record<string, string | undefined>>;
 type Pair = [name: string, value: string];
 
 export interface ScriptSettings {
@@ -78,7 +77,7 @@ function retriesOf(text = '3'): number {
   return Number(text);
 }
 
-export function readScriptSettings(flags: Flags, environment: Environment): ScriptSettings {
+export function readScriptSettings(flags: Flags, environment: NodeJS.ProcessEnv): ScriptSettings {
   Object.keys(environment).forEach(refuseMisspelling);
 
   /** An empty variable counts as unset, except that an empty filter is kept, to be refused. */

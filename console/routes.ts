@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { anyOf } from '../core/server/parameters.js';
+import { anyOf, DEFAULT_LIMIT, MAX_LIMIT } from '../core/server/parameters.js';
 import type { Catalog } from '../core/catalog/catalog.js';
 import { confine } from '../core/catalog/confine.js';
 import { someOf } from '../core/catalog/phrases.js';
@@ -23,9 +23,6 @@ export interface ConsoleDeps {
   /** The sync's findings while there is no fleet yet: they are what says why. */
   readonly earlyFindings?: () => readonly Finding[];
 }
-
-const DEFAULT_LIMIT = 100;
-const MAX_LIMIT = 10_000;
 
 const config = { scope: 'discovery' } as const;
 const tags = ['Fleet'];

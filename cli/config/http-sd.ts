@@ -6,7 +6,6 @@ import { loadLayers } from './layers.js';
 import type { HttpSdFlags } from './options.js';
 import { fileSetting, pathSetting } from './schemas.js';
 import { serverKeys, serverOverrides, toServerConfig, viewCacheSetting, type ServerConfig } from './server.js';
-import type { Environment } from './variables.js';
 
 export interface HttpSdConfig extends ServerConfig {
   /** For `connect`. */
@@ -25,7 +24,7 @@ const apiUrl = z.string().superRefine((text, context) => {
   }
 });
 
-export function loadHttpSdConfig(flags: HttpSdFlags, environment: Environment = process.env): HttpSdConfig {
+export function loadHttpSdConfig(flags: HttpSdFlags, environment: NodeJS.ProcessEnv = process.env): HttpSdConfig {
   const { settings } = loadLayers(
     (folder) =>
       z.strictObject({

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { z } from 'zod';
 import { isObject } from '../../core/model/values.js';
 import { checkSettings, keyName } from './problems.js';
-import { expandVariables, type Environment } from './variables.js';
+import { expandVariables } from './variables.js';
 import { parseYaml, readGivenFile } from './yaml-file.js';
 
 /** A key that can also be given outside the file: as `--key`, and as the variable `KABANG_KEY`. */
@@ -17,7 +17,7 @@ export interface Override {
   readonly isPath?: boolean;
 }
 
-function given(override: Override, environment: Environment): { name: string; value: string } | undefined {
+function given(override: Override, environment: NodeJS.ProcessEnv): { name: string; value: string } | undefined {
   const { key, flag, variables = [`KABANG_${key.toUpperCase().replace(/[.-]/g, '_')}`] } = override;
   if (flag !== undefined) return { name: `--${key}`, value: String(flag) };
   // Compose and CI systems pass an unset variable on as an empty one.
@@ -35,7 +35,11 @@ function assign(values: Record<string, unknown>, key: string, value: string): vo
 /** `schemaFor` is told the folder at which the file's relative paths start. */
 export function loadLayers<Schema extends z.ZodType>(
   schemaFor: (folder: string) => Schema,
-  { config, overrides, environment }: { config?: string; overrides: readonly Override[]; environment: Environment },
+  {
+    config,
+    overrides,
+    environment,
+  }: { config?: string; overrides: readonly Override[]; environment: NodeJS.ProcessEnv },
 ): { settings: z.output<Schema>; folder: string } {
   const path = config ?? (environment.KABANG_CONFIG || undefined);
   const file =

@@ -18,7 +18,6 @@ import {
   viewCacheSetting,
   type ServerConfig,
 } from './server.js';
-import type { Environment } from './variables.js';
 
 export interface ServeConfig extends ServerConfig {
   /** Where the relative paths in `sources` start. */
@@ -78,7 +77,7 @@ export const serveKeys = {
 export function loadServeConfig(
   flags: ServeFlags,
   paths: readonly string[] = [],
-  environment: Environment = process.env,
+  environment: NodeJS.ProcessEnv = process.env,
 ): ServeConfig {
   const { settings, folder } = loadLayers((start) => z.strictObject({ ...serverKeys(start), ...serveKeys }), {
     config: flags.config,

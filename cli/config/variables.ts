@@ -1,7 +1,5 @@
-export type Environment = Readonly<Record<string, string | undefined>>;
-
 /** Replaces each `${NAME}`, once: what a variable holds is never expanded. `$${` is a literal `${`. */
-export function expandVariables(text: string, environment: Environment): string {
+export function expandVariables(text: string, environment: NodeJS.ProcessEnv): string {
   // Taken as text, it would make a token that anyone can guess.
   if (/^\$(?:[A-Z_][A-Z\d_]*|\([A-Z_][A-Z\d_]*\))$/.test(text)) {
     throw new Error('a variable needs braces: write "${VARIABLE}". To mean this very text, put it in a variable');

@@ -6,7 +6,6 @@ import { formatAddress } from '../../core/server/addresses.js';
 import { DEFAULT_LISTEN, type ServerSettings, type Token } from '../../core/server/settings.js';
 import type { ServeFlags } from '../config/options.js';
 import { loadServeConfig, type ServeConfig } from '../config/serve.js';
-import type { Environment } from '../config/variables.js';
 import { UsageError } from '../program.js';
 import { checkStore, describeConfiguration } from './local.js';
 import { failed, LAYERS, skipped, type Check, type Layer, type Report, type Result } from './report.js';
@@ -41,7 +40,7 @@ async function ownServer(server: ServerSettings, token: string | undefined): Pro
   return problem.includes('ECONNREFUSED') ? `nothing listens at ${url}; start "kabang serve" to try the rest` : api;
 }
 
-function givenServer(url: string, environment: Environment): Api {
+function givenServer(url: string, environment: NodeJS.ProcessEnv): Api {
   try {
     return connect({ url, token: environment.TERRABOARD_TOKEN, caFile: environment.TERRABOARD_CA_FILE });
   } catch (error) {
@@ -60,7 +59,7 @@ async function run(layers: Record<Layer, () => Result[] | Promise<Result[]>>): P
   return { ok: !failure, first_failure: failure ?? null, checks };
 }
 
-export function examine(flags: DoctorFlags, paths: readonly string[], environment: Environment): Promise<Report> {
+export function examine(flags: DoctorFlags, paths: readonly string[], environment: NodeJS.ProcessEnv): Promise<Report> {
   const url = flags.terraboardUrl ?? (environment.TERRABOARD_URL || undefined);
   const hasFile = Boolean(flags.config ?? environment.KABANG_CONFIG);
   const isLocal = hasFile || paths.length > 0;

@@ -1,7 +1,5 @@
 // The proxy variables, read as Terraform and curl read them: users have already tuned NO_PROXY for those.
 
-type Environment = Readonly<Record<string, string | undefined>>;
-
 /** A proxy's loopback is not ours, and it would be handed credentials for nothing. */
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 
@@ -23,7 +21,7 @@ function exempts(entry: string, { hostname, port, protocol }: URL): boolean {
 }
 
 /** The URL of the proxy for `url`, if there is one. */
-export function proxyFor(url: URL, environment: Environment): string | undefined {
+export function proxyFor(url: URL, environment: NodeJS.ProcessEnv): string | undefined {
   const variable = (name: string): string => environment[name.toUpperCase()] || environment[name] || '';
   const proxy = variable(`${url.protocol.slice(0, -1)}_proxy`).trim();
   if (!proxy || LOOPBACK.test(url.hostname)) return undefined;

@@ -1,6 +1,6 @@
 // The parameters of the native routes. An unknown one, or a malformed value, is a 400 that names it.
 import { z } from 'zod';
-import { anyOf } from '../../core/server/parameters.js';
+import { anyOf, DEFAULT_LIMIT, MAX_LIMIT } from '../../core/server/parameters.js';
 import { STATE_STATUSES } from '../../core/model/history.js';
 import { countSetting, listSetting } from '../../core/model/settings.js';
 
@@ -13,7 +13,7 @@ function limit(fallback: number, most: number): z.ZodDefault<z.ZodType<number>> 
 }
 
 const offset = countSetting.default(0).describe('How many to skip');
-const page = { limit: limit(100, 10_000), offset };
+const page = { limit: limit(DEFAULT_LIMIT, MAX_LIMIT), offset };
 const exact = listSetting.optional().describe(ANY_OF);
 const id = z.string().min(1).describe("The state's id: <source>/<path>");
 const version = countSetting.optional().describe(`A version's id. ${DEFAULT_VERSION}`);

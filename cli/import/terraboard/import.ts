@@ -3,7 +3,6 @@ import { z } from 'zod';
 import { keyName, plainMessage, valueAt } from '../../config/problems.js';
 import { serveKeys } from '../../config/serve.js';
 import { serverKeys } from '../../config/server.js';
-import type { Environment } from '../../config/variables.js';
 import { readGivenFile } from '../../config/yaml-file.js';
 import { UsageError } from '../../program.js';
 import { fromVariableFile, fromVariables, fromYaml, SECTIONS, type Terraboard } from './read.js';
@@ -108,7 +107,7 @@ function refuseIfInvalid(configuration: Record<string, unknown>): void {
   if (problems.length > 0) throw new UsageError(`these settings would not load:\n  ${problems.join('\n  ')}`);
 }
 
-export function importTerraboard(files: readonly string[], environment: Environment): Imported {
+export function importTerraboard(files: readonly string[], environment: NodeJS.ProcessEnv): Imported {
   const notes: string[] = [];
   const paths = files.length === 0 && environment.CONFIG_FILE ? [environment.CONFIG_FILE] : files;
   const settings =

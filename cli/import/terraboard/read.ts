@@ -4,7 +4,6 @@ import { parseEnv } from 'node:util';
 import { z } from 'zod';
 import { isObject } from '../../../core/model/values.js';
 import { checkSettings, keyName } from '../../config/problems.js';
-import type { Environment } from '../../config/variables.js';
 import { parseYaml } from '../../config/yaml-file.js';
 
 /** Each key, with the variable that Terraboard reads it from, if it has one. */
@@ -122,12 +121,12 @@ function literal(value: string): string {
 
 /** A shell or Compose expands the variables in such a file. A `$` before lower case is more likely in a password. */
 export function fromVariableFile(text: string): Terraboard {
-  return fromVariables(parseEnv(text) as Environment, (value) =>
+  return fromVariables(parseEnv(text) as NodeJS.ProcessEnv, (value) =>
     /\$\{?[A-Z_][A-Z\d_]*\b/.test(value) ? respell(value) : literal(value),
   );
 }
 
-export function fromVariables(variables: Environment, spell = literal): Terraboard {
+export function fromVariables(variables: NodeJS.ProcessEnv, spell = literal): Terraboard {
   function section(name: keyof typeof SECTIONS): Record<string, string | undefined> {
     return Object.fromEntries(
       Object.entries(SECTIONS[name]).map(([key, variable]) => {
