@@ -16,14 +16,19 @@ const URL_TAIL = /:\/\/\S+/g;
 const ASSIGNED_NAME = /(?<![\w.-])([\w.-]{2,128})(?:[ \t]{0,32}=|\\?":)[ \t]{0,32}/g;
 const ASSIGNED_VALUE = /"[^"]{0,4096}"|'[^']{0,4096}'|[^\r\n]*/y;
 const QUERY_VALUE = /[^\s&]*/y;
-const YAML_NAME = /^[ \t-]{0,128}["']?([\w.-]{2,128})["']?:[ \t]+(?!(?:true|false|null|""|'')(?:\s|$))\S/gm;
+const YAML_NAME = /^[ \t-]{0,128}["']?([\w.-]{2,128})["']?:[ \t]+(?!(?:true|false|null|""|'')\s)\S/gm;
 const YAML_PAIR = /^[ \t-]{0,128}name:[ \t]{1,32}["']?([\w.-]{2,128})["']?\r?\n[ \t]{0,128}value:[ \t]/gm;
 /** The end of an element that is neither empty nor a boolean. */
 const XML_NAME = /(?<!<[\w:.-]{2,160}>(?:true|false)?)<\/(?:[\w.-]{1,32}:)?([\w.-]{2,128})>/g;
+const XML_PAIR = /(?:\b(?:key|name)=["']|<name>)([\w.-]{2,128})(?:["']\s{1,128}value=|<\/name>\s{0,128}<value>)/gi;
 
-const FLAG = /^--?[A-Za-z][\w.-]{1,127}$/;
-/** Not before another flag, or the end of the command. */
-const FLAG_WITH_ARGUMENT = /(?<![^\s"'])(--?[A-Za-z][\w.-]{1,127})(?:[ \t]|\\\r?\n){1,64}(?![\s\\|&;<>=-]|$)/g;
+const FLAG_NAME = String.raw`--?[A-Za-z][\w.-]{1,127}`;
+const FLAG = new RegExp(`^${FLAG_NAME}$`);
+/** Between the items of a YAML list, the quoted words of a list, or the words of a command. */
+const BETWEEN_WORDS = String.raw`["']?\r?\n[ \t]{0,128}-[ \t]{1,32}|\\?["'],\s{0,128}|(?:\\?["'])?(?:[ \t]|\\\r?\n){1,64}`;
+/** Another flag, or the end of the command. */
+const NO_ARGUMENT = String.raw`\\?["']?-|\\?\s|[|&;<>=]|$`;
+const FLAG_WITH_ARGUMENT = new RegExp(`(?<![^\\s"'])(${FLAG_NAME})(?:${BETWEEN_WORDS})(?!${NO_ARGUMENT})`, 'g');
 const ARGUMENT = /(?:"[^"]{0,4096}"|'[^']{0,4096}'|[^\s"']+|["']){1,256}\S*/y;
 
 function holdsPrivateKey(text: string): boolean {
@@ -33,7 +38,11 @@ function holdsPrivateKey(text: string): boolean {
 
 /** In YAML and XML a value has too many forms for its end to be certain. */
 function holdsMarkedUpSecret(text: string, names: Names): boolean {
-  const patterns = [...(text.includes(':') ? [YAML_NAME, YAML_PAIR] : []), ...(text.includes('</') ? [XML_NAME] : [])];
+  // A single line such as `Token: rotated monthly` is more often prose than YAML.
+  const patterns = [
+    ...(text.includes('\n') ? [YAML_NAME, YAML_PAIR] : []),
+    ...(text.includes('<') ? [XML_NAME, XML_PAIR] : []),
+  ];
   for (const pattern of patterns) {
     for (const [, name] of text.matchAll(pattern)) if (names.isSecret(name)) return true;
   }
@@ -65,7 +74,9 @@ function hideAssignments(text: string, names: Names): string {
 function hideArguments(text: string, names: Names): string {
   let [hidden, done] = ['', 0];
   for (const { 0: match, 1: flag, index } of text.matchAll(FLAG_WITH_ARGUMENT)) {
-    if (index < done || !names.isSecret(flag)) continue;
+    if (!names.isSecret(flag)) continue;
+    // A closing quote was taken for an opening one, so where later words begin and end is unknown.
+    if (index < done) return hidden;
     const start = (ARGUMENT.lastIndex = index + match.length);
     const value = ARGUMENT.exec(text)?.[0] ?? '';
     if (/^(?:true|false|""|'')$/.test(value)) continue;
