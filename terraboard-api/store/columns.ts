@@ -7,7 +7,8 @@ type Row = Record<string, unknown>;
 /** What the rows after the first have under a name: a value each, or objects that differ only in these columns. */
 type Column = { name: string; values: unknown[] } | { name: string; columns: Column[] };
 
-type Run = [first: Row, others: number, columns: Column[]];
+/** A row with no such neighbour stands for itself. */
+type Run = Row | [first: Row, others: number, columns: Column[]];
 
 /** The same names in the same order, at every depth. What JSON would leave out matches nothing. */
 function sameShape(a: unknown, b: unknown): boolean {
@@ -45,7 +46,7 @@ export function stringifyRows(rows: readonly object[]): string {
   for (let start = 0, end = 1; start < rows.length; start = end++) {
     while (end < rows.length && sameShape(rows[start], rows[end])) end++;
     const [first, others] = [rows[start] as Row, rows.slice(start + 1, end) as Row[]];
-    runs.push([first, others.length, columnsOf(first, others)]);
+    runs.push(others.length === 0 ? first : [first, others.length, columnsOf(first, others)]);
   }
   return JSON.stringify(runs);
 }
@@ -62,7 +63,8 @@ function rowAt(position: number, first: Row, columns: readonly Column[]): Row {
 /** Neighbours share what they have in common, so copy a row before changing it. */
 export function parseRows(text: string): object[] {
   const rows: Row[] = [];
-  for (const [first, others, columns] of JSON.parse(text) as Run[]) {
+  for (const run of JSON.parse(text) as Run[]) {
+    const [first, others, columns] = Array.isArray(run) ? run : [run, 0, []];
     rows.push(first);
     for (let position = 0; position < others; position++) rows.push(rowAt(position, first, columns));
   }

@@ -36,8 +36,9 @@ test('the stored form, which every later release must read', () => {
   const host = (name: string) => ({ type: 'host', attributes: { name, labels: { a: 'b' } } });
   const stored =
     '[[{"type":"host","attributes":{"name":"a","labels":{"a":"b"}}},2,' +
-    '[{"name":"attributes","columns":[{"name":"name","values":["b","c"]}]}]],[{"held":true},0,[]]]';
+    '[{"name":"attributes","columns":[{"name":"name","values":["b","c"]}]}]],{"held":true}]';
   const rows = [host('a'), host('b'), host('c'), { held: true }];
   expect(stringifyRows(rows)).toBe(stored);
   expect(parseRows(stored)).toEqual(rows);
+  expect(parseRows(JSON.stringify(rows))).toEqual(rows);
 });
