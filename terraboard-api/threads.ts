@@ -1,4 +1,5 @@
 // Runs an object's methods in worker threads, so that parsing and SQL never stall a request.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { Piscina } from 'piscina';
@@ -50,6 +51,9 @@ function handedOver([first]: unknown[]): ArrayBuffer[] {
   return first.byteLength === first.buffer.byteLength ? [first.buffer as ArrayBuffer] : [];
 }
 
+/** How long closing waits for the calls under way. Node aborts if it ends a thread that is inside SQLite. */
+const FINISH_MS = 2000;
+
 function startPool(file: URL, options: ThreadOptions): Piscina<Call, Reply> {
   const pool = new Piscina<Call, Reply>({
     filename: file.href,
@@ -73,6 +77,7 @@ function startPool(file: URL, options: ThreadOptions): Piscina<Call, Reply> {
 export function openThreads<Service>(file: URL, options: ThreadOptions = {}): Threads<Service> {
   let pool: Piscina<Call, Reply> | undefined;
   let closed = false;
+  const underWay = new Set<Promise<Reply>>();
 
   function warm(): void {
     if (!closed) pool ??= startPool(file, options);
@@ -80,13 +85,18 @@ export function openThreads<Service>(file: URL, options: ThreadOptions = {}): Th
 
   async function close(): Promise<void> {
     closed = true;
+    const waited = new AbortController();
+    await Promise.race([Promise.allSettled(underWay), sleep(FINISH_MS, undefined, { signal: waited.signal })]);
+    waited.abort();
     await pool?.destroy();
   }
 
   async function run(call: Call): Promise<unknown> {
     warm();
     if (!pool || closed) throw new Error('the server is stopping');
-    const reply = await pool.run(call, { transferList: handedOver(call.args) as never });
+    const running = pool.run(call, { transferList: handedOver(call.args) as never });
+    underWay.add(running);
+    const reply = await running.finally(() => underWay.delete(running));
     if ('refusal' in reply) throw new ApiError(...reply.refusal);
     return reply.value;
   }

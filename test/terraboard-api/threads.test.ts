@@ -7,21 +7,21 @@ import { ROOT, tempFolder } from '../support/files.js';
 
 function start() {
   const worker = `import { serveCalls } from '${pathToFileURL(join(ROOT, 'dist/terraboard-api/threads.js')).href}';
-    export default serveCalls(() => ({ sizes: (...all) => all.map((each) => each.length), die: () => process.exit(1) }));`;
+    export default serveCalls(() => ({ sizes: (...all) => all.map((each) => each.length), die: () => process.exit(1), hang: () => new Promise(() => {}) }));`;
   const file = pathToFileURL(join(tempFolder({ 'worker.mjs': worker }), 'worker.mjs'));
-  const { serving, close } = openThreads<{ sizes(...all: Uint8Array[]): number[]; die(): void }>(file);
+  const { serving, close } = openThreads<{ sizes(...all: Uint8Array[]): number[]; die(): void; hang(): void }>(file);
   onTestFinished(close);
-  return serving({});
+  return { service: serving({}), close };
 }
 
 test('only the first argument is handed over: what a state has published stays readable while it is ingested', async () => {
   const [state, published] = [1, 2].map(() => new Uint8Array(randomBytes(100_000)));
-  expect(await start().sizes(state, published)).toEqual([100_000, 100_000]);
+  expect(await start().service.sizes(state, published)).toEqual([100_000, 100_000]);
   expect([state.length, published.length]).toEqual([0, 100_000]);
 });
 
 test('a thread that dies costs only its call', async () => {
-  const service = start();
+  const { service } = start();
   await expect(service.die()).rejects.toThrow(/exited/);
   expect(await service.sizes(new Uint8Array(3))).toEqual([3]);
 });
@@ -33,4 +33,11 @@ test('no thread starts after closing, even if none had started before', async ()
   await close();
   warm();
   await expect(serving({}).any()).rejects.toThrow('the server is stopping');
+});
+
+test('closing lets a call under way finish, but does not wait for ever', async () => {
+  const { service, close } = start();
+  const outcomes = Promise.allSettled([service.sizes(new Uint8Array(3)), service.hang()]);
+  await close();
+  expect(await outcomes).toMatchObject([{ value: [3] }, { status: 'rejected' }]);
 });
