@@ -17,15 +17,19 @@ export async function milliseconds(work: () => unknown): Promise<number> {
   return performance.now() - began;
 }
 
-/** The medians of two measurements, taken in turn so that a busy moment costs both. */
-export async function inTurn(
-  runs: number,
-  a: () => Promise<number>,
-  b: () => Promise<number>,
-): Promise<[number, number]> {
-  const pairs: [number, number][] = [];
+/** A measurement, and its baseline from just before or after it. */
+export type Pair = [value: number, baseline: number];
+
+/** The pair with the median ratio. A shared host's speed drifts, so the medians of the two may be of different moments. */
+export function typical(pairs: readonly Pair[]): Pair {
+  return pairs.toSorted((a, b) => a[0] / a[1] - b[0] / b[1])[pairs.length >> 1] as Pair;
+}
+
+/** Takes two measurements in turn, so that a busy moment costs both. */
+export async function inTurn(runs: number, a: () => Promise<number>, b: () => Promise<number>): Promise<Pair> {
+  const pairs: Pair[] = [];
   for (let run = 0; run < runs; run++) pairs.push([await a(), await b()]);
-  return [median(pairs.map(([first]) => first)), median(pairs.map(([, second]) => second))];
+  return typical(pairs);
 }
 
 function shown(value: number): string {

@@ -2,11 +2,11 @@
 import { writeFileSync } from 'node:fs';
 import { tempFolder } from '../test/support/files.js';
 import { hostname, HOSTS_PER_STATE, stateOf, statePath, writeFleet } from './fleet.js';
-import { median, milliseconds, print, type Figure } from './report.js';
+import { median, milliseconds, print, typical, type Figure, type Pair } from './report.js';
 import { bytesAt, floorOf, peakMemory, serveUntilAnswer, type Server } from './server.js';
 import { throughput } from './throughput.js';
 
-const RUNS = 3;
+const RUNS = 5;
 const CHANGES = 15;
 const [SMALL, LARGE] = [10_000, 100_000];
 
@@ -23,17 +23,16 @@ async function change(server: Server, folder: string, first: number, serial: num
 }
 
 interface Run {
-  floor: number;
-  cold: number;
-  restart: number;
-  change: number;
+  cold: Pair;
+  restart: Pair;
+  change: Pair;
   sdMemory: number;
   inventoryMemory: number;
 }
 
 async function run(folder: string, hosts: number, number: number): Promise<Run> {
   const data = tempFolder();
-  const floor = await floorOf(folder);
+  const floorBefore = await floorOf(folder);
   const { server, ms: cold } = await serveUntilAnswer(folder, hosts, data);
   const changes: number[] = [];
   for (let at = 0; at < CHANGES; at++)
@@ -45,55 +44,45 @@ async function run(folder: string, hosts: number, number: number): Promise<Run> 
   const inventoryMemory = peakMemory(server);
   await server.stop();
 
+  const floor = await floorOf(folder);
   const again = await serveUntilAnswer(folder, hosts, data);
-  if (number === 0) print(await throughput(again.server, `${hosts.toLocaleString('en')} hosts`));
+  if (number === RUNS - 1) print(await throughput(again.server, `${hosts.toLocaleString('en')} hosts`));
   await again.server.stop();
-  return { floor, cold, restart: again.ms, change: median(changes), sdMemory, inventoryMemory };
+  return {
+    cold: [cold, (floorBefore + floor) / 2],
+    restart: [again.ms, floor],
+    change: [median(changes), floor],
+    sdMemory,
+    inventoryMemory,
+  };
 }
 
-async function measure(hosts: number): Promise<Run> {
+async function measure(hosts: number): Promise<Record<'cold' | 'restart' | 'inventoryMemory', number>> {
   const folder = tempFolder();
   const bytes = writeFleet(folder, hosts);
   const runs: Run[] = [];
   for (let number = 0; number < RUNS; number++) runs.push(await run(folder, hosts, number));
-  const of = (key: keyof Run): number => median(runs.map((each) => each[key]));
-  const result = Object.fromEntries(
-    Object.keys(runs[0] as Run).map((key) => [key, of(key as keyof Run)]),
-  ) as unknown as Run;
 
   const size = `${hosts.toLocaleString('en')} hosts`;
-  const baseline = { name: 'the floor', value: result.floor };
-  const atMost = (most: number): Figure['target'] => (hosts === LARGE ? { most } : undefined);
+  const whenLarge = (most: number): Figure['target'] => (hosts === LARGE ? { most } : undefined);
+  function time(what: string, key: 'cold' | 'restart' | 'change', target: Figure['target']): number {
+    const [value, floor] = typical(runs.map((each) => each[key]));
+    print({ what: `${what}, ${size}`, unit: 'ms', value, baseline: { name: 'the floor', value: floor }, target });
+    return value;
+  }
+  function memory(what: string, key: 'sdMemory' | 'inventoryMemory', target: Figure['target']): number {
+    const value = median(runs.map((each) => each[key]));
+    print({ what: `${what}, ${size}`, unit: 'MB', value, target });
+    return value;
+  }
+
   print({ what: `States on disk, ${size}`, unit: 'MB', value: bytes / 1e6 });
-  print({
-    what: `Cold start to the first \`/http-sd\`, ${size}`,
-    unit: 'ms',
-    value: result.cold,
-    baseline,
-    target: { most: 4 },
-  });
-  print({
-    what: `Restart to the first \`/http-sd\`, ${size}`,
-    unit: 'ms',
-    value: result.restart,
-    baseline,
-    target: { most: 0.75 },
-  });
-  print({
-    what: `One state written, to a changed \`/http-sd\`, ${size}`,
-    unit: 'ms',
-    value: result.change,
-    baseline,
-    target: atMost(1 / 20),
-  });
-  print({ what: `Peak memory serving SD, ${size}`, unit: 'MB', value: result.sdMemory, target: atMost(450) });
-  print({
-    what: `Peak memory serving the inventory too, ${size}`,
-    unit: 'MB',
-    value: result.inventoryMemory,
-    target: atMost(650),
-  });
-  return result;
+  const cold = time('Cold start to the first `/http-sd`', 'cold', { most: 4 });
+  const restart = time('Restart to the first `/http-sd`', 'restart', { most: 0.75 });
+  time('One state written, to a changed `/http-sd`', 'change', whenLarge(1 / 20));
+  memory('Peak memory serving SD', 'sdMemory', whenLarge(450));
+  const inventoryMemory = memory('Peak memory serving the inventory too', 'inventoryMemory', whenLarge(650));
+  return { cold, restart, inventoryMemory };
 }
 
 export async function scale(): Promise<void> {

@@ -34,7 +34,10 @@ export async function serveUntilAnswer(
 ): Promise<{ server: Server; ms: number }> {
   const began = performance.now();
   const server = await startKabang(['serve', folder, '--data-dir', data], { ready: false, env: PLAIN_NODE });
-  const answer = await server.until(() => bytesAt(`${server.url}/http-sd`));
+  const ask = (): Promise<Buffer | undefined> => bytesAt(`${server.url}/http-sd`);
+  // Asking over and over would take a good part of a core from the server.
+  const answer =
+    (await ask()) ?? (await server.until(() => (server.output.stderr.includes('read the source') ? ask() : undefined)));
   const ms = performance.now() - began;
   const listed = (JSON.parse(answer.toString()) as { targets: string[] }[]).flatMap(({ targets }) => targets).length;
   if (listed !== hosts) throw new Error(`/http-sd lists ${listed} of ${hosts} hosts`);
