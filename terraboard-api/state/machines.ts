@@ -76,28 +76,30 @@ function addressesIn(values: readonly unknown[]): string[] {
 }
 
 /** Takes maps, name and value pairs, and bare tags, which get the value `true` unless they hold `:` or `=`. */
-function tagEntries(value: unknown): [unknown, unknown][] {
+function eachTag(value: unknown, add: (name: unknown, value: unknown) => void): void {
   if (isJsonObject(value)) {
     // A category that is a resource of its own has more members than the pair.
     const isPair = 'value' in value && ('id' in value || Object.keys(value).length === 2);
     const name = isPair ? (value.key ?? value.name) : undefined;
-    return name === undefined ? Object.entries(value) : [[name, value.value]];
+    if (name !== undefined) add(name, value.value);
+    else for (const key in value) add(key, value[key]);
+    return;
   }
-  return (textIn(value)?.split(/[,;]/) ?? []).map((tag) => {
+  for (const tag of textIn(value)?.split(/[,;]/) ?? []) {
     const [, name = tag, text = 'true'] = /^([^:=]+)[:=](.+)$/.exec(tag) ?? [];
-    return [name, text];
-  });
+    add(name, text);
+  }
 }
 
 /** The first value of a name wins. */
 function tagsIn(values: readonly unknown[]): TextMap<string> {
   const tags = new Map<string, string>();
-  for (const entries of values.map(tagEntries)) {
-    for (const [key, value] of entries) {
-      const [name, text] = [textIn(key), textOf(value)];
-      if (name && text !== undefined && text !== REDACTED && !tags.has(name)) tags.set(name, text);
-    }
-  }
+  const add = (key: unknown, value: unknown): void => {
+    const name = textIn(key);
+    const text = textOf(value);
+    if (name && text !== undefined && text !== REDACTED && !tags.has(name)) tags.set(name, text);
+  };
+  for (const value of values) eachTag(value, add);
   return Object.fromEntries(tags);
 }
 

@@ -1,4 +1,4 @@
-// The part of a state that the discovery view publishes, as it is stored: two compressed lists of rows.
+// The part of a state that the discovery view publishes, as it is stored: compressed JSON.
 import { declaredId, readDeclaration } from '../../core/model/carriers.js';
 import type { DiscoveryState, Holdable, Resource } from '../../core/model/resources.js';
 import { parseRows, stringifyRows } from './columns.js';
@@ -11,7 +11,7 @@ const LENGTH_BYTES = 4;
 /** The length of the resources, the resources, then the machines: a restart can serve before it has read those. */
 export function packDeclarations(declarations: Declarations): Uint8Array {
   const resources = compress(stringifyRows(declarations.resources));
-  const machines = compress(stringifyRows(declarations.machines));
+  const machines = compress(JSON.stringify(declarations.machines));
   const bytes = Buffer.concat([Buffer.alloc(LENGTH_BYTES), resources, machines]);
   bytes.writeUInt32BE(resources.length);
   // Out of Node's shared buffer, which would travel between threads with it.
@@ -21,8 +21,8 @@ export function packDeclarations(declarations: Declarations): Uint8Array {
 export function unpackPart<Part extends keyof Declarations>(bytes: Uint8Array | null, part: Part): Declarations[Part] {
   if (!bytes) return [];
   const border = LENGTH_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0);
-  const packed = part === 'resources' ? bytes.subarray(LENGTH_BYTES, border) : bytes.subarray(border);
-  return parseRows(decompress(packed)) as Declarations[Part];
+  if (part === 'machines') return JSON.parse(decompress(bytes.subarray(border))) as Declarations[Part];
+  return parseRows(decompress(bytes.subarray(LENGTH_BYTES, border))) as Declarations[Part];
 }
 
 export function unpackDeclarations(bytes: Uint8Array | null): Declarations {

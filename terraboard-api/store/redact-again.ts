@@ -17,7 +17,7 @@ import { addInstances, contentColumns } from './versions.js';
 /** Runs work in a transaction of its own. */
 type Transact = (work: (db: Db) => Promise<void>) => Promise<void>;
 
-/** Unpacked items share members, and redaction works in place. */
+/** Unpacked resources share members, and redaction works in place. */
 function copiesOfHeld<Item extends Holdable>(items: readonly Item[]): Item[] {
   return items.filter(({ held }) => held).map((item) => structuredClone(item));
 }
