@@ -34,21 +34,20 @@ export function targetsOfHost(catalog: Catalog, hostname: string, query: SdQuery
   }));
 }
 
-function labelledAlike(a: Listing, b: Listing, { perHost }: SdQuery): boolean {
-  const sameHost = !perHost || (a.member.hostname === b.member.hostname && a.member.ip === b.member.ip);
-  return sameHost && a.key === b.key && a.member.fields === b.member.fields && a.member.status === b.member.status;
-}
-
 /** Labels are made once for all the listings that are bound to have the same, which is mostly all of them. */
 function hostGroups(listings: readonly Listing[], query: SdQuery): TargetGroup[] {
+  const variant = ({ member: { status, hostname, ip }, key }: Listing): string =>
+    query.perHost ? `${status} ${hostname} ${ip} ${key}` : `${status} ${key}`;
   const groupOf = (alike: readonly Listing[]): TargetGroup => ({
     targets: alike.map(({ target }) => target),
     labels: labelsOf(alike[0] as Listing, query),
   });
   const [first] = listings;
-  if (first && listings.every((listing) => labelledAlike(first, listing, query))) return [groupOf(listings)];
-  const variant = ({ member: { status, hostname, ip }, key }: Listing): string =>
-    query.perHost ? `${status} ${hostname} ${ip} ${key}` : `${status} ${key}`;
+  if (!first) return [];
+  const firstVariant = variant(first);
+  const isLikeFirst = (each: Listing): boolean =>
+    each.member.fields === first.member.fields && variant(each) === firstVariant;
+  if (listings.every(isLikeFirst)) return [groupOf(listings)];
   return [...groupBy(listings, ({ member }) => member.fields).values()]
     .flatMap((sameFields) => [...groupBy(sameFields, variant).values()])
     .map(groupOf);
@@ -68,7 +67,7 @@ function domainGroups({ declarations, members }: Application, { filter, inShard 
 }
 
 function inOrder(targets: readonly string[], labels: Labels): TargetGroup {
-  return { targets: [...new Set(targets)].sort(), labels };
+  return { targets: distinct(targets).sort(compareText), labels };
 }
 
 /** One group for each set of labels, in an order that follows from content alone. */
@@ -101,7 +100,7 @@ export function groupsByApplication(catalog: Catalog, query: SdQuery): (applicat
     const listings: Listing[] = [];
     const sharedKeys = new Set<string>();
     for (const member of application.members.filter(query.filter.matches)) {
-      if (sharing.size > 0 && sharing.has(member)) sharedKeys.add(hostKey(member.hostname));
+      if (sharing.has(member)) sharedKeys.add(hostKey(member.hostname));
       else for (const listing of listAt([member], query)) listings.push(listing);
     }
     for (const key of sharedKeys) {

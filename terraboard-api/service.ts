@@ -7,7 +7,7 @@ import type { ResourceReader } from './store/reader.js';
 import type { Store } from './store/store.js';
 import { closeSources, openSources } from './sync/context.js';
 import { Published } from './sync/published.js';
-import { pause } from './sync/retry.js';
+import { waitAtMost } from './sync/retry.js';
 import { Replica } from './sync/replica.js';
 import type { Remote } from './threads.js';
 
@@ -52,17 +52,11 @@ export async function startService(
     await store.close().catch(() => {});
   }
 
-  async function stop(): Promise<void> {
-    const stopped = new AbortController();
-    await Promise.race([closeInOrder(), pause(STOP_MS, stopped.signal)]);
-    stopped.abort();
-  }
-
   try {
     await replica.start();
   } catch (error) {
     await closeSources(sources);
     throw error;
   }
-  return { location, settings, store, reader, published, replica, stop };
+  return { location, settings, store, reader, published, replica, stop: () => waitAtMost(STOP_MS, closeInOrder()) };
 }

@@ -1,9 +1,9 @@
 // Runs an object's methods in worker threads, so that parsing and SQL never stall a request.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { Piscina } from 'piscina';
 import { ApiError } from '../core/model/errors.js';
+import { waitAtMost } from './sync/retry.js';
 
 /** The same methods, each asynchronous. */
 export type Remote<Service> = {
@@ -70,10 +70,7 @@ function startPool(file: URL, options: ThreadOptions): Piscina<Call, Reply> {
   return pool.on('error', () => {});
 }
 
-/**
- * `file` has `export default serveCalls(create)`. No thread starts before it is needed, and
- * one that dies is replaced.
- */
+/** `file` has `export default serveCalls(create)`. No thread starts before it is needed; one that dies is replaced. */
 export function openThreads<Service>(file: URL, options: ThreadOptions = {}): Threads<Service> {
   let pool: Piscina<Call, Reply> | undefined;
   let closed = false;
@@ -85,9 +82,7 @@ export function openThreads<Service>(file: URL, options: ThreadOptions = {}): Th
 
   async function close(): Promise<void> {
     closed = true;
-    const waited = new AbortController();
-    await Promise.race([Promise.allSettled(underWay), sleep(FINISH_MS, undefined, { signal: waited.signal })]);
-    waited.abort();
+    await waitAtMost(FINISH_MS, Promise.allSettled(underWay));
     await pool?.destroy();
   }
 

@@ -2,7 +2,7 @@
 import type { FieldsOf, Kind, TextMap } from './declaration.js';
 import { schemaOf, SCRAPE_FIELDS, type Field, type Schema } from './fields.js';
 import { isPort, metricLabel, REDACTED } from './formats.js';
-import { compareText, isObject } from './values.js';
+import { compareText, isObject, shallowEqual } from './values.js';
 
 /** Stands, at any depth, for a value that is known only after apply. It is neither checked nor kept. */
 export const UNKNOWN = Symbol('unknown');
@@ -57,15 +57,6 @@ function isAbsent(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
 }
 
-/** Looks one level deep, which is enough for every field but `scrape`. */
-function writtenAlike(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => item === b[at]);
-  if (!isObject(a) || !isObject(b)) return false;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && a[key] === b[key]);
-}
-
 /** `instanceId` is how TypeScript users spell `instance_id`. */
 function adviceFor(unknown: string, names: readonly string[]): string {
   const letters = (name: string): string => name.toLowerCase().replace(/[_-]/g, '');
@@ -107,7 +98,7 @@ class Reader {
   private member(written: unknown, field: Field, path: FieldPath, name: string): unknown {
     if (written === undefined || written === null) return undefined;
     const last = this.accepted?.get(field);
-    if (last && writtenAlike(last.written, written)) return last.value;
+    if (last && shallowEqual(last.written, written)) return last.value;
     if (isAbsent(written)) return undefined;
     const problems = this.problems.length;
     const value = this.field(written, field, path.length > 0 ? [...path, name] : [name]);

@@ -1,6 +1,6 @@
 // A list of JSON objects, in which neighbours of one shape are written once, with a column for each member that differs.
 // The hosts of an application differ in a few members, so a restart parses less than half the text.
-import { isObject } from '../../core/model/values.js';
+import { isObject, shallowEqual } from '../../core/model/values.js';
 
 type Row = Record<string, unknown>;
 
@@ -19,17 +19,11 @@ function sameShape(a: unknown, b: unknown): boolean {
   return at === names.length;
 }
 
-function sameValue(a: unknown, b: unknown): boolean {
-  return (
-    a === b || (Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((item, at) => item === b[at]))
-  );
-}
-
 function columnsOf(first: Row, others: readonly Row[]): Column[] {
   const found: Column[] = [];
   for (const name in first) {
     const value = first[name];
-    if (others.every((row) => sameValue(row[name], value))) continue;
+    if (others.every((row) => shallowEqual(row[name], value))) continue;
     const values = others.map((row) => row[name]);
     if (!isObject(value)) {
       found.push({ name, values });

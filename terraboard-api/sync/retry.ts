@@ -20,6 +20,12 @@ export async function pause(milliseconds: number, signal: AbortSignal): Promise<
   await sleep(Math.min(milliseconds, LONGEST_TIMER_MS), undefined, { signal }).catch(() => {});
 }
 
+/** Resolves when the work has ended or the time is up. The work goes on. */
+export async function waitAtMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
+  const waited = new AbortController();
+  await Promise.race([work, pause(milliseconds, waited.signal)]).finally(() => waited.abort());
+}
+
 type Operation<Result> = (signal: AbortSignal) => Promise<Result>;
 
 /** It does not rely on the operation to heed its signal: a read from a dead NFS mount never returns. */
