@@ -56,16 +56,6 @@ function both<Item>({ removed, added }: Change<Item>): Item[] {
   return removed.concat(added);
 }
 
-function noteChange<Item>(
-  change: { removed: Item[]; added: Item[] },
-  before: readonly Item[],
-  after: readonly Item[],
-): void {
-  const left = new Set(before);
-  for (const item of after) if (left.size === 0 || !left.delete(item)) change.added.push(item);
-  for (const item of left) change.removed.push(item);
-}
-
 /** Where an id is in a sorted list of applications, or would be. */
 function positionOf(applications: readonly Application[], id: string): number {
   let [low, high] = [0, applications.length];
@@ -156,7 +146,9 @@ export function* updateIndexes(previous: Indexes, states: Change<StateRecord>, a
     const standing = hostsByApplication.get(id).filter(stands);
     const application = joinApplication(id, declaredApplications.get(id), standing, redeclared.has(id) ? [] : before);
     fresh.set(id, application);
-    noteChange(members, before, application.members);
+    const left = new Set(before);
+    for (const member of application.members) if (!left.delete(member)) members.added.push(member);
+    for (const member of left) members.removed.push(member);
     yield;
   }
   const membersByName = yield* previous.membersByName.with(members);

@@ -1,5 +1,4 @@
 // Applies changed redaction rules to what is already stored. Each step can be repeated, so a crash loses nothing.
-import type { Holdable } from '../../core/model/resources.js';
 import { discover } from '../state/discover.js';
 import type { State } from '../state/document.js';
 import { parseExact, stringifyExact } from '../state/json.js';
@@ -17,13 +16,10 @@ import { addInstances, contentColumns } from './versions.js';
 /** Runs work in a transaction of its own. */
 type Transact = (work: (db: Db) => Promise<void>) => Promise<void>;
 
-/** Unpacked resources share members, and redaction works in place. */
-function copiesOfHeld<Item extends Holdable>(items: readonly Item[]): Item[] {
-  return items.filter(({ held }) => held).map((item) => structuredClone(item));
-}
-
 function redactHeld({ resources, machines }: Declarations, redactor: Redactor): Declarations {
-  const held = { resources: copiesOfHeld(resources), machines: copiesOfHeld(machines) };
+  // Unpacked resources share members, and redaction works in place.
+  const copies = resources.filter((each) => each.held).map((each) => structuredClone(each));
+  const held = { resources: copies, machines: machines.filter((each) => each.held) };
   for (const resource of held.resources) redactor.resource(resource);
   for (const { type, tags } of held.machines) redactor.resource({ mode: 'managed', type, attributes: { tags } });
   return held;

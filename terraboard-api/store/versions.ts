@@ -16,7 +16,7 @@ export type PastVersion = NewVersion & { supersededAt?: number };
 export async function addInstances(db: Db, state: string, pack: Pack): Promise<void> {
   const stored = await db.selectFrom('packs').select('hashes').where('state', '=', state).execute();
   const known = new Set(stored.flatMap(({ hashes }) => splitHashes(hashes)));
-  const fresh = known.size === 0 && pack.hashes.length > 0 ? pack : filterPack(pack, (hash) => !known.has(hash));
+  const fresh = filterPack(pack, (hash) => !known.has(hash));
   if (fresh)
     await db
       .insertInto('packs')
