@@ -25,7 +25,7 @@ const OWN_NAMES = [
   'zone',
 ] as const;
 
-/** Spelled out once: a name that is put together anew is several times slower to sort and to use as a key. */
+/** Spelled out once: a name that is put together anew is slower to sort and to use as a key. */
 const OWN = Object.fromEntries(OWN_NAMES.map((name) => [name, OWN_LABEL_PREFIX + name]));
 
 export function ownLabel(name: (typeof OWN_NAMES)[number], value: string | undefined): Label {

@@ -20,7 +20,7 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-/** The same as `items.flatMap(partsOf)`, which V8 runs ten times slower. */
+/** The same as `items.flatMap(partsOf)`, which is slow in Node 20. */
 export function gathered<Item, Part>(items: readonly Item[], partsOf: (item: Item) => readonly Part[]): Part[] {
   const parts: Part[] = [];
   for (const item of items) for (const part of partsOf(item)) parts.push(part);

@@ -17,7 +17,7 @@ const keepPlaces: Plugin = {
 };
 
 /**
- * Node takes longer to find two hundred modules than to run them. Dependencies stay outside, so that the versions that
+ * Finding and reading two hundred modules slows every start. Dependencies stay outside, so that the versions that
  * users audit and update are the ones that run.
  */
 async function joinModulesOf(command: string): Promise<void> {

@@ -59,7 +59,7 @@ export function countHashes(hashes: Uint8Array): number {
   return (hashes.length * 2) / HASH_DIGITS;
 }
 
-/** Serves most states. Fresh memory for each would cost about as much as compressing it. */
+/** Serves most states, which then need no fresh memory. */
 const SCRATCH_BYTES = 2 ** 20;
 let scratch: Buffer | undefined;
 
