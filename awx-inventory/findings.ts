@@ -1,7 +1,7 @@
 // What the inventory has to rename or leave out. A request's options are not known here, so the whole fleet is judged.
-import type { Application, ApplicationDeclaration, Catalog, Place } from '../core/catalog/catalog.js';
-import { distinct, memoise } from '../core/catalog/collections.js';
-import { someOf } from '../core/catalog/phrases.js';
+import type { Application, ApplicationDeclaration, Catalog, Place } from '../fleet/catalog.js';
+import { distinct, memoise } from '../fleet/collections.js';
+import { someOf } from '../fleet/phrases.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareFindings, finding, type Finding } from '../core/model/findings.js';
 import { WHOLE_APPLICATION } from './group-fields.js';

@@ -1,6 +1,6 @@
 // The fields whose values can become groups.
-import type { Member } from '../core/catalog/catalog.js';
-import { labelKeyOf } from '../core/catalog/filter.js';
+import type { Member } from '../fleet/catalog.js';
+import { labelKeyOf } from '../fleet/filter.js';
 
 export interface GroupField {
   /** As `group_by` spells it. */

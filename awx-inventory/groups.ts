@@ -1,6 +1,6 @@
 // Which groups there are, and who is in them. Work is per cohort, not per host.
-import type { Member } from '../core/catalog/catalog.js';
-import { groupBy } from '../core/catalog/collections.js';
+import type { Member } from '../fleet/catalog.js';
+import { groupBy } from '../fleet/collections.js';
 import type { GroupField } from './group-fields.js';
 import { bareNameProblem, nameGroups, type Subject } from './group-names.js';
 

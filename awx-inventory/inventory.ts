@@ -1,7 +1,7 @@
 // The inventory as data. Hosts and group members are produced when asked for, so the fleet is never held twice.
-import type { Catalog, Member } from '../core/catalog/catalog.js';
-import { distinct, memoise } from '../core/catalog/collections.js';
-import { hostOf, selectHosts, type Host } from '../core/catalog/hosts.js';
+import type { Catalog, Member } from '../fleet/catalog.js';
+import { distinct, memoise } from '../fleet/collections.js';
+import { hostOf, selectHosts, type Host } from '../fleet/hosts.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
 import { WHOLE_APPLICATION, type GroupField } from './group-fields.js';

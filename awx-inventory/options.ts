@@ -1,5 +1,5 @@
-import { EVERYTHING, type Address, type Filter } from '../core/catalog/filter.js';
-import { badParameter, Query, type Parameters } from '../core/catalog/query.js';
+import { EVERYTHING, type Address, type Filter } from '../fleet/filter.js';
+import { badParameter, Query, type Parameters } from '../fleet/query.js';
 import { DEFAULT_FIELDS, findGroupField, NAMED_FIELDS, type GroupField } from './group-fields.js';
 
 /** The parameters beside the filters, with what the API document and the script's help say of them. */

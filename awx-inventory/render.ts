@@ -1,7 +1,7 @@
 // The inventory as the JSON of Ansible's script protocol.
-import type { Catalog } from '../core/catalog/catalog.js';
-import { selectHosts } from '../core/catalog/hosts.js';
-import { atOnce, isPause, type Steps } from '../core/catalog/steps.js';
+import type { Catalog } from '../fleet/catalog.js';
+import { selectHosts } from '../fleet/hosts.js';
+import { atOnce, isPause, type Steps } from '../fleet/steps.js';
 import { ApiError } from '../core/model/errors.js';
 import { Inventory } from './inventory.js';
 import type { InventoryOptions } from './options.js';

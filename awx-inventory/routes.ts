@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Catalog } from '../core/catalog/catalog.js';
-import { confine } from '../core/catalog/confine.js';
-import type { Parameters } from '../core/catalog/query.js';
-import { FILTER_PARAMETERS, parameter } from '../core/catalog/query-schema.js';
-import { inTurns } from '../core/catalog/steps.js';
+import type { Catalog } from '../fleet/catalog.js';
+import { confine } from '../fleet/confine.js';
+import type { Parameters } from '../fleet/query.js';
+import { FILTER_PARAMETERS, parameter } from '../fleet/query-schema.js';
+import { inTurns } from '../fleet/steps.js';
 import type { App } from '../core/server/app.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
 import { OPTIONS, readOptions } from './options.js';

@@ -1,7 +1,7 @@
 // The script's settings, from flags and from variables. project/inventory.py reads the same variables by the same rules.
 import { closest, distance } from 'fastest-levenshtein';
 import type { Connection } from '../core/client/connect.js';
-import { FILTER_NAMES } from '../core/catalog/filter.js';
+import { FILTER_NAMES } from '../fleet/filter.js';
 import { parseDuration } from '../core/model/duration.js';
 import { isObject } from '../core/model/values.js';
 import { OPTIONS, readOptions, type InventoryOptions } from './options.js';

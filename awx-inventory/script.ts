@@ -1,6 +1,6 @@
 // The inventory script: it reads the resource API and builds the inventory itself.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { buildCatalog } from '../core/catalog/snapshot.js';
+import { buildCatalog } from '../fleet/snapshot.js';
 import { connect } from '../core/client/connect.js';
 import { httpFeed } from '../core/client/feed.js';
 import { ApiError } from '../core/model/errors.js';

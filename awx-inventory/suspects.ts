@@ -1,7 +1,7 @@
 // Findings are asked for after every change, and naming every group of a large fleet takes half a second. So each
 // application's claims to names are kept as numbers, and only the names that have rival claims are looked at closely.
-import type { Application, Catalog } from '../core/catalog/catalog.js';
-import { groupBy, memoise, remembered } from '../core/catalog/collections.js';
+import type { Application, Catalog } from '../fleet/catalog.js';
+import { groupBy, memoise, remembered } from '../fleet/collections.js';
 import { DEFAULT_FIELDS, labelField, NAMED_FIELDS, WHOLE_APPLICATION } from './group-fields.js';
 import { bareNameProblem, plainName } from './group-names.js';
 import { cohortsOf, holdingsOf, isNamedAfterParent, sameCohorts, type Cohort, type Holding } from './groups.js';

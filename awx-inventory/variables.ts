@@ -1,7 +1,7 @@
-import type { Member } from '../core/catalog/catalog.js';
-import { distinct } from '../core/catalog/collections.js';
-import { addressOf, type Address } from '../core/catalog/filter.js';
-import type { Host } from '../core/catalog/hosts.js';
+import type { Member } from '../fleet/catalog.js';
+import { distinct } from '../fleet/collections.js';
+import { addressOf, type Address } from '../fleet/filter.js';
+import type { Host } from '../fleet/hosts.js';
 import type { ApplicationFields } from '../core/model/declaration.js';
 import { FIELDS } from '../core/model/fields.js';
 

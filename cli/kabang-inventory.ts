@@ -4,6 +4,6 @@
 import { Command } from 'commander';
 import { defineInventory } from './commands/inventory.js';
 import { runProgram } from './program.js';
-import { VERSION } from './version.js';
+import { VERSION } from '../server/version.js';
 
 await runProgram(defineInventory(new Command('kabang-inventory').version(VERSION)));

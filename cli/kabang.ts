@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { runProgram } from './program.js';
-import { VERSION } from './version.js';
+import { VERSION } from '../server/version.js';
 
 /** Each is a file in commands/ that declares its flags, and imports what it runs only when it runs. */
 const COMMANDS = [

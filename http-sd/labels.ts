@@ -1,6 +1,6 @@
 // Every name here is a classic label name and every value a string: Prometheus 2 rejects a whole answer otherwise.
 import { hash } from 'node:crypto';
-import type { Member } from '../core/catalog/catalog.js';
+import type { Member } from '../fleet/catalog.js';
 import type { ApplicationFields, TextMap } from '../core/model/declaration.js';
 import { defaultJob, labelSafe, metricLabel, OWN_LABEL_PREFIX } from '../core/model/formats.js';
 import { compareText } from '../core/model/values.js';

@@ -1,6 +1,6 @@
 import { Gauge, type Registry } from 'prom-client';
-import type { Catalog } from '../core/catalog/catalog.js';
-import { findingsOf } from '../core/catalog/findings.js';
+import type { Catalog } from '../fleet/catalog.js';
+import { findingsOf } from '../fleet/findings.js';
 import { ApiError } from '../core/model/errors.js';
 import { SEVERITIES } from '../core/model/findings.js';
 

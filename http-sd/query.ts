@@ -1,7 +1,7 @@
 // What a request asks of a view.
 import { hash } from 'node:crypto';
-import type { Address, Filter } from '../core/catalog/filter.js';
-import { badParameter, Query, type Parameters } from '../core/catalog/query.js';
+import type { Address, Filter } from '../fleet/filter.js';
+import { badParameter, Query, type Parameters } from '../fleet/query.js';
 import { metricLabel } from '../core/model/formats.js';
 
 export const VIEW_PATHS = {

@@ -1,7 +1,7 @@
 // A view as bytes. Those of unchanged applications are copied from the previous answer to the same query.
 import { LRUCache } from 'lru-cache';
-import type { Application, Catalog } from '../core/catalog/catalog.js';
-import { confine } from '../core/catalog/confine.js';
+import type { Application, Catalog } from '../fleet/catalog.js';
+import { confine } from '../fleet/confine.js';
 import type { Only } from '../core/model/access.js';
 import { DEFAULT_CACHE_BYTES } from '../core/server/prepared.js';
 import type { SdQuery } from './query.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Catalog } from '../core/catalog/catalog.js';
-import type { Parameters } from '../core/catalog/query.js';
-import { FILTER_PARAMETERS, parameter } from '../core/catalog/query-schema.js';
+import type { Catalog } from '../fleet/catalog.js';
+import type { Parameters } from '../fleet/query.js';
+import { FILTER_PARAMETERS, parameter } from '../fleet/query-schema.js';
 import type { App } from '../core/server/app.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
 import { readSdQuery, VIEW_NAMES, VIEW_PATHS, type ViewName } from './query.js';

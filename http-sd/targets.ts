@@ -1,7 +1,7 @@
 // A view of a catalog, as data.
-import type { Application, Catalog, Member } from '../core/catalog/catalog.js';
-import { distinct, groupBy, remembered } from '../core/catalog/collections.js';
-import { findHost } from '../core/catalog/hosts.js';
+import type { Application, Catalog, Member } from '../fleet/catalog.js';
+import { distinct, groupBy, remembered } from '../fleet/collections.js';
+import { findHost } from '../fleet/hosts.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
 import { applicationLabels, ownLabel, toLabels, type Labels } from './labels.js';

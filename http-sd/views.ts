@@ -1,10 +1,10 @@
 // The four views: what each lists for one host.
-import type { Member } from '../core/catalog/catalog.js';
-import { distinct, groupBy } from '../core/catalog/collections.js';
-import { endpointsOf } from '../core/catalog/endpoints.js';
-import { addressOf } from '../core/catalog/filter.js';
-import { ipOf, type Host } from '../core/catalog/hosts.js';
-import { nameDifferentEnvironments } from '../core/catalog/join.js';
+import type { Member } from '../fleet/catalog.js';
+import { distinct, groupBy } from '../fleet/collections.js';
+import { endpointsOf } from '../fleet/endpoints.js';
+import { addressOf } from '../fleet/filter.js';
+import { ipOf, type Host } from '../fleet/hosts.js';
+import { nameDifferentEnvironments } from '../fleet/join.js';
 import { canonicalIp, parsePortEntry } from '../core/model/formats.js';
 import { endpointLabels, memberLabels, ownLabel, portLabels, toLabels, type Label, type Labels } from './labels.js';
 import type { SdQuery, ViewName } from './query.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { VERSION } from '../version.js';
+import { VERSION } from '../../server/version.js';
 
 const NEXT_STEPS = `
 Commit these to the repository of an AWX project. Then, in AWX:

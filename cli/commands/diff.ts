@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DiffFlags } from '../diff/diff.js';
+import type { DiffFlags } from '../../migrate/diff/diff.js';
 import { addFleetOptions } from '../fleet/options.js';
 import { repeated } from '../program.js';
 
@@ -20,6 +20,6 @@ export function register(program: Command): void {
   addFleetOptions(command)
     .addHelpText('after', HELP)
     .action(async (first: string, others: string[], flags: DiffFlags) =>
-      (await import('../diff/diff.js')).diff([first, ...others], flags),
+      (await import('../../migrate/diff/diff.js')).diff([first, ...others], flags),
     );
 }

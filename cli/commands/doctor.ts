@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { addServeOptions } from '../config/options.js';
-import type { DoctorFlags } from '../doctor/doctor.js';
+import { addServeOptions } from '../server-options.js';
+import type { DoctorFlags } from '../../inspect/doctor/doctor.js';
 
 const HELP = `
 Give it what "kabang serve" is given, or --terraboard-url (with TERRABOARD_TOKEN and TERRABOARD_CA_FILE), or both.
@@ -19,8 +19,8 @@ export function register(program: Command): void {
   addServeOptions(command)
     .addHelpText('after', HELP)
     .action(async (paths: string[], flags: DoctorFlags & { json?: boolean }) => {
-      const { examine } = await import('../doctor/doctor.js');
-      const { formatReport } = await import('../doctor/report.js');
+      const { examine } = await import('../../inspect/doctor/doctor.js');
+      const { formatReport } = await import('../../inspect/doctor/report.js');
       const report = await examine(flags, paths, process.env);
       console.log(flags.json ? JSON.stringify(report, null, 2) : formatReport(report));
       if (!report.ok) process.exitCode = 1;

@@ -19,7 +19,7 @@ function registerTerraboardImport(importCommand: Command): void {
     .option('--json', 'print the configuration, the variables that it needs and the notes as JSON')
     .addHelpText('after', '\nExample:\n  kabang import terraboard terraboard.yml > kabang.yaml')
     .action(async (files: string[], { json }: { json?: boolean }) => {
-      const { importTerraboard, toYaml } = await import('../import/terraboard/import.js');
+      const { importTerraboard, toYaml } = await import('../../migrate/terraboard/import.js');
       const imported = importTerraboard(files, process.env);
       if (json) {
         console.log(JSON.stringify(imported, null, 2));
@@ -47,7 +47,7 @@ export function register(program: Command): void {
       .option('--json', 'print the declarations, the HCL and the notes as JSON')
       .addHelpText('after', HELP)
       .action(async (paths: string[], flags: object) =>
-        (await import('../import/declarations/import.js')).runImport(paths, flags),
+        (await import('../../migrate/import/import.js')).runImport(paths, flags),
       );
   }
   registerTerraboardImport(parent);

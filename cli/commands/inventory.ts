@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import { OPTIONS } from '../../awx-inventory/options.js';
-import { FILTER_NAMES } from '../../core/catalog/filter.js';
+import { FILTER_NAMES } from '../../fleet/filter.js';
 import { repeated } from '../program.js';
 
 const HELP = `

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addServeOptions, type ServeFlags } from '../config/options.js';
+import { addServeOptions, type ServeFlags } from '../server-options.js';
 
 export function register(program: Command): void {
   const command = program
@@ -9,9 +9,9 @@ export function register(program: Command): void {
   addServeOptions(command).action(async (paths: string[], flags: ServeFlags) => {
     const threads = (await import('../../terraboard-api/service-threads.js')).openServiceThreads();
     try {
-      const { loadServeConfig } = await import('../config/serve.js');
+      const { loadServeConfig } = await import('../../server/config/serve.js');
       const config = loadServeConfig(flags, paths);
-      await (await import('../serve/serve.js')).serve(config, threads);
+      await (await import('../../server/serve.js')).serve(config, threads);
     } finally {
       await threads.close();
     }

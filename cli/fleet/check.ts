@@ -1,10 +1,10 @@
 import { createReadStream, statSync } from 'node:fs';
-import { allFindings } from '../../console/findings.js';
-import { likelyStates, placeOfPlan, type Plan } from '../../console/plan/planned-state.js';
-import { previewPlan } from '../../console/plan/preview.js';
-import { fleetReport, planReport } from '../../console/reports/check.js';
-import { someOf } from '../../core/catalog/phrases.js';
-import { buildCatalog } from '../../core/catalog/snapshot.js';
+import { allFindings } from '../../inspect/findings.js';
+import { likelyStates, placeOfPlan, type Plan } from '../../inspect/plan/planned-state.js';
+import { previewPlan } from '../../inspect/plan/preview.js';
+import { fleetReport, planReport } from '../../inspect/reports/check.js';
+import { someOf } from '../../fleet/phrases.js';
+import { buildCatalog } from '../../fleet/snapshot.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { Finding } from '../../core/model/findings.js';
 import { readPlan } from '../../terraboard-api/state/plan.js';

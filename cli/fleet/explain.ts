@@ -1,8 +1,8 @@
-import { explainAbsence } from '../../console/absence.js';
-import { fetchTargets, scrapingsOf } from '../../console/prometheus.js';
-import { absenceReport, hostsReport, type ExplainedHost } from '../../console/reports/explain.js';
-import { hostsCalled, traceHost } from '../../console/trace.js';
-import { buildCatalog } from '../../core/catalog/snapshot.js';
+import { explainAbsence } from '../../inspect/absence.js';
+import { fetchTargets, scrapingsOf } from '../../inspect/prometheus.js';
+import { absenceReport, hostsReport, type ExplainedHost } from '../../inspect/reports/explain.js';
+import { hostsCalled, traceHost } from '../../inspect/trace.js';
+import { buildCatalog } from '../../fleet/snapshot.js';
 import { UsageError } from '../program.js';
 import { connectAs, openFleet } from './open.js';
 import type { FleetFlags } from './options.js';

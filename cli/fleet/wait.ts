@@ -1,10 +1,10 @@
-import { waitReport, type WaitResult } from '../../console/reports/wait.js';
-import { describeWanted, isPublished, locksIn, staleSourcesIn, type Wanted } from '../../console/waiting.js';
-import type { Catalog } from '../../core/catalog/catalog.js';
-import type { Filter } from '../../core/catalog/filter.js';
-import { followCatalog } from '../../core/catalog/follow.js';
-import { someOf } from '../../core/catalog/phrases.js';
-import { Query } from '../../core/catalog/query.js';
+import { waitReport, type WaitResult } from '../../inspect/reports/wait.js';
+import { describeWanted, isPublished, locksIn, staleSourcesIn, type Wanted } from '../../inspect/waiting.js';
+import type { Catalog } from '../../fleet/catalog.js';
+import type { Filter } from '../../fleet/filter.js';
+import { followCatalog } from '../../fleet/follow.js';
+import { someOf } from '../../fleet/phrases.js';
+import { Query } from '../../fleet/query.js';
 import type { Api } from '../../core/client/request.js';
 import { parseDuration } from '../../core/model/duration.js';
 import { ApiError, messageOf } from '../../core/model/errors.js';

@@ -1,6 +1,6 @@
 import { readFile, writeFile, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
-import { removeStates } from '../../core/catalog/hidden.js';
+import { removeStates } from '../../fleet/hidden.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { Discovery } from '../../core/model/resources.js';
 import { replaceFile } from './replace-file.js';

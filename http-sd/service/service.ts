@@ -1,8 +1,8 @@
 // `kabang http-sd`: the SD routes in a process of their own, which outlives the API.
 import { existsSync } from 'node:fs';
 import type { Registry } from 'prom-client';
-import type { Catalog } from '../../core/catalog/catalog.js';
-import { followCatalog } from '../../core/catalog/follow.js';
+import type { Catalog } from '../../fleet/catalog.js';
+import { followCatalog } from '../../fleet/follow.js';
 import { httpFeed } from '../../core/client/feed.js';
 import type { Api } from '../../core/client/request.js';
 import type { Discovery, Feed } from '../../core/model/resources.js';

@@ -4,12 +4,12 @@ import { build } from 'vite';
 export default async function buildUi(): Promise<void> {
   await build({
     configFile: false,
-    root: 'console/ui',
+    root: 'web/ui',
     // Relative, so that one build works under any path prefix.
     base: './',
     logLevel: 'warn',
     build: {
-      outDir: resolve('dist/console/ui'),
+      outDir: resolve('dist/web/ui'),
       emptyOutDir: true,
       // The Content-Security-Policy allows no data: URL.
       assetsInlineLimit: 0,

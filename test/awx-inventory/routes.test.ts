@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { inventoryRoutes } from '../../awx-inventory/routes.js';
-import type { Catalog } from '../../core/catalog/catalog.js';
+import type { Catalog } from '../../fleet/catalog.js';
 import { createServer } from '../../core/server/server.js';
 import { catalogOf } from '../support/catalog.js';
 import { application, host } from '../support/states.js';

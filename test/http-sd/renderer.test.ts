@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import type { Catalog } from '../../core/catalog/catalog.js';
-import { confine } from '../../core/catalog/confine.js';
-import { buildCatalog } from '../../core/catalog/snapshot.js';
+import type { Catalog } from '../../fleet/catalog.js';
+import { confine } from '../../fleet/confine.js';
+import { buildCatalog } from '../../fleet/snapshot.js';
 import { kindOfType } from '../../core/model/carriers.js';
 import { readSdPath, VIEW_PATHS } from '../../http-sd/query.js';
 import { Renderer } from '../../http-sd/renderer.js';

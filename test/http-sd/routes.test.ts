@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import type { Catalog } from '../../core/catalog/catalog.js';
+import type { Catalog } from '../../fleet/catalog.js';
 import { ApiError } from '../../core/model/errors.js';
 import { createServer } from '../../core/server/server.js';
 import { registerFleetMetrics } from '../../http-sd/metrics.js';

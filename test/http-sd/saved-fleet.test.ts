@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { hiddenId } from '../../core/catalog/hidden.js';
+import { hiddenId } from '../../fleet/hidden.js';
 import type { Discovery, DiscoveryState } from '../../core/model/resources.js';
 import { SavedFleet } from '../../http-sd/service/saved-fleet.js';
 import { decode } from '../../http-sd/service/saved-format.js';

@@ -1,5 +1,5 @@
 // Catalogs and discovery answers from hand-made instances.
-import { buildCatalog } from '../../core/catalog/snapshot.js';
+import { buildCatalog } from '../../fleet/snapshot.js';
 import type { Discovery, DiscoveryState, Machine } from '../../core/model/resources.js';
 import type { Instance } from './states.js';
 

@@ -1,6 +1,6 @@
 // Files to import or compare, given as text.
 import { join } from 'node:path';
-import { readFiles } from '../../cli/import/files/read.js';
+import { readFiles } from '../../migrate/files/read.js';
 import { ROOT, tempFolder, writeFiles } from './files.js';
 
 export const IMPORT_FIXTURES = join(ROOT, 'test/fixtures/imports');

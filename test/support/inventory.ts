@@ -1,7 +1,7 @@
 // The three forms of the inventory, and a server for them.
 import { join } from 'node:path';
 import { inventoryRoutes } from '../../awx-inventory/routes.js';
-import { buildCatalog } from '../../core/catalog/snapshot.js';
+import { buildCatalog } from '../../fleet/snapshot.js';
 import type { Discovery } from '../../core/model/resources.js';
 import { listen } from '../../core/server/listen.js';
 import { createServer } from '../../core/server/server.js';

@@ -1,12 +1,7 @@
 // What the Connect page offers, given to the programs that it is for. promtool discovers targets, and scrapes none.
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import {
-  inventorySource,
-  scrapeJob,
-  type Connection,
-  type Scraping,
-} from '../../../console/ui/pages/connect/snippets.js';
+import { inventorySource, scrapeJob, type Connection, type Scraping } from '../../../web/ui/pages/connect/snippets.js';
 import { ansible } from '../../support/ansible.js';
 import { tempFolder, writeFiles } from '../../support/files.js';
 import { awxProject } from '../../support/inventory.js';

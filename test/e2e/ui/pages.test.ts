@@ -1,7 +1,7 @@
 // Every page in Chromium, against a server that has tokens and a path prefix.
 import type { Browser } from 'playwright-core';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { scrapeJob } from '../../../console/ui/pages/connect/snippets.js';
+import { scrapeJob } from '../../../web/ui/pages/connect/snippets.js';
 import { PAGE_PATHS } from '../../../core/model/pages.js';
 import { faultsOf, LAPTOP, openTab, PHONE, startBrowser } from '../../support/browser.js';
 import { describeWith } from '../../support/programs.js';

@@ -1,0 +1,131 @@
+// Findings that follow from declarations that share a hostname or an IP address.
+import { hostKey } from '../core/model/declaration.js';
+import { finding, type Finding } from '../core/model/findings.js';
+import type { Application, Catalog, Member, StateInfo } from './catalog.js';
+import { groupBy, memoise } from './collections.js';
+import { endpointsOf, type Claim, type Endpoint } from './endpoints.js';
+import { hostOf, ipOf, type Host } from './hosts.js';
+import { compareMembers } from './order.js';
+import { at, environmentText, placeText, someOf } from './phrases.js';
+
+/** Each claimant hears of it, since each may be another team. */
+function hostConflicts(namesakes: readonly Member[]): Finding[] {
+  const claimants = namesakes.filter(({ ip }) => ip).sort(compareMembers);
+  const firsts = [...groupBy(claimants, ipOf).values()].map(([first]) => first as Member);
+  const claims = someOf(firsts, ({ ip, declaration }) => `${ip} (${placeText(declaration)})`);
+  return claimants.map(({ hostname, declaration }) =>
+    finding('host-conflict', {
+      message: `Host ${hostname} is declared with different IP addresses: ${claims}. No play reaches it.`,
+      fix: 'Rename one of the hosts, correct its ip, or remove the declaration that is out of date.',
+      ...at(declaration),
+    }),
+  );
+}
+
+function portConflict(endpoint: Endpoint, rival: Claim): Finding {
+  const claim = ({ member, key }: Claim): string => `${key} of ${member.declaration.applicationId}`;
+  const how = rival.key === endpoint.key ? ', with different scrape settings' : '';
+  return finding('port-conflict', {
+    message: `Port ${rival.port} of host ${rival.member.hostname} is claimed by ${claim(endpoint)} and by ${claim(rival)}${how}. Only the first is an endpoint.`,
+    fix: 'Move one to another port, or give both the same metrics key and scrape if they mean one exporter.',
+    ...at(rival.member.declaration),
+  });
+}
+
+function portConflicts({ members, contested }: Host): Finding[] {
+  // A contested name is several machines, and each has its own ports.
+  return endpointsOf(members, contested ? 'ip' : 'hostname').flatMap((endpoint) =>
+    endpoint.rivals.filter(({ member }) => member !== endpoint.member).map((rival) => portConflict(endpoint, rival)),
+  );
+}
+
+export const namesakeFindings = memoise((namesakes: readonly Member[]): readonly Finding[] => {
+  const host = hostOf(namesakes);
+  if (!host) return [];
+  return [...(host.contested ? hostConflicts(namesakes) : []), ...portConflicts(host)];
+});
+
+const withoutIp = memoise(({ hostname, declaration }: Member) =>
+  finding('host-without-ip', {
+    message: `Host ${hostname} is declared with no IP address. Unless another declaration gives one, Ansible must resolve its name, and address=ip leaves it out of Prometheus.`,
+    fix: declaration.adopted
+      ? 'Apply again once the machine has an address.'
+      : 'Set ip, or apply again once it is known.',
+    ...at(declaration),
+  }),
+);
+
+/** A missing IP address contests nothing, so the inventory takes the two for one machine. */
+function reachedElsewhere({ hostname, fields, declaration }: Member, giver: Member): Finding {
+  return finding('host-without-ip', {
+    message: `Host ${hostname} has no IP address in ${environmentText(fields.environment)}, but has ${giver.ip} in ${environmentText(giver.fields.environment)} (${placeText(giver.declaration)}). An inventory of both sends its plays there.`,
+    fix: 'Set ip. If they are two machines, rename one, and until then filter the inventory by environment.',
+    ...at(declaration),
+  });
+}
+
+/** For each member with no IP address whose host has one from other environments only. */
+const borrowersAmong = memoise((namesakes: readonly Member[]): (readonly [Member, Finding])[] => {
+  const lacking = namesakes.filter(({ ip }) => !ip);
+  if (lacking.length === 0 || hostOf(namesakes)?.ip === undefined) return [];
+  const givers = namesakes.filter(({ ip }) => ip).sort(compareMembers);
+  const environments = new Set(givers.map(({ fields }) => fields.environment));
+  if (environments.has(undefined)) return [];
+  return lacking
+    .filter(({ fields: { environment } }) => environment !== undefined && !environments.has(environment))
+    .map((member) => [member, reachedElsewhere(member, givers[0] as Member)]);
+});
+
+const lackingIp = memoise(({ members }: Application) =>
+  members.filter(({ ip, declaration }) => !ip && !declaration.held),
+);
+
+export function missingIpFindings(catalog: Catalog): Finding[] {
+  const borrowers = new Map(catalog.sharedNames().flatMap(borrowersAmong));
+  return catalog.applications.flatMap(lackingIp).map((member) => borrowers.get(member) ?? withoutIp(member));
+}
+
+export const sharedIpFindings = memoise((members: readonly Member[]): readonly Finding[] => {
+  // An address that passes from a host on its way out to a new one is not reused.
+  const live = members.filter(({ declaration }) => !declaration.held).sort(compareMembers);
+  const firsts = [...groupBy(live, ({ hostname }) => hostKey(hostname)).values()].map(([first]) => first as Member);
+  if (firsts.length < 2) return [];
+  const hosts = someOf(firsts, ({ hostname, declaration }) => `${hostname} (${declaration.state.id})`);
+  return firsts.map(({ ip, declaration }) =>
+    finding('ip-reused', {
+      message: `IP address ${ip} is given to different hosts: ${hosts}. A play for one may configure another.`,
+      fix: 'Correct the ip, remove the host that is gone, or use one hostname if they are one machine.',
+      ...at(declaration),
+    }),
+  );
+});
+
+/** A state that repeats a host of another with the same lineage. */
+export interface Copy {
+  readonly state: StateInfo;
+  readonly original: StateInfo;
+}
+
+export const copiesAmong = memoise((namesakes: readonly Member[]): readonly Copy[] => {
+  const comparable = namesakes.filter(({ declaration }) => !declaration.held && declaration.state.lineage);
+  const groups = groupBy(comparable.sort(compareMembers), ({ declaration }) =>
+    JSON.stringify([declaration.state.lineage, declaration.applicationId]),
+  );
+  return [...groups.values()].flatMap((members) => {
+    const [original, ...copies] = new Set(members.map(({ declaration }) => declaration.state));
+    return original ? copies.map((state) => ({ state, original })) : [];
+  });
+});
+
+export function duplicateFindings(copies: readonly Copy[]): Finding[] {
+  const pairs = groupBy(copies, ({ state, original }) => `${state.id}\0${original.id}`);
+  return [...pairs.values()].map((repeats) => {
+    const { state, original } = repeats[0] as Copy;
+    const hosts = repeats.length === 1 ? 'one host' : `${repeats.length} hosts`;
+    return finding('state-duplicate', {
+      message: `${state.id} and ${original.id} have the same lineage and ${hosts} in common: one is a copy of the other.`,
+      fix: 'Delete the copy that Terraform no longer uses, or exclude it from its source. It keeps destroyed hosts alive.',
+      state: state.id,
+    });
+  });
+}

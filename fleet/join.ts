@@ -1,0 +1,134 @@
+// Which application a host belongs to, and what it inherits.
+import type { ApplicationFields, HostFields, SharedFields } from '../core/model/declaration.js';
+import { JOIN_STEPS, type JoinStep } from '../core/model/joining.js';
+import { textMap } from '../core/model/read-fields.js';
+import { compareText } from '../core/model/values.js';
+import { agreement, sameValue } from './agreement.js';
+import type { Application, ApplicationDeclaration, HostDeclaration, Join, Member, Place } from './catalog.js';
+import { groupBy, remembered } from './collections.js';
+import { compareMembers, comparePlaces } from './order.js';
+
+const MISSING: Join = { outcome: 'missing', applications: [], steps: [], agreed: undefined };
+
+const SHARES: Record<JoinStep, (host: HostDeclaration, application: ApplicationDeclaration) => boolean> = {
+  module: (host, application) => host.state.id === application.state.id && host.module === application.module,
+  state: (host, application) => host.state.id === application.state.id,
+  environment: (host, application) => host.fields.environment === application.fields.environment,
+  zone: (host, application) => host.fields.zone === application.fields.zone,
+};
+
+export function nameDifferentEnvironments(a: SharedFields, b: SharedFields): boolean {
+  return a.environment !== undefined && b.environment !== undefined && a.environment !== b.environment;
+}
+
+export function isCandidate(host: HostDeclaration, application: ApplicationDeclaration): boolean {
+  if (SHARES.state(host, application)) return !nameDifferentEnvironments(host.fields, application.fields);
+  return application.fields.environment === undefined || SHARES.environment(host, application);
+}
+
+/** The step at which a candidate was dropped. */
+export function stepFailed({ declaration, join }: Member, application: ApplicationDeclaration): JoinStep | undefined {
+  return join.steps.find((step) => !SHARES[step](declaration, application));
+}
+
+function narrow(host: HostDeclaration, among: readonly ApplicationDeclaration[]): Join {
+  let applications = among.filter((application) => isCandidate(host, application));
+  if (applications.length === 0) return MISSING;
+  const steps: JoinStep[] = [];
+  for (const step of JOIN_STEPS) {
+    const left = applications.filter((application) => SHARES[step](host, application));
+    if (left.length === 0) continue;
+    applications = left;
+    steps.push(step);
+  }
+  const fields = applications.map((application) => application.fields);
+  if (fields.every((each) => sameValue(each, fields[0])))
+    return { outcome: 'joined', applications, steps, agreed: fields[0] };
+  return { outcome: 'ambiguous', applications, steps, agreed: fields.reduce(agreement) };
+}
+
+function moduleOf({ state, module }: Place): string {
+  return `${state.id}\0${module}`;
+}
+
+/** Joins hosts to the applications of one name. Hosts that are placed alike get one and the same answer. */
+export function joiner(applications: readonly ApplicationDeclaration[]): (host: HostDeclaration) => Join {
+  const byState = groupBy(applications, ({ state }) => state.id);
+  const byModule = groupBy(applications, moduleOf);
+  const joins = new Map<string, Join>();
+
+  /** A candidate in the host's own module always wins, and then one in its own state, so the rest need no look. */
+  function nearestFirst(host: HostDeclaration, traits: string): Join {
+    const inModule = narrow(host, byModule.get(moduleOf(host)) ?? []);
+    if (inModule !== MISSING) return inModule;
+    const { id } = host.state;
+    const inState = remembered(joins, `${traits}\0${id}`, () => narrow(host, byState.get(id) ?? []));
+    return inState === MISSING ? remembered(joins, traits, () => narrow(host, applications)) : inState;
+  }
+
+  return (host) => {
+    const traits = `${host.fields.environment ?? ''}\0${host.fields.zone ?? ''}`;
+    return remembered(joins, `${traits}\0${moduleOf(host)}`, () => nearestFirst(host, traits));
+  };
+}
+
+function inherit(host: HostFields, inherited: ApplicationFields | undefined): ApplicationFields {
+  const { project, service, application, environment, zone } = host;
+  const merged = Object.entries({ ...inherited?.labels, ...host.labels });
+  const labels = textMap(merged.sort(([a], [b]) => compareText(a, b)));
+  const own = { ...(environment && { environment }), ...(zone && { zone }), ...(labels && { labels }) };
+  const fields = { project, service, application, ...inherited, ...own };
+  return inherited && sameValue(fields, inherited) ? inherited : fields;
+}
+
+/** A held application gives way to a live one, unless their environments or zones differ. */
+function standing(applications: ApplicationDeclaration[]): ApplicationDeclaration[] {
+  if (!applications.some(({ held }) => held)) return applications;
+  const site = ({ fields }: ApplicationDeclaration): string => JSON.stringify([fields.environment, fields.zone]);
+  const live = new Set(applications.filter(({ held }) => !held).map(site));
+  return applications.filter((application) => !application.held || !live.has(site(application)));
+}
+
+/** Whether all that decides a host's join and inherited fields is the same. It may miss equal labels. */
+function placedAlike(a: HostDeclaration, b: HostDeclaration): boolean {
+  if (a.state !== b.state || a.module !== b.module) return false;
+  return (
+    a.fields.environment === b.fields.environment &&
+    a.fields.zone === b.fields.zone &&
+    a.fields.labels === b.fields.labels
+  );
+}
+
+/** Joins all that is declared under one name. Members of `previous` are kept where nothing changed for them. */
+export function joinApplication(
+  id: string,
+  applications: readonly ApplicationDeclaration[],
+  hosts: readonly HostDeclaration[],
+  previous: readonly Member[] = [],
+): Application {
+  const all = applications.toSorted(comparePlaces);
+  const declarations = standing(all);
+  const joinStanding = joiner(declarations);
+  const joinAny = declarations === all ? joinStanding : joiner(all);
+  const shared = new Map<Join, Map<string, ApplicationFields>>();
+  const kept = new Map(previous.map((member) => [member.declaration, member]));
+  let last: Member | undefined;
+
+  function joined(declaration: HostDeclaration): Pick<Member, 'fields' | 'join'> {
+    const { environment, zone, labels } = declaration.fields;
+    // A held application still serves the hosts that cannot join the live one that it gave way to.
+    const first = joinStanding(declaration);
+    const join = first === MISSING ? joinAny(declaration) : first;
+    const variants = remembered(shared, join, () => new Map<string, ApplicationFields>());
+    const variant = JSON.stringify([environment, zone, labels]);
+    return { join, fields: remembered(variants, variant, () => inherit(declaration.fields, join.agreed)) };
+  }
+
+  function memberOf(declaration: HostDeclaration): Member {
+    const { hostname, ip, status = 'active' } = declaration.fields;
+    const { fields, join } = last && placedAlike(last.declaration, declaration) ? last : joined(declaration);
+    return (last = { hostname, ip, status, fields, join, declaration });
+  }
+
+  return { id, declarations, members: hosts.map((host) => kept.get(host) ?? memberOf(host)).sort(compareMembers) };
+}

@@ -1,0 +1,82 @@
+// Why the fleet has no host of some name or IP address.
+import type { Catalog, StateMachine } from '../fleet/catalog.js';
+import { distinct } from '../fleet/collections.js';
+import { hostKeysOf } from '../fleet/hosts.js';
+import { declares } from '../fleet/machines.js';
+import { placeText, someOf } from '../fleet/phrases.js';
+import { hostKey } from '../core/model/declaration.js';
+import { canonicalIp } from '../core/model/formats.js';
+import { compareText } from '../core/model/values.js';
+import { flawsOfHost } from './findings.js';
+import { nearNames } from './near.js';
+
+const MOST_REASONS = 10;
+
+export interface Absence {
+  /** Sentences, the most telling first. */
+  readonly reasons: readonly string[];
+  /** Hostnames that may have been meant. */
+  readonly near: readonly string[];
+}
+
+function machineReason(catalog: Catalog, { state, machine }: StateMachine): string {
+  const subject = `It is the machine ${placeText({ state, address: machine.address })}`;
+  for (const { members } of catalog.applications) {
+    const member = members.find(({ declaration: host }) =>
+      host.adopted ? host.state === state && host.address === machine.address : declares(host.fields, machine),
+    );
+    if (member) return `${subject}, which is published as the host ${member.hostname}.`;
+  }
+  if (!machine.running) return `${subject}, which is not running and which no host declares.`;
+  return `${subject}, which no host declares. Declare one, or serve with --adopt-machines.`;
+}
+
+function machinesCalled(catalog: Catalog, nameOrIp: string): StateMachine[] {
+  const ip = canonicalIp(nameOrIp);
+  const key = hostKey(nameOrIp);
+  return [...catalog.states.values()]
+    .flatMap(({ machines }) =>
+      machines.filter(({ machine }) =>
+        ip ? machine.ips.some((each) => canonicalIp(each) === ip) : machine.name?.toLowerCase() === key,
+      ),
+    )
+    .sort((a, b) => compareText(a.state.id, b.state.id));
+}
+
+/** What keeps Kabang from seeing the whole fleet as it is now. */
+export function blindSpots({ syncFindings, incomplete }: Catalog): string[] {
+  const unread =
+    incomplete.length > 0 ? [`Not yet read unlocked, so hosts may be missing: ${someOf(incomplete)}.`] : [];
+  return [...syncFindings.filter(({ severity }) => severity === 'error').map(({ message }) => message), ...unread];
+}
+
+/** What the states themselves say of a name that is not a host. */
+export function tracesOf(catalog: Catalog, nameOrIp: string): string[] {
+  const refused = flawsOfHost(catalog, nameOrIp)
+    .filter(({ code }) => code === 'invalid-field')
+    .map(({ address, state, message }) => `${address} in ${state} declares it, but is invalid: ${message}.`);
+  const machines = machinesCalled(catalog, nameOrIp).slice(0, MOST_REASONS);
+  return [...refused, ...machines.map((each) => machineReason(catalog, each))].slice(0, MOST_REASONS);
+}
+
+export function nearHosts(catalog: Catalog, nameOrIp: string): string[] {
+  const keys = canonicalIp(nameOrIp) ? [] : nearNames(nameOrIp, hostKeysOf(catalog));
+  return distinct(
+    keys.map(
+      (key) =>
+        catalog
+          .membersNamed(key)
+          .map(({ hostname }) => hostname)
+          .sort(compareText)[0],
+    ),
+  );
+}
+
+export function explainAbsence(catalog: Catalog, nameOrIp: string): Absence {
+  const traces = tracesOf(catalog, nameOrIp);
+  const nowhere = `No state that Kabang reads declares it (${catalog.states.size} read).`;
+  return {
+    reasons: (traces.length > 0 ? traces : [nowhere, ...blindSpots(catalog)]).slice(0, MOST_REASONS),
+    near: nearHosts(catalog, nameOrIp),
+  };
+}

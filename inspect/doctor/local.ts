@@ -1,0 +1,36 @@
+// The configuration and the store, as `kabang serve` would find them on this machine.
+import { X509Certificate } from 'node:crypto';
+import { counted } from '../reports/report.js';
+import { messageOf } from '../../core/model/errors.js';
+import { inspectStore } from '../../terraboard-api/store/inspect.js';
+import type { ServeConfig } from '../../server/config/serve.js';
+import { storeLocation } from '../../server/service-settings.js';
+import { failed, ok, warning, type Outcome, type Result } from './report.js';
+
+const RENEW_WITHIN_MS = 14 * 86_400_000;
+
+function judgeCertificate(pem: string): Outcome {
+  const expiry = new Date(new X509Certificate(pem).validTo);
+  const leftMs = expiry.getTime() - Date.now();
+  const fix = 'Renew the certificate in tls.cert-file, and restart the server.';
+  if (leftMs < 0) return failed(`expired at ${expiry.toISOString()}`, fix);
+  const message = `valid until ${expiry.toISOString()}`;
+  return leftMs < RENEW_WITHIN_MS ? warning(message, fix) : ok(message);
+}
+
+export function describeConfiguration({ sources, server }: ServeConfig): Result[] {
+  const summary = ok(`${counted(sources.length, 'source')}, ${counted(server.tokens?.length ?? 0, 'token')}`);
+  return server.tls ? [summary, { name: 'certificate', ...judgeCertificate(server.tls.cert) }] : [summary];
+}
+
+export async function checkStore(config: ServeConfig): Promise<Result[]> {
+  try {
+    const { description, format, states } = await inspectStore(storeLocation(config));
+    return [ok(`${description}: ${format === 0 ? 'will be created at the first start' : counted(states, 'state')}`)];
+  } catch (error) {
+    const fix = config.databaseUrl
+      ? 'Check database-url, that the database is up, and that its user may create a schema.'
+      : 'Run as the user of the server, or give --data-dir a folder that it may write.';
+    return [failed(messageOf(error), fix)];
+  }
+}

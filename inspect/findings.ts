@@ -1,0 +1,31 @@
+import { inventoryFindings } from '../awx-inventory/findings.js';
+import type { Catalog, Place } from '../fleet/catalog.js';
+import { groupBy, memoise } from '../fleet/collections.js';
+import { findingsOf } from '../fleet/findings.js';
+import { hostKey } from '../core/model/declaration.js';
+import { compareFindings, type Finding } from '../core/model/findings.js';
+
+/** The findings of the sync, of the catalog and of the inventory, errors first. */
+export const allFindings = memoise((catalog: Catalog): readonly Finding[] =>
+  [...findingsOf(catalog), ...inventoryFindings(catalog)].sort(compareFindings),
+);
+
+const findingsByState = memoise((catalog: Catalog) => groupBy(allFindings(catalog), ({ state }) => state));
+
+/** Those of some declarations, of their states as a whole, and of sources that cannot be listed. */
+export function findingsAt(catalog: Catalog, places: readonly Pick<Place, 'state' | 'address'>[]): Finding[] {
+  const byState = findingsByState(catalog);
+  const own = [...groupBy(places, ({ state }) => state.id)].flatMap(([id, inState]) => {
+    const addresses = new Set(inState.map(({ address }) => address));
+    return (byState.get(id) ?? []).filter(({ address }) => address === undefined || addresses.has(address));
+  });
+  return [...own, ...(byState.get(undefined) ?? [])].sort(compareFindings);
+}
+
+/** The faults of declarations that write this hostname, even those that were left out for them. */
+export function flawsOfHost({ states }: Catalog, hostname: string): Finding[] {
+  return [...states.values()]
+    .flatMap(({ flaws }) => flaws.filter((flaw) => flaw.hostname && hostKey(flaw.hostname) === hostKey(hostname)))
+    .map(({ finding }) => finding)
+    .sort(compareFindings);
+}

@@ -1,0 +1,95 @@
+// Applications and hosts, a page at a time.
+import type { Application, ApplicationDeclaration, Catalog, Member, Place } from '../fleet/catalog.js';
+import { groupBy } from '../fleet/collections.js';
+import { EVERYTHING, type Filter } from '../fleet/filter.js';
+import { findHost, hostKeysOf, ipOf, type Host } from '../fleet/hosts.js';
+import { hostKey } from '../core/model/declaration.js';
+import type { ApplicationList, ApplicationSummary, HostList, HostSummary } from '../core/model/fleet-answers.js';
+import { canonicalIp } from '../core/model/formats.js';
+
+export interface Listing {
+  readonly filter: Filter;
+  /** Text to look for, in any case; empty for everything. */
+  readonly search: string;
+  readonly offset: number;
+  readonly limit: number;
+}
+
+export function describePlace({ state, address, held }: Place): Pick<ApplicationSummary, 'state' | 'address' | 'held'> {
+  return { state: state.id, address, held };
+}
+
+export function describeMember({ declaration, ip, status, fields, join }: Member): HostSummary['applications'][number] {
+  return {
+    id: declaration.applicationId,
+    ...describePlace(declaration),
+    adopted: declaration.adopted,
+    ip: ip ?? null,
+    status,
+    environment: fields.environment ?? null,
+    zone: fields.zone ?? null,
+    join: join.outcome,
+  };
+}
+
+export function describeHost({ hostname, ip, contested, members }: Host): HostSummary {
+  return { hostname, ip: ip ?? null, contested, applications: members.map(describeMember) };
+}
+
+function matchingKeys(catalog: Catalog, { filter, search }: Listing): readonly string[] {
+  const keys = hostKeysOf(catalog);
+  if (filter === EVERYTHING && search === '') return keys;
+  const text = search.toLowerCase();
+  const ipv6 = text.includes(':') ? canonicalIp(text) : undefined;
+  const matching = new Set<string>();
+  for (const { members } of catalog.applications) {
+    for (const member of members) {
+      const key = hostKey(member.hostname);
+      const found = key.includes(text) || member.ip?.toLowerCase().includes(text) || (ipv6 && ipOf(member) === ipv6);
+      if (found && filter.matches(member)) matching.add(key);
+    }
+  }
+  return keys.filter((key) => matching.has(key));
+}
+
+export function listHosts(catalog: Catalog, listing: Listing): HostList {
+  const keys = matchingKeys(catalog, listing);
+  const page = keys.slice(listing.offset, listing.offset + listing.limit);
+  return {
+    total: keys.length,
+    hosts: page.flatMap((key) => findHost(catalog, key, listing.filter) ?? []).map(describeHost),
+  };
+}
+
+interface Row {
+  readonly declaration: ApplicationDeclaration;
+  /** Those that joined it, in the groups in which they did. */
+  readonly members: (readonly Member[])[];
+}
+
+/** A filter may match a declaration itself or any host of it, since a host can have its own zone or environment. */
+function rowsOf({ declarations, members }: Application, filter: Filter): Row[] {
+  const rows = new Map(
+    declarations.map((declaration): [ApplicationDeclaration, Row] => [declaration, { declaration, members: [] }]),
+  );
+  for (const [join, joined] of groupBy(members.filter(filter.matches), (member) => member.join)) {
+    for (const declaration of join.applications) rows.get(declaration)?.members.push(joined);
+  }
+  return [...rows.values()].filter(
+    ({ declaration, members: joined }) =>
+      joined.length > 0 || filter.matches({ fields: declaration.fields, declaration }),
+  );
+}
+
+function describeRow({ declaration, members }: Row): ApplicationSummary {
+  const hosts = new Set(members.flat().map(({ hostname }) => hostKey(hostname))).size;
+  return { id: declaration.id, ...describePlace(declaration), fields: declaration.fields, hosts };
+}
+
+export function listApplications(catalog: Catalog, { filter, search, offset, limit }: Listing): ApplicationList {
+  const text = search.toLowerCase();
+  const rows = catalog.applications
+    .filter(({ id }) => id.toLowerCase().includes(text))
+    .flatMap((application) => rowsOf(application, filter));
+  return { total: rows.length, applications: rows.slice(offset, offset + limit).map(describeRow) };
+}

@@ -1,0 +1,72 @@
+import type { Catalog } from '../../fleet/catalog.js';
+import { hostKeysOf } from '../../fleet/hosts.js';
+import type { Finding } from '../../core/model/findings.js';
+import type { GainsAndLosses, HostLine } from '../plan/differences.js';
+import type { Preview } from '../plan/preview.js';
+import { counted, findingLines, type Report } from './report.js';
+
+function tally(findings: readonly Finding[], adjective = ''): string {
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  return `${counted(errors, `${adjective}error`)}, ${counted(findings.length - errors, `${adjective}warning`)}`;
+}
+
+export function fleetReport(catalog: Catalog, findings: readonly Finding[]): Report {
+  const applications = catalog.applications.filter(({ declarations }) => declarations.length > 0);
+  const sizes = `${counted(hostKeysOf(catalog).length, 'host')} and ${counted(applications.length, 'application')}`;
+  return {
+    summary: `${tally(findings)}; ${sizes} in ${counted(catalog.states.size, 'state')}.`,
+    sections: [
+      { title: 'Findings', lines: findingLines(findings) },
+      { title: 'Not yet read unlocked, so hosts may be missing', lines: catalog.incomplete },
+    ],
+  };
+}
+
+function signed<Item>({ gained, lost }: GainsAndLosses<Item>, textOf: (item: Item) => string): string[] {
+  return [...lost.map((item) => `- ${textOf(item)}`), ...gained.map((item) => `+ ${textOf(item)}`)];
+}
+
+function hostText({ hostname, ip, applications }: HostLine): string {
+  return `${hostname}  ${ip ?? 'no IP'}  ${applications.join(', ')}`;
+}
+
+function groupLines({ gained, lost, members }: Preview['groups']): string[] {
+  const signs = new Map([...gained.map((name) => [name, '+'] as const), ...lost.map((name) => [name, '-'] as const)]);
+  return members.map((each) => {
+    const hosts = [...each.lost.map((name) => `-${name}`), ...each.gained.map((name) => `+${name}`)];
+    return `${signs.get(each.group) ?? '~'} ${each.group}: ${hosts.join(' ')}`;
+  });
+}
+
+export function planReport(preview: Preview): Report {
+  const { hosts, targets, groups } = preview;
+  const balance = (name: string, { gained, lost }: GainsAndLosses<unknown>): string =>
+    `${name} +${gained.length} -${lost.length}`;
+  const balances = [
+    `${balance('hosts', hosts)} ~${hosts.changed.length}`,
+    balance('targets', targets),
+    balance('groups', groups),
+  ];
+  const changed = hosts.changed.flatMap(({ hostname, changes }) =>
+    changes.map(({ field, before, after }) => `~ ${hostname}  ${field}: ${before ?? 'none'} -> ${after ?? 'none'}`),
+  );
+  return {
+    summary: `${tally(preview.findings, 'new ')}; ${balances.join(', ')}.`,
+    sections: [
+      { title: 'Notes', lines: preview.notes },
+      { title: 'New findings', lines: findingLines(preview.findings) },
+      { title: 'Findings that depend on unknown values', lines: findingLines(preview.uncertain) },
+      { title: 'Hosts', lines: [...signed(hosts, hostText), ...changed] },
+      {
+        title: 'Targets',
+        lines: signed(targets, ({ route, target, application }) => `${route}  ${target}  ${application}`),
+      },
+      { title: 'Groups', lines: groupLines(groups) },
+      {
+        title: 'Unknown until apply',
+        lines: preview.unknown.map(({ address, fields }) => `${address}: ${fields.join(', ')}`),
+      },
+      { title: 'Resolved findings', lines: preview.resolved.map(({ code, message }) => `${code}: ${message}`) },
+    ],
+  };
+}

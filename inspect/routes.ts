@@ -1,0 +1,147 @@
+import { z } from 'zod';
+import { anyOf, DEFAULT_LIMIT, MAX_LIMIT } from '../core/server/parameters.js';
+import type { Catalog } from '../fleet/catalog.js';
+import { confine } from '../fleet/confine.js';
+import { someOf } from '../fleet/phrases.js';
+import { FILTER_PARAMETERS, parameter } from '../fleet/query-schema.js';
+import { Query, type Parameters } from '../fleet/query.js';
+import { confineSyncFindings } from '../fleet/visibility.js';
+import type { Only } from '../core/model/access.js';
+import { ApiError } from '../core/model/errors.js';
+import type { Finding } from '../core/model/findings.js';
+import { applicationList, findingCode, findingList, hostDetail, hostList, severity } from '../core/model/fleet.js';
+import type { FindingList, HostDetail } from '../core/model/fleet-answers.js';
+import type { App } from '../core/server/app.js';
+import { explainAbsence } from './absence.js';
+import { allFindings } from './findings.js';
+import { listApplications, listHosts, type Listing } from './lists.js';
+import { hostsCalled, traceHost } from './trace.js';
+
+export interface ConsoleDeps {
+  /** Throws a 503 until there is a fleet. */
+  readonly catalog: () => Catalog;
+  /** The sync's findings while there is no fleet yet: they are what says why. */
+  readonly earlyFindings?: () => readonly Finding[];
+}
+
+const config = { scope: 'discovery' } as const;
+const tags = ['Fleet'];
+
+const count = z
+  .string()
+  .regex(/^\d{1,9}$/, 'must be a whole number')
+  .transform(Number)
+  .optional();
+
+const findingsQuery = z.strictObject({
+  severity: anyOf(severity),
+  code: anyOf(findingCode),
+  state: anyOf(z.string().min(1)).describe("A state's id."),
+  limit: count.describe('How many to give. By default, all.'),
+  offset: count.describe('How many to skip.'),
+});
+
+function selectFindings(
+  all: readonly Finding[],
+  { limit, offset, ...wanted }: z.output<typeof findingsQuery>,
+): FindingList {
+  const findings = all.filter((each) =>
+    (['severity', 'code', 'state'] as const).every(
+      (name) => wanted[name]?.some((value) => value === each[name]) ?? true,
+    ),
+  );
+  if (limit === undefined && offset === undefined) return { findings };
+  return { findings: findings.slice(offset).slice(0, limit), total: findings.length };
+}
+
+function listingSchema(searched: string): z.ZodType {
+  return z.object({
+    q: parameter(`Only those with this text in their ${searched}, in any case.`),
+    limit: parameter(`How many to give: ${DEFAULT_LIMIT} by default, at most ${MAX_LIMIT}.`),
+    offset: parameter('How many to skip.'),
+    ...FILTER_PARAMETERS,
+  });
+}
+
+function readListing(parameters: unknown): Listing {
+  const query = new Query(parameters as Parameters, ['q', 'limit', 'offset']);
+  return {
+    filter: query.filter,
+    search: query.one('q') ?? '',
+    limit: query.integer('limit', 0, MAX_LIMIT) ?? DEFAULT_LIMIT,
+    offset: query.integer('offset', 0, Number.MAX_SAFE_INTEGER) ?? 0,
+  };
+}
+
+function oneHost(catalog: Catalog, name: string): HostDetail {
+  const hosts = hostsCalled(catalog, name);
+  if (hosts.length > 1) {
+    const names = someOf(hosts, ({ hostname }) => hostname);
+    throw new ApiError(409, 'Several hosts', `${name} is the address of ${names}. Ask for one by its name.`);
+  }
+  if (hosts[0]) return traceHost(catalog, hosts[0]);
+  const { reasons, near } = explainAbsence(catalog, name);
+  const offer = near.length > 0 ? [`Near names: ${near.join(', ')}.`] : [];
+  throw new ApiError(404, 'No such host', [`There is no host ${name}.`, ...reasons, ...offer].join(' '));
+}
+
+export function consoleRoutes(app: App, { catalog, earlyFindings }: ConsoleDeps): void {
+  function findingsFor(only: Only | undefined): readonly Finding[] {
+    try {
+      return allFindings(confine(catalog(), only));
+    } catch (error) {
+      // With nothing to tell, an empty list would pass for a sound fleet.
+      const early = error instanceof ApiError ? (earlyFindings?.() ?? []) : [];
+      const shown = only ? confineSyncFindings(early, () => undefined) : early;
+      if (!shown.some((each) => each.severity === 'error')) throw error;
+      return shown;
+    }
+  }
+
+  const findingsSchema = {
+    tags,
+    summary: 'What is wrong, and how to fix it',
+    querystring: findingsQuery,
+    response: { 200: findingList },
+  };
+  app.get('/api/findings', { config, schema: findingsSchema }, ({ query, caller }) =>
+    selectFindings(findingsFor(caller.only), query),
+  );
+
+  const lists = [
+    {
+      path: '/api/applications',
+      summary: 'Declared applications',
+      searched: 'id',
+      answer: applicationList,
+      list: listApplications,
+    },
+    {
+      path: '/api/hosts',
+      summary: 'Hosts, by name',
+      searched: 'hostname or IP address',
+      answer: hostList,
+      list: listHosts,
+    },
+  ];
+  for (const { path, summary, searched, answer, list } of lists) {
+    const schema = { tags, summary, querystring: listingSchema(searched), response: { 200: answer } };
+    // The schema only documents: `Query` checks, as on every route with filters.
+    app.get(path, { config, schema, validatorCompiler: () => () => true }, ({ query, caller }) => {
+      const listing = readListing(query);
+      return list(confine(catalog(), caller.only), listing);
+    });
+  }
+
+  const hostSchema = {
+    tags,
+    summary: 'One host: its declarations, joins, targets, groups and findings',
+    description: 'For a host that is absent, the 404 says why and offers near names.',
+    params: z.object({ name: z.string().describe('A hostname, in any case, or an IP address.') }),
+    querystring: z.strictObject({}),
+    response: { 200: hostDetail },
+  };
+  app.get('/api/hosts/:name', { config, schema: hostSchema }, ({ params, caller }) =>
+    oneHost(confine(catalog(), caller.only), params.name),
+  );
+}

@@ -1,0 +1,99 @@
+// Declarations as HCL, laid out as `terraform fmt` would.
+import { hclEscape } from '../../core/model/hcl.js';
+import type { ImportedApplication } from './applications.js';
+
+type Attribute = readonly [name: string, value: string];
+
+const LINE_WIDTH = 100;
+const UNPRINTABLE = /["\\\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+/** fmt aligns by grapheme, and each of the characters that this spares is one. */
+const UNPRINTABLE_IN_KEY = /["\\]|[^ -~À-ž가-힣一-鿿]/gu;
+
+/** A string that Terraform reads as this very text. Doubling escapes one `$` or `%` before `{`, but not a run. */
+export function hclString(text: string, unprintable = UNPRINTABLE): string {
+  const body = text
+    .toWellFormed()
+    .replace(unprintable, hclEscape)
+    .replace(/([$%]+)(\{?)/g, (all, run: string, brace: string) => {
+      if (!brace) return all;
+      return `${run.length === 1 ? run + run : run.replace(/./g, hclEscape)}{`;
+    });
+  return `"${body}"`;
+}
+
+function key(name: string): string {
+  const isBare = /^[A-Za-z_]\w*$/.test(name) && !['for', 'if', 'in', 'null', 'true', 'false'].includes(name);
+  return isBare ? name : hclString(name, UNPRINTABLE_IN_KEY);
+}
+
+function indented(text: string): string {
+  return text.replace(/^(?=.)/gm, '  ');
+}
+
+/** The `=` of neighbouring one-line attributes are aligned. */
+function aligned(attributes: readonly Attribute[]): string {
+  const runs: Attribute[][] = [[]];
+  for (const attribute of attributes) {
+    if (attribute[1].includes('\n')) runs.push([attribute], []);
+    else runs.at(-1)?.push(attribute);
+  }
+  const lines = runs.flatMap((run) => {
+    const width = run.reduce((widest, [name]) => Math.max(widest, name.length), 0);
+    return run.map(([name, text]) => `${name.padEnd(width)} = ${text}`);
+  });
+  return lines.join('\n');
+}
+
+function attributesOf(record: object): Attribute[] {
+  return Object.entries(record).flatMap(([name, item]) => (item === undefined ? [] : [[key(name), expression(item)]]));
+}
+
+function braced(attributes: readonly Attribute[]): string {
+  return `{\n${indented(aligned(attributes))}\n}`;
+}
+
+/** On one line if it is short. */
+function expression(value: unknown): string {
+  if (typeof value === 'string') return hclString(value);
+  if (typeof value === 'number') return String(value);
+  if (Array.isArray(value)) {
+    const items = value.map(expression);
+    const line = `[${items.join(', ')}]`;
+    return line.length <= LINE_WIDTH ? line : `[\n${indented(items.join(',\n'))},\n]`;
+  }
+  const attributes = attributesOf(value as object);
+  if (attributes.length === 0) return '{}';
+  const line = `{ ${attributes.map(([name, text]) => `${name} = ${text}`).join(', ')} }`;
+  return line.length <= LINE_WIDTH - 20 && !line.includes('\n') ? line : braced(attributes);
+}
+
+function resource(type: string, name: string, paragraphs: readonly (readonly Attribute[])[]): string {
+  const body = paragraphs.filter((attributes) => attributes.length > 0).map(aligned);
+  return `resource "kabang-resource_${type}" "${name}" {\n${indented(body.join('\n\n'))}\n}\n`;
+}
+
+function applicationBlock({ resource: name, fields }: ImportedApplication): string {
+  const { metrics, scrape, labels, ...rest } = fields;
+  const maps = Object.entries({ metrics, scrape, labels }).map(([field, map]): Attribute[] =>
+    map ? [[field, braced(attributesOf(map))]] : [],
+  );
+  return resource('application', name, [attributesOf(rest), ...maps]);
+}
+
+function hostBlock({ resource: name, hosts }: ImportedApplication): string {
+  const table = braced(hosts.map(({ hostname, ...own }) => [hclString(hostname), expression(own)]));
+  const names = ['project', 'service', 'application'].map((field): Attribute => [
+    field,
+    `kabang-resource_application.${name}.${field}`,
+  ]);
+  // `ip` is there even if no host has one yet, since it is what people add next.
+  const own = (['ip', 'environment', 'zone', 'labels'] as const)
+    .filter((field) => field === 'ip' || hosts.some((host) => host[field]))
+    .map((field): Attribute => [field, `try(each.value.${field}, null)`]);
+  return resource('host', name, [[['for_each', table]], [...names, ['hostname', 'each.key'], ...own]]);
+}
+
+/** It has no `terraform` block, so that it can join any folder. */
+export function toHcl(applications: readonly ImportedApplication[]): string {
+  return applications.flatMap((application) => [applicationBlock(application), hostBlock(application)]).join('\n');
+}

@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { parseApiUrl } from '../../core/client/request.js';
+import { messageOf } from '../../core/model/errors.js';
+import { UsageError } from '../../cli/program.js';
+import { loadLayers } from './layers.js';
+import type { HttpSdFlags } from '../../cli/server-options.js';
+import { fileSetting, pathSetting } from './schemas.js';
+import { serverKeys, serverOverrides, toServerConfig, viewCacheSetting, type ServerConfig } from './server.js';
+
+export interface HttpSdConfig extends ServerConfig {
+  /** For `connect`. */
+  readonly terraboard: { readonly url: string; readonly token?: string; readonly caFile?: string };
+  /** Absolute. */
+  readonly output?: string;
+  readonly outputView?: string;
+  readonly viewCacheBytes: number;
+}
+
+const apiUrl = z.string().superRefine((text, context) => {
+  try {
+    parseApiUrl(text);
+  } catch (error) {
+    context.addIssue(messageOf(error));
+  }
+});
+
+export function loadHttpSdConfig(flags: HttpSdFlags, environment: NodeJS.ProcessEnv = process.env): HttpSdConfig {
+  const { settings } = loadLayers(
+    (folder) =>
+      z.strictObject({
+        ...serverKeys(folder),
+        'terraboard-url': apiUrl.optional(),
+        'terraboard-token': z.string().trim().min(1).optional(),
+        'terraboard-token-file': fileSetting(folder).pipe(z.string().min(1)).optional(),
+        'terraboard-ca-file': pathSetting(folder).optional(),
+        output: pathSetting(folder).optional(),
+        'output-view': z.string().min(1).optional(),
+        limits: z.strictObject({ 'view-cache-mib': viewCacheSetting }).prefault({}),
+      }),
+    {
+      config: flags.config,
+      environment,
+      overrides: [
+        ...serverOverrides(flags),
+        { key: 'terraboard-url', flag: flags.terraboardUrl, variables: ['KABANG_TERRABOARD_URL', 'TERRABOARD_URL'] },
+        { key: 'terraboard-token', variables: ['TERRABOARD_TOKEN'] },
+        { key: 'terraboard-ca-file', variables: ['TERRABOARD_CA_FILE'], isPath: true },
+        { key: 'output', flag: flags.output, isPath: true },
+        { key: 'output-view', flag: flags.outputView },
+      ],
+    },
+  );
+  const url = settings['terraboard-url'];
+  if (url === undefined) {
+    throw new UsageError(
+      'say where "kabang serve" is: kabang http-sd --terraboard-url http://127.0.0.1:8080 --listen 127.0.0.1:8081',
+    );
+  }
+  const token = settings['terraboard-token'] ?? settings['terraboard-token-file'];
+  return {
+    ...toServerConfig(settings),
+    terraboard: { url, token, caFile: settings['terraboard-ca-file'] },
+    output: settings.output,
+    outputView: settings['output-view'],
+    viewCacheBytes: settings.limits['view-cache-mib'],
+  };
+}

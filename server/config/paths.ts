@@ -1,0 +1,47 @@
+// The sources that PATHs on a command line stand for.
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
+import { UsageError } from '../../cli/program.js';
+
+export function literalGlob(text: string): string {
+  return text.replace(/[\\*?[\]{}()!+@|^$"]/g, '\\$&');
+}
+
+function nameOf(folder: string): string {
+  return basename(folder) || 'root';
+}
+
+/** Each folder, with the files named in it; without any, the whole folder was named. */
+function groupByFolder(paths: readonly string[]): Map<string, string[] | undefined> {
+  const folders = new Map<string, string[] | undefined>();
+  for (const given of paths) {
+    const path = resolve(given);
+    const stats = existsSync(given) ? statSync(path) : undefined;
+    if (!stats) throw new UsageError(`there is no file or folder "${given}"`);
+    const folder = stats.isDirectory() ? path : dirname(path);
+    const files = folders.get(folder);
+    if (folders.has(folder) && stats.isDirectory() !== (files === undefined)) {
+      throw new UsageError(`${folder} is given both whole and by file. Give the folder, or only files in it`);
+    }
+    folders.set(folder, stats.isDirectory() ? undefined : [...(files ?? []), basename(path)]);
+  }
+  return folders;
+}
+
+/** `configured` are the sources of the file, whose names are taken. */
+export function sourcesOfPaths(paths: readonly string[], configured: readonly SourceSettings[]): SourceSettings[] {
+  const owners = new Map(configured.map(({ name }) => [name, 'a source in the configuration']));
+  return [...groupByFolder(paths)].map(([path, files]) => {
+    const name = nameOf(path);
+    const owner = owners.get(name);
+    const fix = 'Name it in a configuration file: sources: [{ name: NAME, type: local, path: PATH }]';
+    if (owner) throw new UsageError(`${path} and ${owner} would both be the source "${name}". ${fix}`);
+    owners.set(name, path);
+    // The slash keeps a file of the same name in a subfolder out.
+    const include = files?.map((file) => `/${literalGlob(file)}`);
+    const source = sourceSettings.safeParse({ name, type: 'local', path, include });
+    if (!source.success) throw new UsageError(`"${name}" cannot be the name of a source, as ${path} needs. ${fix}`);
+    return source.data;
+  });
+}

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { booleanSetting, countSetting, durationSetting } from '../../core/model/settings.js';
+import { DEFAULT_MAX_LONG_POLLS } from '../../core/server/settings.js';
+import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
+import { databaseAddress } from '../../terraboard-api/sources/settings.js';
+import { machineSettings } from '../../terraboard-api/state/machines.js';
+import { redactionSettings } from '../../terraboard-api/state/redact.js';
+import { UsageError } from '../../cli/program.js';
+import { loadLayers } from './layers.js';
+import type { ServeFlags } from '../../cli/server-options.js';
+import { sourcesOfPaths } from './paths.js';
+import { unique } from './schemas.js';
+import {
+  mibSetting,
+  serverKeys,
+  serverOverrides,
+  toServerConfig,
+  viewCacheSetting,
+  type ServerConfig,
+} from './server.js';
+
+export interface ServeConfig extends ServerConfig {
+  /** Where the relative paths in `sources` start. */
+  readonly folder: string;
+  readonly sources: readonly SourceSettings[];
+  readonly databaseUrl?: string;
+  readonly intervalMs: number;
+  readonly settleTimeoutMs: number;
+  readonly adoptMachines: boolean;
+  readonly logoutUrl?: string;
+  readonly redaction: z.output<typeof redactionSettings>;
+  readonly machines: z.output<typeof machineSettings>;
+  readonly history: { readonly backfill: number; readonly retentionMs?: number };
+  readonly limits: { readonly maxStateBytes: number; readonly maxPlanBytes: number; readonly viewCacheBytes: number };
+}
+
+const NO_SOURCE = `there are no states to read. Give a folder or a file of them as an argument, or list sources in the file of --config:
+
+  sources:
+    - { name: lab, type: local, path: ./states }`;
+
+/** A document is parsed as one string, and V8's longest is just under 512 MiB. */
+const MAX_DOCUMENT_MIB = 511;
+
+/** A longer timer would overflow, and fire at once. */
+const MAX_INTERVAL_MS = 24 * 86_400_000;
+
+export const serveKeys = {
+  'database-url': databaseAddress.optional(),
+  interval: durationSetting
+    .refine((ms) => ms > 0 && ms <= MAX_INTERVAL_MS, 'must be more than 0 and at most 24d')
+    .prefault('10s'),
+  'settle-timeout': durationSetting.prefault('15m'),
+  'adopt-machines': booleanSetting.default(false),
+  sources: z.array(sourceSettings).superRefine(unique('name', 'sources')).default([]),
+  redaction: redactionSettings.prefault({}),
+  machines: machineSettings.prefault({}),
+  history: z
+    .strictObject({
+      backfill: countSetting.default(20),
+      retention: durationSetting
+        .refine((ms) => ms > 0, 'must be more than 0; leave it out to keep everything')
+        .optional(),
+    })
+    .prefault({}),
+  limits: z
+    .strictObject({
+      'max-state-mib': mibSetting(256, MAX_DOCUMENT_MIB),
+      'max-plan-mib': mibSetting(64, MAX_DOCUMENT_MIB),
+      'max-long-polls': countSetting.pipe(z.number().min(1)).default(DEFAULT_MAX_LONG_POLLS),
+      'view-cache-mib': viewCacheSetting,
+    })
+    .prefault({}),
+};
+
+/** Reads files, and touches nothing else. Whatever is wrong is a `UsageError`. */
+export function loadServeConfig(
+  flags: ServeFlags,
+  paths: readonly string[] = [],
+  environment: NodeJS.ProcessEnv = process.env,
+): ServeConfig {
+  const { settings, folder } = loadLayers((start) => z.strictObject({ ...serverKeys(start), ...serveKeys }), {
+    config: flags.config,
+    environment,
+    overrides: [
+      ...serverOverrides(flags),
+      { key: 'database-url', flag: flags.databaseUrl },
+      { key: 'interval', flag: flags.interval },
+      { key: 'settle-timeout', flag: flags.settleTimeout },
+      { key: 'adopt-machines', flag: flags.adoptMachines || undefined },
+    ],
+  });
+  const sources = [...settings.sources, ...sourcesOfPaths(paths, settings.sources)];
+  if (sources.length === 0) throw new UsageError(NO_SOURCE);
+  const { history, limits } = settings;
+  return {
+    ...toServerConfig(settings, limits['max-long-polls']),
+    folder,
+    sources,
+    databaseUrl: settings['database-url'],
+    intervalMs: settings.interval,
+    settleTimeoutMs: settings['settle-timeout'],
+    adoptMachines: settings['adopt-machines'],
+    logoutUrl: settings.auth?.['logout-url'],
+    redaction: settings.redaction,
+    machines: settings.machines,
+    history: { backfill: history.backfill, retentionMs: history.retention },
+    limits: {
+      maxStateBytes: limits['max-state-mib'],
+      maxPlanBytes: limits['max-plan-mib'],
+      viewCacheBytes: limits['view-cache-mib'],
+    },
+  };
+}

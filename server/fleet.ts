@@ -1,0 +1,55 @@
+// The catalog of `kabang serve`, which follows what is published in the same process.
+import type { Catalog } from '../fleet/catalog.js';
+import { followCatalog } from '../fleet/follow.js';
+import type { Feed } from '../core/model/resources.js';
+import type { Log } from '../core/server/log.js';
+import { inProcessFeed } from '../terraboard-api/sync/discovery.js';
+import type { Published } from '../terraboard-api/sync/published.js';
+
+const CATCH_UP_MS = 10_000;
+
+export interface Fleet {
+  /** Throws a 503 that names the source until there is one. */
+  readonly current: () => Catalog;
+  /** Undefined if the catalog is of the published revision; otherwise it resolves when the catalog has caught up. */
+  readonly catchingUp: () => Promise<void> | undefined;
+  readonly stop: () => Promise<void>;
+}
+
+/** The feed refuses until the sources are read, and a refusal would be followed by a pause. */
+function feedOnceReady(published: Published): Feed {
+  const feed = inProcessFeed(published);
+  return {
+    async next(since, signal) {
+      await published.until(() => published.ready, signal);
+      return feed.next(since, signal);
+    },
+  };
+}
+
+export function followFleet(published: Published, log: Log): Fleet {
+  let latest: Catalog | undefined;
+  const follower = followCatalog(feedOnceReady(published), {
+    onAnswer: (catalog) => (latest = catalog),
+    onError: (error) => published.ready && log.error({ err: error }, 'cannot build the catalog'),
+  });
+  const isBehind = (): boolean => published.ready && latest?.revision !== published.revision;
+
+  /** The update under way may have begun before the request came; the one after it cannot have. */
+  async function catchUp(): Promise<void> {
+    const signal = AbortSignal.timeout(CATCH_UP_MS);
+    let seen = latest;
+    for (let updates = 0; updates < 2 && seen?.revision !== published.revision; updates++) {
+      seen = await follower.changed(seen, signal);
+    }
+  }
+
+  return {
+    current() {
+      published.requireReady();
+      return follower.current();
+    },
+    catchingUp: () => (isBehind() ? catchUp().catch(() => {}) : undefined),
+    stop: follower.stop,
+  };
+}

@@ -1,0 +1,23 @@
+// Wires the routes that question the store: the native ones by state id, and Terraboard's.
+import type { App } from '../core/server/app.js';
+import { openLanes } from '../terraboard-api/history/lanes.js';
+import { nativeRoutes } from '../terraboard-api/history/routes.js';
+import type { Service } from '../terraboard-api/service.js';
+import { backendsOf } from '../terraboard-api/terraboard/paths.js';
+import { terraboardRoutes } from '../terraboard-api/terraboard/routes.js';
+import { submitRoute } from '../terraboard-api/terraboard/submit-route.js';
+import type { ServeConfig } from './config/serve.js';
+import { VERSION } from './version.js';
+import type { HistoryAnswers, HistorySettings } from './history-worker.js';
+
+export function historyRoutes(app: App, { config, service }: { config: ServeConfig; service: Service }): void {
+  const { location, published, store } = service;
+  const backends = backendsOf(config.sources);
+  const settings: HistorySettings = { location, backends, redaction: config.redaction };
+  const lanes = openLanes<HistoryAnswers>(new URL('history-worker.js', import.meta.url), settings);
+  app.addHook('onClose', lanes.close);
+
+  nativeRoutes(app, lanes);
+  terraboardRoutes(app, { lanes, published, backends, version: VERSION, logoutUrl: config.logoutUrl });
+  submitRoute(app, { lanes, store, maxPlanBytes: config.limits.maxPlanBytes });
+}

@@ -1,0 +1,62 @@
+// Wires the SD service into a process.
+import { connect } from '../core/client/connect.js';
+import type { Api } from '../core/client/request.js';
+import { ApiError, messageOf } from '../core/model/errors.js';
+import { formatAddress } from '../core/server/addresses.js';
+import { listen, stopRequested } from '../core/server/listen.js';
+import { createLog } from '../core/server/log.js';
+import { PreparedAnswers } from '../core/server/prepared.js';
+import { createServer } from '../core/server/server.js';
+import { DEFAULT_LISTEN } from '../core/server/settings.js';
+import { registerFleetMetrics } from '../http-sd/metrics.js';
+import { readSdPath, VIEW_PATHS } from '../http-sd/query.js';
+import { httpSdRoutes } from '../http-sd/routes.js';
+import { startService, type ServiceParts } from '../http-sd/service/service.js';
+import { loadHttpSdConfig, type HttpSdConfig } from './config/http-sd.js';
+import type { HttpSdFlags } from '../cli/server-options.js';
+import { UsageError } from '../cli/program.js';
+import { VERSION } from './version.js';
+
+function outputOf({ output, outputView }: HttpSdConfig): ServiceParts['output'] {
+  if (output === undefined && outputView !== undefined) throw new UsageError('--output-view needs --output FILE');
+  if (output === undefined) return undefined;
+  try {
+    return { file: output, query: readSdPath(outputView ?? VIEW_PATHS.default) };
+  } catch (error) {
+    throw new UsageError(`--output-view: ${error instanceof ApiError ? error.details : messageOf(error)}`);
+  }
+}
+
+function apiOf({ terraboard }: HttpSdConfig): Api {
+  try {
+    return connect(terraboard);
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+/** Both commands listen on 8080 by default. Started first, this one would take the API's port and follow itself. */
+function refuseOwnAddress(api: Api, { host, port } = DEFAULT_LISTEN): void {
+  const url = new URL(api.url);
+  const isHere = formatAddress({ host, port }) === url.host.replace(/^localhost:/, '127.0.0.1:');
+  if (isHere) throw new UsageError(`the API is at ${url.host}, so this service needs another address: give --listen`);
+}
+
+export async function runHttpSd(flags: HttpSdFlags): Promise<void> {
+  const config = loadHttpSdConfig(flags);
+  const [api, output] = [apiOf(config), outputOf(config)];
+  refuseOwnAddress(api, config.server.listen);
+  const log = createLog(config.log);
+  const stop = stopRequested();
+  const app = await createServer(config.server, { log, version: VERSION, ready: () => service.current() });
+  log.info(`following ${api.url}`);
+  const service = await startService({ api, dataDir: config.dataDir, output, log, metrics: app.metrics });
+  try {
+    httpSdRoutes(app, { catalog: service.current, prepared: new PreparedAnswers(config.viewCacheBytes) });
+    registerFleetMetrics(app.metrics, service.current);
+    await listen(app, config.server);
+    await stop;
+  } finally {
+    await Promise.all([app.close(), service.stop()]);
+  }
+}

@@ -1,0 +1,37 @@
+// The web pages of `kabang serve`, and what they ask of it.
+import { fileURLToPath } from 'node:url';
+import { fileRoutes } from '../web/routes/files.js';
+import { pulseRoutes, type SyncWatch } from '../web/routes/pulse.js';
+import { fleetPageRoutes } from '../web/routes/routes.js';
+import { memoise } from '../fleet/collections.js';
+import type { App } from '../core/server/app.js';
+import type { Published } from '../terraboard-api/sync/published.js';
+import { sourceStatuses } from '../terraboard-api/sync/status.js';
+import { VERSION } from './version.js';
+import type { Fleet } from './fleet.js';
+
+interface PageDeps {
+  published: Published;
+  fleet: Fleet;
+  logoutUrl?: string;
+}
+
+function watchSync(published: Published, fleet: Fleet): SyncWatch {
+  // Whatever is published replaces the map of sources, so every waiting tab shares one look at the states.
+  const statuses = memoise(() => sourceStatuses(published));
+  return {
+    revision: () => published.revision,
+    sources: () => statuses(published.sources),
+    storeError: () => published.storeError,
+    async until(condition, signal, limitMs) {
+      await published.until(condition, signal, limitMs);
+      await fleet.catchingUp();
+    },
+  };
+}
+
+export function pageRoutes(app: App, { published, fleet, logoutUrl }: PageDeps): void {
+  pulseRoutes(app, { catalog: fleet.current, sync: watchSync(published, fleet), version: VERSION, logoutUrl });
+  fleetPageRoutes(app, fleet.current);
+  fileRoutes(app, fileURLToPath(new URL('../web/ui', import.meta.url)));
+}

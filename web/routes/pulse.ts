@@ -1,0 +1,114 @@
+// The one long poll of a tab: whether anything has changed, and whether what it shows can be trusted.
+import { hash } from 'node:crypto';
+import { z } from 'zod';
+import type { Catalog } from '../../fleet/catalog.js';
+import { memoise } from '../../fleet/collections.js';
+import { confine } from '../../fleet/confine.js';
+import { someOf } from '../../fleet/phrases.js';
+import { ApiError } from '../../core/model/errors.js';
+import type { Finding } from '../../core/model/findings.js';
+import type { Pulse, SourceHealth } from '../../core/model/pages.js';
+import type { SourceStatus } from '../../core/model/status.js';
+import type { App } from '../../core/server/app.js';
+import { allows, type Caller } from '../../core/server/caller.js';
+import { allFindings } from '../../inspect/findings.js';
+
+/** What the sync has published. */
+export interface SyncWatch {
+  readonly revision: () => string;
+  /** The same array for as long as nothing is published. */
+  readonly sources: () => readonly SourceStatus[];
+  readonly storeError: () => string | null;
+  /** Resolves when the condition holds and the catalog has caught up, the signal aborts, or the time is up. */
+  readonly until: (condition: () => boolean, signal: AbortSignal, limitMs: number) => Promise<void>;
+}
+
+export interface PulseDeps {
+  /** Throws a 503 until there is a fleet. */
+  readonly catalog: () => Catalog;
+  readonly sync: SyncWatch;
+  readonly version: string;
+  readonly logoutUrl?: string;
+}
+
+/** Also how often a quiet tab learns when each source was last read. */
+const HOLD_MS = 15_000;
+const OVERDUE = { intervals: 3, leastMs: 120_000 };
+
+const digestOf = memoise((sources: readonly SourceStatus[]): string =>
+  // Every cycle has a new time of success, and that alone is no reason to fetch a page again.
+  hash('sha256', JSON.stringify(sources.map((source) => ({ ...source, last_success: null })))).slice(0, 16),
+);
+
+function healthOf({ states, ...source }: SourceStatus): SourceHealth {
+  const allowedMs = Math.max(OVERDUE.intervals * source.interval_seconds * 1000, OVERDUE.leastMs);
+  const ageMs = source.last_success === null ? 0 : Date.now() - Date.parse(source.last_success);
+  return {
+    ...source,
+    overdue: source.last_error === null && ageMs > allowedMs,
+    states: states.length,
+    locked: states.filter(({ lock }) => lock).length,
+    failed: states.filter(({ status }) => status === 'failed').length,
+  };
+}
+
+const countFindings = memoise((findings: readonly Finding[]): Pulse['findings'] => {
+  const error = findings.filter(({ severity }) => severity === 'error').length;
+  return { error, warning: findings.length - error };
+});
+
+function doubtsAbout({ syncFindings, incomplete }: Catalog): string[] {
+  const unreachable = syncFindings.filter(({ code }) => code === 'source-unreachable').map(({ message }) => message);
+  if (incomplete.length === 0) return unreachable;
+  return [...unreachable, `Hosts may be missing until these states are read unlocked: ${someOf(incomplete, String)}.`];
+}
+
+export function pulseRoutes(app: App, { catalog, sync, version, logoutUrl }: PulseDeps): void {
+  function tagFor(caller: Caller): string {
+    const ready = sync.sources().every((source) => source.ready);
+    return `${sync.revision()}.${allows(caller, 'read') ? digestOf(sync.sources()) : String(ready)}`;
+  }
+
+  function fleetFor({ only }: Caller): Pick<Pulse, 'waiting' | 'stale' | 'findings'> {
+    try {
+      const seen = confine(catalog(), only);
+      return { waiting: null, stale: doubtsAbout(seen), findings: countFindings(allFindings(seen)) };
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      const waiting = only ? 'The sources have not all been read yet.' : error.details;
+      return { waiting, stale: [], findings: countFindings([]) };
+    }
+  }
+
+  function pulseFor(caller: Caller): Pulse {
+    const reads = allows(caller, 'read');
+    const sources = reads ? sync.sources().map(healthOf) : [];
+    const storeError = reads ? sync.storeError() : null;
+    const fleet = fleetFor(caller);
+    return {
+      ...fleet,
+      tag: tagFor(caller),
+      version,
+      viewer: {
+        user: caller.identity?.user ?? caller.identity?.email ?? null,
+        token: caller.name ?? null,
+        reads_states: reads,
+        only: caller.only ?? null,
+        logout_url: logoutUrl ?? null,
+      },
+      stale: [
+        ...fleet.stale,
+        ...sources.filter(({ overdue }) => overdue).map(({ name }) => `The source ${name} has not been read lately.`),
+        ...(storeError === null ? [] : [`The store cannot be used: ${storeError}`]),
+      ],
+      sources,
+    };
+  }
+
+  const schema = { querystring: z.strictObject({ since: z.string().optional() }) };
+  app.get('/api/ui/pulse', { config: { scope: 'discovery' }, schema }, async ({ query, caller }, reply) => {
+    const changed = (): boolean => tagFor(caller) !== query.since;
+    if (!changed()) await app.longPoll(reply, (signal) => sync.until(changed, signal, HOLD_MS));
+    return pulseFor(caller);
+  });
+}
