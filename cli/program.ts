@@ -1,8 +1,5 @@
 import { CommanderError, type Command } from 'commander';
-import { messageOf } from '../core/model/errors.js';
-
-/** The command line or the configuration is wrong: exit code 2. */
-export class UsageError extends Error {}
+import { messageOf, UsageError } from '../core/model/errors.js';
 
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().commands.forEach(throwInsteadOfExiting);

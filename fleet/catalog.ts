@@ -39,7 +39,7 @@ export interface StateMachine {
 }
 
 /** A fault in one declaration, and whose it is as far as that can be read. */
-export interface Flaw {
+export interface FieldFault {
   readonly finding: Finding;
   readonly project: string | undefined;
   readonly environment: string | undefined;
@@ -47,13 +47,13 @@ export interface Flaw {
 }
 
 /** All that one state declares. */
-export interface StateRecord {
+export interface DeclaredState {
   readonly state: StateInfo;
   readonly applications: readonly ApplicationDeclaration[];
   readonly hosts: readonly HostDeclaration[];
   /** New objects at each access, which may have to be decoded. */
   readonly machines: readonly StateMachine[];
-  readonly flaws: readonly Flaw[];
+  readonly faults: readonly FieldFault[];
 }
 
 export interface Join {
@@ -100,7 +100,7 @@ export interface Catalog {
   /** By id. */
   readonly applications: readonly Application[];
   /** In no order. */
-  readonly states: ReadonlyMap<string, StateRecord>;
+  readonly states: ReadonlyMap<string, DeclaredState>;
   /** The members with a hostname, in any case, and in no order. `findHost` makes a host of them. */
   membersNamed(hostname: string): readonly Member[];
   /** The members with a canonical IP address, in no order. */

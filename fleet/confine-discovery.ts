@@ -1,7 +1,7 @@
 // An answer of `view=discovery` as a token with `only` sees it.
 import type { Only } from '../core/model/access.js';
 import type { Discovery, DiscoveryState, DiscoveryUpdate } from '../core/model/resources.js';
-import type { Catalog, StateRecord } from './catalog.js';
+import type { Catalog, DeclaredState } from './catalog.js';
 import { remembered } from './collections.js';
 import { confine, keyOfOnly } from './confine.js';
 import { hiddenId } from './hidden.js';
@@ -11,12 +11,12 @@ import { confineIncomplete, confineRecord, confineSyncFindings } from './visibil
 /** For each `only`, the ids of the states that this process has let it see. */
 const everShown = new Map<string, Set<string>>();
 
-function reduceState(state: DiscoveryState, { applications, hosts, machines, flaws }: StateRecord): DiscoveryState {
+function reduceState(state: DiscoveryState, { applications, hosts, machines, faults }: DeclaredState): DiscoveryState {
   const key = (address: string | undefined, held: boolean | undefined): string =>
     `${held ? 'held' : 'live'} ${address}`;
   const shown = new Set([
     ...[...applications, ...hosts].map(({ address, held }) => key(address, held)),
-    ...flaws.map(({ finding }) => key(finding.address, false)),
+    ...faults.map(({ finding }) => key(finding.address, false)),
   ]);
   const resources = state.resources.filter(({ address, held }) => shown.has(key(address, held)));
   return { ...state, resources, machines: machines.map(({ machine }) => machine) };
@@ -30,7 +30,7 @@ function reduceState(state: DiscoveryState, { applications, hosts, machines, fla
  */
 export function confineDiscovery(update: DiscoveryUpdate, only: Only, catalog: Catalog | undefined): Discovery {
   const known = catalog && !update.full ? confine(catalog, only).states : [];
-  const records = new Map<string, StateRecord | undefined>(known);
+  const records = new Map<string, DeclaredState | undefined>(known);
   const named = remembered(everShown, keyOfOnly(only), () => new Set<string>());
   for (const id of records.keys()) named.add(id);
 
@@ -46,7 +46,7 @@ export function confineDiscovery(update: DiscoveryUpdate, only: Only, catalog: C
       gone.push(state.id);
     }
   }
-  const shown = (id: string): StateRecord | undefined => records.get(id);
+  const shown = (id: string): DeclaredState | undefined => records.get(id);
   return {
     revision: update.revision,
     full: update.full,

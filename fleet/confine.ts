@@ -1,7 +1,7 @@
 // A catalog as a token with `only` sees it. Findings and contests are then judged within it, so they tell nothing more.
 import type { Only } from '../core/model/access.js';
 import { ownerOf } from './adopt.js';
-import type { Application, Catalog, Member, StateRecord } from './catalog.js';
+import type { Application, Catalog, Member, DeclaredState } from './catalog.js';
 import { distinct, memoise, remembered } from './collections.js';
 import { allows, allowsApplication, confineIncomplete, confineRecord, confineSyncFindings } from './visibility.js';
 
@@ -10,7 +10,7 @@ function confiner(only: Only): (catalog: Catalog) => Catalog {
   const allowed = (members: readonly Member[]): Member[] => members.filter(({ fields }) => allows(only, fields));
   const crowd = memoise(allowed);
   const crowds = (all: readonly (readonly Member[])[]): Member[][] => all.map(crowd).filter(({ length }) => length > 1);
-  const record = memoise((whole: StateRecord) => confineRecord(only, whole));
+  const record = memoise((whole: DeclaredState) => confineRecord(only, whole));
 
   const application = memoise((whole: Application): Application | undefined => {
     const members = allowed(whole.members);
@@ -23,7 +23,7 @@ function confiner(only: Only): (catalog: Catalog) => Catalog {
 
   return memoise((catalog: Catalog): Catalog => {
     const states = new Map(distinct([...catalog.states.values()].map(record)).map((each) => [each.state.id, each]));
-    const shown = (id: string): StateRecord | undefined => states.get(id);
+    const shown = (id: string): DeclaredState | undefined => states.get(id);
     return {
       revision: catalog.revision,
       incomplete: confineIncomplete(catalog.incomplete, shown),

@@ -29,7 +29,7 @@ export const findingsOf = memoise((catalog: Catalog): readonly Finding[] => {
   const undeclared = catalog.undeclared().filter(({ machine }) => !machine.held);
   return [
     ...catalog.syncFindings,
-    ...[...catalog.states.values()].flatMap(({ flaws }) => flaws.map((flaw) => flaw.finding)),
+    ...[...catalog.states.values()].flatMap(({ faults }) => faults.map((fault) => fault.finding)),
     ...catalog.applications.flatMap(applicationFindings),
     ...missingIpFindings(catalog),
     ...sharedNames.flatMap(namesakeFindings),

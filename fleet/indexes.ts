@@ -8,7 +8,7 @@ import type {
   HostDeclaration,
   Member,
   StateMachine,
-  StateRecord,
+  DeclaredState,
 } from './catalog.js';
 import { distinct, gathered } from './collections.js';
 import { standingAmong } from './held.js';
@@ -48,7 +48,10 @@ export const NO_INDEXES: Indexes = {
 
 const NO_CHANGE = { removed: [], added: [] };
 
-function partOf<Item>(states: Change<StateRecord>, itemsOf: (record: StateRecord) => readonly Item[]): Change<Item> {
+function partOf<Item>(
+  states: Change<DeclaredState>,
+  itemsOf: (record: DeclaredState) => readonly Item[],
+): Change<Item> {
   return { removed: gathered(states.removed, itemsOf), added: gathered(states.added, itemsOf) };
 }
 
@@ -90,7 +93,7 @@ function merged(applications: readonly Application[], fresh: Iterable<Applicatio
 
 type Matching = Pick<Indexes, 'hostsByClue' | 'machines'> & { adopted: Change<HostDeclaration> };
 
-function* match(previous: Indexes, states: Change<StateRecord>, adopting: boolean): Steps<Matching> {
+function* match(previous: Indexes, states: Change<DeclaredState>, adopting: boolean): Steps<Matching> {
   const hosts = partOf(states, (record) => record.hosts);
   const hostsByClue = yield* previous.hostsByClue.with(hosts);
   const machines = {
@@ -101,7 +104,7 @@ function* match(previous: Indexes, states: Change<StateRecord>, adopting: boolea
   return { hostsByClue, ...(yield* updateMachines(previous.machines, update)) };
 }
 
-function* machinesOf(records: readonly StateRecord[], adopting: boolean): Steps<StateMachine[]> {
+function* machinesOf(records: readonly DeclaredState[], adopting: boolean): Steps<StateMachine[]> {
   const machines: StateMachine[] = [];
   for (const record of records) {
     yield;
@@ -111,7 +114,7 @@ function* machinesOf(records: readonly StateRecord[], adopting: boolean): Steps<
 }
 
 /** Fills in what a first build left for later. */
-export function* completeIndexes(indexes: Indexes, states: readonly StateRecord[]): Steps<Indexes> {
+export function* completeIndexes(indexes: Indexes, states: readonly DeclaredState[]): Steps<Indexes> {
   const { hostsByClue, machines } = yield* match(NO_INDEXES, { removed: [], added: states }, false);
   const members = gathered(indexes.applications, (application) => application.members);
   const membersByIp = yield* indexes.membersByIp.with({ removed: [], added: members });
@@ -119,7 +122,7 @@ export function* completeIndexes(indexes: Indexes, states: readonly StateRecord[
 }
 
 /** `previous` must not be partial. */
-export function* updateIndexes(previous: Indexes, states: Change<StateRecord>, adopting: boolean): Steps<Indexes> {
+export function* updateIndexes(previous: Indexes, states: Change<DeclaredState>, adopting: boolean): Steps<Indexes> {
   const declared = partOf(states, (record) => record.applications);
   const declaredApplications = yield* previous.declaredApplications.with(declared);
   const hosts = partOf(states, (record) => record.hosts);

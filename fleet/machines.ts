@@ -3,7 +3,7 @@ import { hostKey, type HostFields } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
 import type { Machine } from '../core/model/resources.js';
 import { adopt, addressAsHostname, nameAsHostname, uniqueHostname } from './adopt.js';
-import type { HostDeclaration, StateMachine, StateRecord } from './catalog.js';
+import type { HostDeclaration, StateMachine, DeclaredState } from './catalog.js';
 import { distinct, remembered } from './collections.js';
 import { Lookup, type Change } from './lookup.js';
 import { isPause, type Steps } from './steps.js';
@@ -65,7 +65,7 @@ function standingMachines(machines: readonly StateMachine[]): readonly StateMach
   return machines.filter(({ machine }) => !machine.held || !live.has(machine.address));
 }
 
-function* withoutOwn(machines: readonly StateMachine[], { hosts }: StateRecord): Steps<readonly StateMachine[]> {
+function* withoutOwn(machines: readonly StateMachine[], { hosts }: DeclaredState): Steps<readonly StateMachine[]> {
   if (machines.length === 0) return machines;
   const declared = new Set<string>();
   for (const [at, { fields }] of hosts.entries()) {
@@ -80,15 +80,15 @@ function* withoutOwn(machines: readonly StateMachine[], { hosts }: StateRecord):
 }
 
 const watched = {
-  adopting: new WeakMap<StateRecord, readonly StateMachine[]>(),
-  reporting: new WeakMap<StateRecord, readonly StateMachine[]>(),
+  adopting: new WeakMap<DeclaredState, readonly StateMachine[]>(),
+  reporting: new WeakMap<DeclaredState, readonly StateMachine[]>(),
 };
 
 /**
  * The machines of a state that are worth an index, as the same objects each time. Most have a host beside them, and
  * can never be strays; those matter only to adoption, which must know every name that is taken.
  */
-export function* machinesToWatch(record: StateRecord, adopting: boolean): Steps<readonly StateMachine[]> {
+export function* machinesToWatch(record: DeclaredState, adopting: boolean): Steps<readonly StateMachine[]> {
   const known = adopting ? watched.adopting : watched.reporting;
   let machines = known.get(record);
   if (machines) return machines;

@@ -3,7 +3,14 @@ import { applicationId, type ApplicationName, type SharedFields } from '../core/
 import { finding } from '../core/model/findings.js';
 import { formatPath, type Accepted, type Problem } from '../core/model/read-fields.js';
 import type { DiscoveryState, Machine, Resource } from '../core/model/resources.js';
-import type { ApplicationDeclaration, Flaw, HostDeclaration, StateInfo, StateMachine, StateRecord } from './catalog.js';
+import type {
+  ApplicationDeclaration,
+  FieldFault,
+  HostDeclaration,
+  StateInfo,
+  StateMachine,
+  DeclaredState,
+} from './catalog.js';
 import { remembered } from './collections.js';
 import { atOnce, isPause, type Steps } from './steps.js';
 
@@ -16,7 +23,7 @@ function machinesOnDemand(input: DiscoveryState, state: StateInfo): () => readon
   return () => (property.get?.() ?? property.value ?? []).map((machine) => ({ state, machine }));
 }
 
-function recordOf(parts: Omit<StateRecord, 'machines'>, machines: () => readonly StateMachine[]): StateRecord {
+function recordOf(parts: Omit<DeclaredState, 'machines'>, machines: () => readonly StateMachine[]): DeclaredState {
   return {
     ...parts,
     get machines() {
@@ -39,11 +46,11 @@ function sharedIds(): (name: ApplicationName) => string {
   };
 }
 
-export function readState(input: DiscoveryState): StateRecord {
+export function readState(input: DiscoveryState): DeclaredState {
   return atOnce(readingState(input));
 }
 
-export function* readingState(input: DiscoveryState): Steps<StateRecord> {
+export function* readingState(input: DiscoveryState): Steps<DeclaredState> {
   const { id, source, path, workspace, lineage, serial } = input;
   const state: StateInfo = {
     id,
@@ -56,7 +63,7 @@ export function* readingState(input: DiscoveryState): Steps<StateRecord> {
   };
   const applications: ApplicationDeclaration[] = [];
   const hosts: HostDeclaration[] = [];
-  const flaws: Flaw[] = [];
+  const faults: FieldFault[] = [];
   const accepted: Accepted = new Map();
   const idOf = sharedIds();
 
@@ -69,7 +76,7 @@ export function* readingState(input: DiscoveryState): Steps<StateRecord> {
     const { address, module } = resource;
     const held = resource.held === true;
     // What is on its way out cannot be fixed any more.
-    if (!held) for (const problem of declaration.problems) flaws.push(flawOf(problem, declaration, resource, state));
+    if (!held) for (const problem of declaration.problems) faults.push(faultOf(problem, declaration, resource, state));
     if (!declaration.fields) continue;
     const sharedId = idOf(declaration.fields);
     if (declaration.kind === 'application') {
@@ -79,7 +86,7 @@ export function* readingState(input: DiscoveryState): Steps<StateRecord> {
       hosts.push({ state, address, module, held, applicationId: sharedId, fields, adopted: false });
     }
   }
-  return recordOf({ state, applications, hosts, flaws }, machinesOnDemand(input, state));
+  return recordOf({ state, applications, hosts, faults }, machinesOnDemand(input, state));
 }
 
 /** Fills in the state's environment. The fields are fresh from the reader, so nobody sees them change. */
@@ -87,7 +94,7 @@ function placed<Fields extends SharedFields>(fields: Fields, { environment }: St
   return fields.environment || !environment ? fields : Object.assign(fields, { environment });
 }
 
-function flawOf(problem: Problem, declaration: Declaration, resource: Resource, state: StateInfo): Flaw {
+function faultOf(problem: Problem, declaration: Declaration, resource: Resource, state: StateInfo): FieldFault {
   const field = formatPath(problem.path);
   const cost = declaration.fields ? 'that value is ignored' : 'the whole declaration is ignored';
   const remedy = problem.code === 'unknown-field' ? `Correct the name of ${field}, or remove it` : `Correct ${field}`;

@@ -4,7 +4,7 @@ import { compareFindings, type Finding } from '../core/model/findings.js';
 import { canonicalIp } from '../core/model/formats.js';
 import type { DiscoveryUpdate } from '../core/model/resources.js';
 import { compareText } from '../core/model/values.js';
-import type { Application, Catalog, Member, StateMachine, StateRecord } from './catalog.js';
+import type { Application, Catalog, Member, StateMachine, DeclaredState } from './catalog.js';
 import { removeStates } from './hidden.js';
 import { completeIndexes, NO_INDEXES, updateIndexes, type Indexes } from './indexes.js';
 import { readingState } from './read-state.js';
@@ -28,7 +28,7 @@ export class Snapshot implements Catalog {
 
   private constructor(
     heading: Heading,
-    readonly states: ReadonlyMap<string, StateRecord>,
+    readonly states: ReadonlyMap<string, DeclaredState>,
     private indexes: Indexes,
   ) {
     this.revision = heading.revision;
@@ -96,7 +96,7 @@ export class Snapshot implements Catalog {
   }
 }
 
-function notIn(others: Catalog['states'], states: Catalog['states']): StateRecord[] {
+function notIn(others: Catalog['states'], states: Catalog['states']): DeclaredState[] {
   return [...states.values()].filter((record) => others.get(record.state.id) !== record);
 }
 

@@ -2,7 +2,7 @@
 import type { Only } from '../core/model/access.js';
 import { finding, type Finding } from '../core/model/findings.js';
 import { ownerOf } from './adopt.js';
-import type { ApplicationDeclaration, HostDeclaration, StateMachine, StateRecord } from './catalog.js';
+import type { ApplicationDeclaration, HostDeclaration, StateMachine, DeclaredState } from './catalog.js';
 import { distinct, groupBy } from './collections.js';
 import { joinApplication } from './join.js';
 import { Lookup } from './lookup.js';
@@ -34,7 +34,7 @@ export function allowsApplication(only: Only, { fields }: ApplicationDeclaration
 }
 
 /** A host inherits an environment only within its own state, so the state alone decides. */
-function allowedHosts(only: Only, { applications, hosts }: StateRecord): HostDeclaration[] {
+function allowedHosts(only: Only, { applications, hosts }: DeclaredState): HostDeclaration[] {
   const certain = hosts.filter(({ fields }) => allows(only, fields));
   if (!only.environment) return certain;
   const declared = groupBy(applications, ({ id }) => id);
@@ -46,7 +46,7 @@ function allowedHosts(only: Only, { applications, hosts }: StateRecord): HostDec
 }
 
 /** A machine belongs to whoever would adopt it, unless somebody else's host beside it declares it. */
-function allowedMachines(only: Only, record: StateRecord, shown: ReadonlySet<HostDeclaration>): StateMachine[] {
+function allowedMachines(only: Only, record: DeclaredState, shown: ReadonlySet<HostDeclaration>): StateMachine[] {
   const owned = record.machines.filter((each) => allows(only, ownerOf(each)));
   if (owned.length === 0) return owned;
   const added = record.hosts.filter((host) => !shown.has(host));
@@ -58,7 +58,7 @@ function allowedMachines(only: Only, record: StateRecord, shown: ReadonlySet<Hos
 }
 
 /** Undefined if nothing of the state is left. */
-export function confineRecord(only: Only, record: StateRecord): StateRecord | undefined {
+export function confineRecord(only: Only, record: DeclaredState): DeclaredState | undefined {
   const applications = record.applications.filter((each) => allowsApplication(only, each));
   const hosts = allowedHosts(only, record);
   const machines = allowedMachines(only, record, new Set(hosts));
@@ -66,15 +66,15 @@ export function confineRecord(only: Only, record: StateRecord): StateRecord | un
     [...record.applications, ...record.hosts].filter(({ held }) => !held).map(({ address }) => address),
   );
   const shown = new Set([...applications, ...hosts].filter(({ held }) => !held).map(({ address }) => address));
-  const flaws = record.flaws.filter((flaw) => {
-    const { address = '' } = flaw.finding;
-    return read.has(address) ? shown.has(address) : allows(only, flaw);
+  const faults = record.faults.filter((fault) => {
+    const { address = '' } = fault.finding;
+    return read.has(address) ? shown.has(address) : allows(only, fault);
   });
-  const isEmpty = [applications, hosts, machines, flaws].every((items) => items.length === 0);
-  return isEmpty ? undefined : { state: record.state, applications, hosts, machines, flaws };
+  const isEmpty = [applications, hosts, machines, faults].every((items) => items.length === 0);
+  return isEmpty ? undefined : { state: record.state, applications, hosts, machines, faults };
 }
 
-type Shown = (id: string) => StateRecord | undefined;
+type Shown = (id: string) => DeclaredState | undefined;
 
 export function confineSyncFindings(findings: readonly Finding[], shown: Shown): Finding[] {
   return distinct(

@@ -6,7 +6,7 @@ import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
 import { applicationLabels, ownLabel, toLabels, type Labels } from './labels.js';
 import type { SdQuery } from './query.js';
-import { labelsOf, listAt, listHost, type Listing } from './views.js';
+import { labelsOf, listAt, listHost, type Target } from './views.js';
 
 export interface TargetGroup {
   readonly targets: readonly string[];
@@ -20,35 +20,35 @@ export interface HostTarget {
   readonly member: Member;
 }
 
-function listingsOf(catalog: Catalog, hostname: string, query: SdQuery): Listing[] {
+function listNamed(catalog: Catalog, hostname: string, query: SdQuery): Target[] {
   const host = findHost(catalog, hostname, query.filter);
   return host ? listHost(host, query) : [];
 }
 
 /** What a view lists for one host, in any case. The domains of `probes` belong to no host. */
 export function targetsOfHost(catalog: Catalog, hostname: string, query: SdQuery): HostTarget[] {
-  return listingsOf(catalog, hostname, query).map((listing) => ({
-    target: listing.target,
-    labels: labelsOf(listing, query),
-    member: listing.member,
+  return listNamed(catalog, hostname, query).map((each) => ({
+    target: each.target,
+    labels: labelsOf(each, query),
+    member: each.member,
   }));
 }
 
-/** Labels are made once for all the listings that are bound to have the same, which is mostly all of them. */
-function hostGroups(listings: readonly Listing[], query: SdQuery): TargetGroup[] {
-  const variant = ({ member: { status, hostname, ip }, key }: Listing): string =>
+/** Labels are made once for all the targets that are bound to have the same, which is mostly all of them. */
+function hostGroups(listed: readonly Target[], query: SdQuery): TargetGroup[] {
+  const variant = ({ member: { status, hostname, ip }, key }: Target): string =>
     query.perHost ? `${status} ${hostname} ${ip} ${key}` : `${status} ${key}`;
-  const groupOf = (alike: readonly Listing[]): TargetGroup => ({
+  const groupOf = (alike: readonly Target[]): TargetGroup => ({
     targets: alike.map(({ target }) => target),
-    labels: labelsOf(alike[0] as Listing, query),
+    labels: labelsOf(alike[0] as Target, query),
   });
-  const [first] = listings;
+  const [first] = listed;
   if (!first) return [];
   const firstVariant = variant(first);
-  const isLikeFirst = (each: Listing): boolean =>
+  const isLikeFirst = (each: Target): boolean =>
     each.member.fields === first.member.fields && variant(each) === firstVariant;
-  if (listings.every(isLikeFirst)) return [groupOf(listings)];
-  return [...groupBy(listings, ({ member }) => member.fields).values()]
+  if (listed.every(isLikeFirst)) return [groupOf(listed)];
+  return [...groupBy(listed, ({ member }) => member.fields).values()]
     .flatMap((sameFields) => [...groupBy(sameFields, variant).values()])
     .map(groupOf);
 }
@@ -90,24 +90,24 @@ function merged(groups: readonly TargetGroup[]): TargetGroup[] {
 export function groupsByApplication(catalog: Catalog, query: SdQuery): (application: Application) => TargetGroup[] {
   // Most hosts run one application, and need no looking up. One with many is listed once, not once for each.
   const sharing = new Set(catalog.sharedNames().flat());
-  const sharedHosts = new Map<string, Map<string, Listing[]>>();
+  const sharedHosts = new Map<string, Map<string, Target[]>>();
 
-  function listShared(key: string): Map<string, Listing[]> {
-    return groupBy(listingsOf(catalog, key, query), ({ member }) => member.declaration.applicationId);
+  function listShared(key: string): Map<string, Target[]> {
+    return groupBy(listNamed(catalog, key, query), ({ member }) => member.declaration.applicationId);
   }
 
   return (application) => {
-    const listings: Listing[] = [];
+    const listed: Target[] = [];
     const sharedKeys = new Set<string>();
     for (const member of application.members.filter(query.filter.matches)) {
       if (sharing.has(member)) sharedKeys.add(hostKey(member.hostname));
-      else for (const listing of listAt([member], query)) listings.push(listing);
+      else for (const each of listAt([member], query)) listed.push(each);
     }
     for (const key of sharedKeys) {
-      listings.push(...(remembered(sharedHosts, key, () => listShared(key)).get(application.id) ?? []));
+      listed.push(...(remembered(sharedHosts, key, () => listShared(key)).get(application.id) ?? []));
     }
     const domains = query.view === 'probes' ? domainGroups(application, query) : [];
-    return merged([...domains, ...hostGroups(listings, query)]);
+    return merged([...domains, ...hostGroups(listed, query)]);
   };
 }
 

@@ -10,7 +10,7 @@ import { endpointLabels, memberLabels, ownLabel, portLabels, toLabels, type Labe
 import type { SdQuery, ViewName } from './query.js';
 
 /** A target before its labels are made: a large fleet has far fewer sets of labels than targets. */
-export interface Listing {
+export interface Target {
   readonly target: string;
   /** Whose labels it gets. */
   readonly member: Member;
@@ -26,9 +26,9 @@ interface Reached {
 }
 
 interface View {
-  list(reached: Reached, query: SdQuery): Listing[];
+  list(reached: Reached, query: SdQuery): Target[];
   /** Those beside `__meta_kabang_*`'s usual ones. */
-  labels(listing: Listing): Label[];
+  labels(target: Target): Label[];
 }
 
 /** As in the inventory: lists are unions, and the rest comes from the first application by name. */
@@ -39,15 +39,15 @@ function asOne([first, ...others]: Reached['members']): Member {
   return { ...first, fields: { ...first.fields, accounts: union('accounts'), domains: union('domains') } };
 }
 
-function tcpPorts({ address, members }: Reached): Listing[] {
-  const listings = new Map<number, Listing>();
+function tcpPorts({ address, members }: Reached): Target[] {
+  const listed = new Map<number, Target>();
   for (const member of members) {
     for (const entry of member.fields.ports?.map(parsePortEntry) ?? []) {
-      if (entry?.protocol !== 'tcp' || listings.has(entry.port)) continue;
-      listings.set(entry.port, { target: `${address}:${entry.port}`, member });
+      if (entry?.protocol !== 'tcp' || listed.has(entry.port)) continue;
+      listed.set(entry.port, { target: `${address}:${entry.port}`, member });
     }
   }
-  return [...listings.values()];
+  return [...listed.values()];
 }
 
 const VIEWS: Record<ViewName, View> = {
@@ -100,7 +100,7 @@ function reachOf(member: Member, { address }: SdQuery): string | undefined {
 }
 
 /** What a view lists for the members of a host that have one address. */
-export function listAt(members: Reached['members'], query: SdQuery): Listing[] {
+export function listAt(members: Reached['members'], query: SdQuery): Target[] {
   const written = addressOf(members[0], query.address);
   const address = written && bracketed(written);
   return address && query.inShard(address) ? VIEWS[query.view].list({ address, members }, query) : [];
@@ -110,7 +110,7 @@ export function listAt(members: Reached['members'], query: SdQuery): Listing[] {
  * Most hosts have one address. A contested one keeps the ports of each IP address that it is declared with, even where
  * one name reaches them all: otherwise a namesake in development would take an endpoint from production.
  */
-export function listHost(host: Host, query: SdQuery): Listing[] {
+export function listHost(host: Host, query: SdQuery): Target[] {
   const members = unified(host);
   const machines = host.contested && query.view !== 'hosts' ? [...groupBy(members, ipOf).values()] : [members];
   return machines
@@ -118,6 +118,6 @@ export function listHost(host: Host, query: SdQuery): Listing[] {
     .flatMap((reached) => listAt(reached as [Member, ...Member[]], query));
 }
 
-export function labelsOf(listing: Listing, { view, perHost }: SdQuery): Labels {
-  return toLabels([...VIEWS[view].labels(listing), ...memberLabels(listing.member, perHost)]);
+export function labelsOf(target: Target, { view, perHost }: SdQuery): Labels {
+  return toLabels([...VIEWS[view].labels(target), ...memberLabels(target.member, perHost)]);
 }

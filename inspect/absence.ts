@@ -7,7 +7,7 @@ import { placeText, someOf } from '../fleet/phrases.js';
 import { hostKey } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
 import { compareText } from '../core/model/values.js';
-import { flawsOfHost } from './findings.js';
+import { faultsOfHost } from './findings.js';
 import { nearNames } from './near.js';
 
 const MOST_REASONS = 10;
@@ -52,7 +52,7 @@ export function blindSpots({ syncFindings, incomplete }: Catalog): string[] {
 
 /** What the states themselves say of a name that is not a host. */
 export function tracesOf(catalog: Catalog, nameOrIp: string): string[] {
-  const refused = flawsOfHost(catalog, nameOrIp)
+  const refused = faultsOfHost(catalog, nameOrIp)
     .filter(({ code }) => code === 'invalid-field')
     .map(({ address, state, message }) => `${address} in ${state} declares it, but is invalid: ${message}.`);
   const machines = machinesCalled(catalog, nameOrIp).slice(0, MOST_REASONS);

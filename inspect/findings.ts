@@ -23,9 +23,9 @@ export function findingsAt(catalog: Catalog, places: readonly Pick<Place, 'state
 }
 
 /** The faults of declarations that write this hostname, even those that were left out for them. */
-export function flawsOfHost({ states }: Catalog, hostname: string): Finding[] {
+export function faultsOfHost({ states }: Catalog, hostname: string): Finding[] {
   return [...states.values()]
-    .flatMap(({ flaws }) => flaws.filter((flaw) => flaw.hostname && hostKey(flaw.hostname) === hostKey(hostname)))
+    .flatMap(({ faults }) => faults.filter((fault) => fault.hostname && hostKey(fault.hostname) === hostKey(hostname)))
     .map(({ finding }) => finding)
     .sort(compareFindings);
 }

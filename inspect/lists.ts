@@ -7,7 +7,7 @@ import { hostKey } from '../core/model/declaration.js';
 import type { ApplicationList, ApplicationSummary, HostList, HostSummary } from '../core/model/fleet-answers.js';
 import { canonicalIp } from '../core/model/formats.js';
 
-export interface Listing {
+export interface ListQuery {
   readonly filter: Filter;
   /** Text to look for, in any case; empty for everything. */
   readonly search: string;
@@ -36,7 +36,7 @@ export function describeHost({ hostname, ip, contested, members }: Host): HostSu
   return { hostname, ip: ip ?? null, contested, applications: members.map(describeMember) };
 }
 
-function matchingKeys(catalog: Catalog, { filter, search }: Listing): readonly string[] {
+function matchingKeys(catalog: Catalog, { filter, search }: ListQuery): readonly string[] {
   const keys = hostKeysOf(catalog);
   if (filter === EVERYTHING && search === '') return keys;
   const text = search.toLowerCase();
@@ -52,12 +52,12 @@ function matchingKeys(catalog: Catalog, { filter, search }: Listing): readonly s
   return keys.filter((key) => matching.has(key));
 }
 
-export function listHosts(catalog: Catalog, listing: Listing): HostList {
-  const keys = matchingKeys(catalog, listing);
-  const page = keys.slice(listing.offset, listing.offset + listing.limit);
+export function listHosts(catalog: Catalog, query: ListQuery): HostList {
+  const keys = matchingKeys(catalog, query);
+  const page = keys.slice(query.offset, query.offset + query.limit);
   return {
     total: keys.length,
-    hosts: page.flatMap((key) => findHost(catalog, key, listing.filter) ?? []).map(describeHost),
+    hosts: page.flatMap((key) => findHost(catalog, key, query.filter) ?? []).map(describeHost),
   };
 }
 
@@ -86,7 +86,7 @@ function describeRow({ declaration, members }: Row): ApplicationSummary {
   return { id: declaration.id, ...describePlace(declaration), fields: declaration.fields, hosts };
 }
 
-export function listApplications(catalog: Catalog, { filter, search, offset, limit }: Listing): ApplicationList {
+export function listApplications(catalog: Catalog, { filter, search, offset, limit }: ListQuery): ApplicationList {
   const text = search.toLowerCase();
   const rows = catalog.applications
     .filter(({ id }) => id.toLowerCase().includes(text))

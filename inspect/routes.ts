@@ -14,7 +14,7 @@ import type { FindingList, HostDetail } from '../core/model/fleet-answers.js';
 import type { App } from '../core/server/app.js';
 import { explainAbsence } from './absence.js';
 import { allFindings } from './findings.js';
-import { listApplications, listHosts, type Listing } from './lists.js';
+import { listApplications, listHosts, type ListQuery } from './lists.js';
 import { hostsCalled, traceHost } from './trace.js';
 
 export interface ConsoleDeps {
@@ -54,7 +54,7 @@ function selectFindings(
   return { findings: findings.slice(offset).slice(0, limit), total: findings.length };
 }
 
-function listingSchema(searched: string): z.ZodType {
+function listSchema(searched: string): z.ZodType {
   return z.object({
     q: parameter(`Only those with this text in their ${searched}, in any case.`),
     limit: parameter(`How many to give: ${DEFAULT_LIMIT} by default, at most ${MAX_LIMIT}.`),
@@ -63,7 +63,7 @@ function listingSchema(searched: string): z.ZodType {
   });
 }
 
-function readListing(parameters: unknown): Listing {
+function readListQuery(parameters: unknown): ListQuery {
   const query = new Query(parameters as Parameters, ['q', 'limit', 'offset']);
   return {
     filter: query.filter,
@@ -125,11 +125,11 @@ export function consoleRoutes(app: App, { catalog, earlyFindings }: ConsoleDeps)
     },
   ];
   for (const { path, summary, searched, answer, list } of lists) {
-    const schema = { tags, summary, querystring: listingSchema(searched), response: { 200: answer } };
+    const schema = { tags, summary, querystring: listSchema(searched), response: { 200: answer } };
     // The schema only documents: `Query` checks, as on every route with filters.
     app.get(path, { config, schema, validatorCompiler: () => () => true }, ({ query, caller }) => {
-      const listing = readListing(query);
-      return list(confine(catalog(), caller.only), listing);
+      const page = readListQuery(query);
+      return list(confine(catalog(), caller.only), page);
     });
   }
 

@@ -14,7 +14,7 @@ import type { JoinStep } from '../core/model/joining.js';
 import { compareText } from '../core/model/values.js';
 import { readSdQuery, VIEW_NAMES, VIEW_PATHS } from '../http-sd/query.js';
 import { targetsOfHost } from '../http-sd/targets.js';
-import { findingsAt, flawsOfHost } from './findings.js';
+import { findingsAt, faultsOfHost } from './findings.js';
 import { describeHost, describeMember, describePlace } from './lists.js';
 
 const MOST_CONSIDERED = 20;
@@ -109,7 +109,7 @@ function findingsAbout(catalog: Catalog, { hostname }: Host, members: readonly M
   // The application that a host lacks may be in any state that cannot be read.
   const lacksApplication = members.some(({ join, declaration }) => join.outcome === 'missing' && !declaration.adopted);
   const unreadable = lacksApplication ? catalog.syncFindings.filter(({ code }) => code === 'state-unreadable') : [];
-  return distinct([...findingsAt(catalog, places), ...flawsOfHost(catalog, hostname), ...unreadable]).sort(
+  return distinct([...findingsAt(catalog, places), ...faultsOfHost(catalog, hostname), ...unreadable]).sort(
     compareFindings,
   );
 }

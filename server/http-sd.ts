@@ -1,7 +1,7 @@
 // Wires the SD service into a process.
 import { connect } from '../core/client/connect.js';
 import type { Api } from '../core/client/request.js';
-import { ApiError, messageOf } from '../core/model/errors.js';
+import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
 import { formatAddress } from '../core/server/addresses.js';
 import { listen, stopRequested } from '../core/server/listen.js';
 import { createLog } from '../core/server/log.js';
@@ -14,7 +14,6 @@ import { httpSdRoutes } from '../http-sd/routes.js';
 import { startService, type ServiceParts } from '../http-sd/service/service.js';
 import { loadHttpSdConfig, type HttpSdConfig } from './config/http-sd.js';
 import type { HttpSdFlags } from '../cli/server-options.js';
-import { UsageError } from '../cli/program.js';
 import { VERSION } from './version.js';
 
 function outputOf({ output, outputView }: HttpSdConfig): ServiceParts['output'] {

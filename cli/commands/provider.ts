@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { messageOf } from '../../core/model/errors.js';
+import { messageOf, UsageError } from '../../core/model/errors.js';
 import { PROVIDER_SOURCE, PROVIDER_VERSION } from '../../provider/address.js';
-import { UsageError } from '../program.js';
 
 const CLI_CONFIGURATION = 'your CLI configuration (~/.terraformrc or ~/.tofurc)';
 

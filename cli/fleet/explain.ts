@@ -3,7 +3,7 @@ import { fetchTargets, scrapingsOf } from '../../inspect/prometheus.js';
 import { absenceReport, hostsReport, type ExplainedHost } from '../../inspect/reports/explain.js';
 import { hostsCalled, traceHost } from '../../inspect/trace.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
-import { UsageError } from '../program.js';
+import { UsageError } from '../../core/model/errors.js';
 import { connectAs, openFleet } from './open.js';
 import type { FleetFlags } from './options.js';
 import { print } from './print.js';

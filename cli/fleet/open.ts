@@ -2,9 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, type Connection } from '../../core/client/connect.js';
 import { httpFeed, type HttpFeed } from '../../core/client/feed.js';
 import type { Api } from '../../core/client/request.js';
-import { messageOf } from '../../core/model/errors.js';
+import { messageOf, UsageError } from '../../core/model/errors.js';
 import type { ServeConfig } from '../../server/config/serve.js';
-import { UsageError } from '../program.js';
 import type { FleetFlags } from './options.js';
 
 /** With no server to tell of a change, the states are read again this often. */

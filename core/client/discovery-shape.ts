@@ -6,7 +6,7 @@ import { isObject } from '../model/values.js';
 /** Gives the path to the first part of a value that is wrong (`""` for the value itself), or nothing. */
 type Check = (value: unknown) => string | undefined;
 
-function holding(holds: (value: unknown) => boolean): Check {
+function passing(holds: (value: unknown) => boolean): Check {
   return (value) => (holds(value) ? undefined : '');
 }
 
@@ -31,10 +31,10 @@ function objectOf<Shape>(members: { [Name in keyof Shape]?: Check }): Check {
   };
 }
 
-const text = holding((value) => typeof value === 'string');
-const textOrNull = holding((value) => value === null || typeof value === 'string');
-const flag = holding((value) => typeof value === 'boolean');
-const object = holding(isObject);
+const text = passing((value) => typeof value === 'string');
+const textOrNull = passing((value) => value === null || typeof value === 'string');
+const flag = passing((value) => typeof value === 'boolean');
+const object = passing(isObject);
 
 const resource = objectOf<Resource>({ address: text, module: text, mode: text, type: text, attributes: object });
 

@@ -17,6 +17,9 @@ export class ApiError extends Error {
   }
 }
 
+/** The command line, the configuration or a file that they name is wrong: exit code 2. */
+export class UsageError extends Error {}
+
 export function messageOf(error: unknown): string {
   // A connection that fails on every address of a host has its causes in `errors`, and no message.
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');

@@ -1,7 +1,7 @@
 // Checks settings against a schema, and words what is wrong for the person who wrote them. No value is quoted.
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../model/errors.js';
 
 type Path = readonly PropertyKey[];
 

@@ -13,10 +13,9 @@ import {
   type ErrorCode,
   type Scalar,
 } from 'yaml';
-import { messageOf } from '../model/errors.js';
+import { messageOf, UsageError } from '../model/errors.js';
 import { decodeText } from '../model/text.js';
 import { isObject } from '../model/values.js';
-import { UsageError } from '../../cli/program.js';
 
 export interface YamlFile {
   /** Every value is text, as written, or null. So `007` and `1.10` survive, and quotes change nothing. */

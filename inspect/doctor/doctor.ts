@@ -1,12 +1,11 @@
 // Tries the layers in order, and stops after the first in which something fails: the rest would only echo it.
 import { connect } from '../../core/client/connect.js';
 import type { Api } from '../../core/client/request.js';
-import { messageOf } from '../../core/model/errors.js';
+import { messageOf, UsageError } from '../../core/model/errors.js';
 import { formatAddress } from '../../core/server/addresses.js';
 import { DEFAULT_LISTEN, type ServerSettings, type Token } from '../../core/server/settings.js';
 import type { ServeFlags } from '../../cli/server-options.js';
 import { loadServeConfig, type ServeConfig } from '../../server/config/serve.js';
-import { UsageError } from '../../cli/program.js';
 import { checkStore, describeConfiguration } from './local.js';
 import { failed, LAYERS, skipped, type Check, type Layer, type Report, type Result } from './report.js';
 import { checkApi, checkHttpSd, checkInventory } from './server.js';

@@ -1,5 +1,5 @@
 // A plan, laid over the live fleet.
-import type { Catalog, StateRecord } from '../../fleet/catalog.js';
+import type { Catalog, DeclaredState } from '../../fleet/catalog.js';
 import { groupBy } from '../../fleet/collections.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
 import type { Finding, FindingCode } from '../../core/model/findings.js';
@@ -51,7 +51,10 @@ function beyond(findings: readonly Finding[], known: readonly Finding[]): Findin
  * Tells the findings that an unknown value may yet make go away. An open host can change only its own join and whether
  * an application is used; an open application can change any host's.
  */
-function hingesOnUnknown(planned: StateRecord | undefined, unknown: readonly Unknown[]): (finding: Finding) => boolean {
+function hingesOnUnknown(
+  planned: DeclaredState | undefined,
+  unknown: readonly Unknown[],
+): (finding: Finding) => boolean {
   const open = (names: readonly string[]): Set<string | undefined> =>
     new Set(unknown.filter(({ fields }) => fields.some((name) => names.includes(name))).map(({ address }) => address));
   const unplaced = open(['project', 'service', 'application', 'environment', 'zone']);

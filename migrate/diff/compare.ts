@@ -1,10 +1,9 @@
 // The files against what a catalog gives the consumers, asked as they will ask.
 import { readOptions, type InventoryOptions } from '../../awx-inventory/options.js';
 import type { Catalog } from '../../fleet/catalog.js';
-import { ApiError, messageOf } from '../../core/model/errors.js';
+import { ApiError, messageOf, UsageError } from '../../core/model/errors.js';
 import { readSdPath, VIEW_PATHS, type SdQuery } from '../../http-sd/query.js';
 import type { Files } from '../files/read.js';
-import { UsageError } from '../../cli/program.js';
 import { compareInventory, type InventoryChanges } from './inventory.js';
 import { compareTargets, type RelabelRule, type TargetChanges } from './targets.js';
 

@@ -8,7 +8,7 @@ import type { FleetFlags } from '../../cli/fleet/options.js';
 import { print } from '../../cli/fleet/print.js';
 import { ADDRESS_VARIABLES } from '../ansible/inventory.js';
 import { isVariableFolder, readFiles, type Files } from '../files/read.js';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../../core/model/errors.js';
 import { compare, countLosses, readConsumers, type ConsumerFlags } from './compare.js';
 import { diffReport } from './report.js';
 

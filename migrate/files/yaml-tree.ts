@@ -1,7 +1,7 @@
 // YAML or JSON as a tree that keeps lines, tags and each scalar's spelling: Prometheus and Ansible type them differently.
 import { isAlias, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseAllDocuments, type YAMLMap } from 'yaml';
 import { parseYaml } from '../../core/settings/yaml-file.js';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../../core/model/errors.js';
 
 export interface ScalarTree {
   readonly kind: 'scalar';

@@ -7,7 +7,7 @@ import { FIELDS } from '../../core/model/fields.js';
 import { defaultJob } from '../../core/model/formats.js';
 import { textMap } from '../../core/model/read-fields.js';
 import { compareText } from '../../core/model/values.js';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../../core/model/errors.js';
 import { bundlesOf, type Bundle } from './exporters.js';
 import type { Addressing, Machine } from './machines.js';
 import type { Notes } from './notes.js';

@@ -8,7 +8,7 @@ import { FIELDS } from '../../core/model/fields.js';
 import type { Resource } from '../../core/model/resources.js';
 import { compare, readConsumers, type Comparison, type ConsumerFlags } from '../diff/compare.js';
 import { consumerSections, joinerSection, lossSections } from '../diff/report.js';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../../core/model/errors.js';
 import { readFiles, type Files } from '../files/read.js';
 import { gatherApplications, PLACE_FIELDS, type Choices, type ImportedApplication } from './applications.js';
 import { toHcl } from './hcl.js';

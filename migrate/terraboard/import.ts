@@ -4,7 +4,7 @@ import { keyName, plainMessage, valueAt } from '../../core/settings/problems.js'
 import { serveKeys } from '../../server/config/serve.js';
 import { serverKeys } from '../../server/config/server.js';
 import { readGivenFile } from '../../core/settings/yaml-file.js';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../../core/model/errors.js';
 import { fromVariableFile, fromVariables, fromYaml, SECTIONS, type Terraboard } from './read.js';
 import { claimName, References, variablesIn } from './references.js';
 import { asSwitch, draftSources } from './sources.js';

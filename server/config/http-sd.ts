@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { parseApiUrl } from '../../core/client/request.js';
-import { messageOf } from '../../core/model/errors.js';
-import { UsageError } from '../../cli/program.js';
+import { messageOf, UsageError } from '../../core/model/errors.js';
 import { loadLayers } from './layers.js';
 import type { HttpSdFlags } from '../../cli/server-options.js';
 import { fileSetting, pathSetting } from './schemas.js';

@@ -2,7 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../../core/model/errors.js';
 
 export function literalGlob(text: string): string {
   return text.replace(/[\\*?[\]{}()!+@|^$"]/g, '\\$&');

@@ -5,7 +5,7 @@ import { sourceSettings, type SourceSettings } from '../../terraboard-api/source
 import { databaseAddress } from '../../terraboard-api/sources/settings.js';
 import { machineSettings } from '../../terraboard-api/state/machines.js';
 import { redactionSettings } from '../../terraboard-api/state/redact.js';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../../core/model/errors.js';
 import { loadLayers } from './layers.js';
 import type { ServeFlags } from '../../cli/server-options.js';
 import { sourcesOfPaths } from './paths.js';

@@ -6,7 +6,7 @@ import { exposureProblem } from '../../core/server/addresses.js';
 import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from '../../core/server/log.js';
 import { DEFAULT_CACHE_BYTES } from '../../core/server/prepared.js';
 import { DEFAULT_LISTEN, type ServerSettings } from '../../core/server/settings.js';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../../core/model/errors.js';
 import { authSettings } from './auth.js';
 import type { Override } from './layers.js';
 import { baseUrlSetting, corsSettings, listenSetting, tlsSettings } from './network.js';

@@ -5,7 +5,7 @@ import { readLines } from '../store/contents.js';
 import { headOf } from '../store/packing.js';
 import { matchesFilter } from '../store/reader.js';
 import type { Db } from '../store/tables.js';
-import { holding, isAnyOf, pageOf } from './filters.js';
+import { containing, isAnyOf, pageOf } from './filters.js';
 import { outputsOf } from './parts.js';
 import type { Queries } from './queries.js';
 import { versionOf, type VersionRow } from './versions.js';
@@ -35,7 +35,7 @@ export async function versionContents(db: Db, version: VersionRow): Promise<Vers
 
 /** The text of a `VersionResources`, in the state's own order. Attributes are never parsed. */
 export async function versionResources(db: Db, version: VersionRow, query: Queries['resources']): Promise<string> {
-  const holdsText = holding(query.q);
+  const holdsText = containing(query.q);
   const lines = (await readLines(db, version.id)).filter((line) => {
     const head = headOf(line);
     const isPlaced = isAnyOf(query.module, head.module) && isAnyOf(query.address, head.address);

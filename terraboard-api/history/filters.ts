@@ -10,7 +10,7 @@ export function isAnyOf(accepted: readonly string[] | undefined, value: string |
 }
 
 /** Tells whether a text holds `part`, in any case and any Unicode form. */
-export function holding(part = ''): (text: string | null | undefined) => boolean {
+export function containing(part = ''): (text: string | null | undefined) => boolean {
   const folded = part.normalize().toLowerCase();
   return (text) => folded === '' || (text ?? '').normalize().toLowerCase().includes(folded);
 }

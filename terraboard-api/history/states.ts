@@ -4,7 +4,7 @@ import type { StateList, StateSummary } from '../../core/model/history.js';
 import { compareText } from '../../core/model/values.js';
 import type { StateRecord } from '../store/records.js';
 import type { Db } from '../store/tables.js';
-import { holding, isAnyOf, pageOf } from './filters.js';
+import { containing, isAnyOf, pageOf } from './filters.js';
 import type { Queries } from './queries.js';
 import { currentVersions, historiesOf, versionOf, type VersionRow } from './versions.js';
 
@@ -51,7 +51,7 @@ export async function listStates(db: Db, query: Queries['states']): Promise<Stat
     .filter(({ status }) => (query.status ? query.status.includes(status) : status !== 'gone'))
     .filter(({ source, lock }) => isAnyOf(query.source, source) && query.locked !== !lock);
   const last = await lastVersions(db, records);
-  const holdsText = holding(query.q);
+  const holdsText = containing(query.q);
 
   function matches({ id }: StateRecord): boolean {
     const { lineage, terraform_version: terraform } = last.get(id) ?? {};

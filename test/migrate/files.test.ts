@@ -9,7 +9,7 @@ import { iniValue } from '../../migrate/ansible/values.js';
 import { toHcl } from '../../migrate/import/hcl.js';
 import { importFiles } from '../../migrate/import/import.js';
 import { readFiles, readText } from '../../migrate/files/read.js';
-import { UsageError } from '../../cli/program.js';
+import { UsageError } from '../../core/model/errors.js';
 import { tempFolder } from '../support/files.js';
 import { filesOf, IMPORT_FIXTURES } from '../support/imports.js';
 

@@ -18,13 +18,13 @@ import { CiLink, PlanStates, PlanStatus, statesOfPlans } from './plan-facts.js';
 /** The size of the API's pages. */
 const PAGE_SIZE = 20;
 
-interface Listing {
+interface PlansPage {
   total: number;
   plans: Plan[];
   states: StateSummary[];
 }
 
-async function loadPlans(state: string | undefined, page: number, call: RequestOptions): Promise<Listing> {
+async function loadPlans(state: string | undefined, page: number, call: RequestOptions): Promise<PlansPage> {
   const lineage = state && (await client.state(state, call)).lineage;
   if (lineage === null || lineage === '') return { total: 0, plans: [], states: [] };
   const { total, plans } = await get('/api/plans/summary', { lineage, page, limit: PAGE_SIZE }, call);
