@@ -1,4 +1,4 @@
-export const SCOPES = ['discovery', 'read', 'plans', 'sync'] as const;
+export const SCOPES = ['discovery', 'read', 'plans', 'sync', 'operate'] as const;
 export type Scope = (typeof SCOPES)[number];
 
 /** Confines a `discovery` token. Where both lists are given, both must match. */
