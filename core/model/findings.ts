@@ -7,6 +7,7 @@ export const SEVERITIES = {
   'state-unreadable': 'error',
   'invalid-field': 'error',
   'application-missing': 'error',
+  'application-removed': 'error',
   'application-ambiguous': 'error',
   'host-conflict': 'error',
   'port-conflict': 'error',

@@ -42,6 +42,11 @@ export interface ResourceAnswer<State = StateResources> {
 export interface Holdable {
   /** Gone from the state's current version, but its removal is not yet certain. */
   held?: true;
+  /**
+   * Beside `held`, on an application whose removal is certain. It serves only live hosts of other states that would
+   * otherwise join nothing.
+   */
+  removed?: true;
 }
 
 /** A virtual machine that a state manages. */

@@ -25,6 +25,10 @@ export const identitySchema = z.object({
 }) satisfies z.ZodType<StateIdentity>;
 
 const held = z.literal(true).optional().describe('Gone from the current version, but its removal is not yet certain');
+const removed = z
+  .literal(true)
+  .optional()
+  .describe('A held application that is certainly gone, but that hosts elsewhere name');
 
 const machineSchema = z.object({
   address: z.string(),
@@ -50,7 +54,7 @@ export const resourceAnswerSchema = z.object({
   adopt_machines: z.boolean().optional().describe(DISCOVERY_ONLY),
   states: z.array(
     identitySchema.extend({
-      resources: z.array(resourceSchema.extend({ held })),
+      resources: z.array(resourceSchema.extend({ held, removed })),
       environment: z.string().nullable().optional().describe(DISCOVERY_ONLY),
       machines: z.array(machineSchema).optional().describe(DISCOVERY_ONLY),
     }),
