@@ -8,6 +8,7 @@ import { readState } from '../../../terraboard-api/store/contents.js';
 import { describeLocation, openDatabase, type StoreLocation } from '../../../terraboard-api/store/database.js';
 import { unpackDeclarations } from '../../../terraboard-api/store/declarations.js';
 import { inspectStore } from '../../../terraboard-api/store/inspect.js';
+import { FORMAT } from '../../../terraboard-api/store/migrations.js';
 import { compress, countHashes, decompress } from '../../../terraboard-api/store/packing.js';
 import { openStore } from '../../../terraboard-api/store/store.js';
 import { Backfill } from '../../../terraboard-api/sync/backfill.js';
@@ -213,7 +214,7 @@ describeStores('the store', (newLocation) => {
     const location = await newLocation();
     expect(await inspectStore(location)).toMatchObject({ format: 0, states: 0 });
     await (await open(new Backend(), { location })).apply(fleet('a'));
-    expect(await inspectStore(location)).toMatchObject({ format: 1, states: 1 });
+    expect(await inspectStore(location)).toMatchObject({ format: FORMAT, states: 1 });
   });
 });
 
