@@ -23,8 +23,15 @@ const schema = {
   tags: TAGS,
   summary: 'Submit a plan',
   description: 'Its secrets are removed before it is stored. The `Location` header says where to read it.',
-  querystring: z.object({ return: z.literal('id').optional().describe('Answer with the ID, in place of nothing') }),
-  body: submissionSchema,
+  // Terraboard ignores what it does not know.
+  querystring: z.object({
+    return: z.literal('id').optional().catch(undefined).describe('Answer with the ID, in place of nothing'),
+  }),
+  // A plan is too large to parse here, so the body stays bytes until a thread checks it against this schema.
+  body: z
+    .unknown()
+    .transform((body) => (Buffer.isBuffer(body) ? body : new Uint8Array()))
+    .meta(z.toJSONSchema(submissionSchema, { io: 'input' })),
   response: { 200: z.object({ id: z.int() }).describe('Empty without `return=id`') },
 };
 
@@ -35,15 +42,9 @@ export function submitRoute(app: App, { lanes, store, maxPlanBytes }: Parts): vo
     scope.removeAllContentTypeParsers();
     scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
 
-    // The schemas only document: the body is parsed and checked in a thread.
-    const options = {
-      config: { scope: 'plans' },
-      bodyLimit: maxPlanBytes,
-      validatorCompiler: () => () => true,
-    } as const;
-    scope.post('/api/plans', { ...options, schema }, async ({ body, query }, reply) => {
-      const bytes = Buffer.isBuffer(body) ? body : new Uint8Array();
-      const plan = await fromStore(lanes.use('contents').preparePlan(bytes));
+    const options = { config: { scope: 'plans' }, bodyLimit: maxPlanBytes, schema } as const;
+    scope.post('/api/plans', options, async ({ body, query }, reply) => {
+      const plan = await fromStore(lanes.use('contents').preparePlan(body));
       const id = await fromStore(store.addPlan(plan));
       reply.header('location', `${app.basePath}/api/plans?planid=${id}`);
       return reply.send(query.return === 'id' ? { id } : undefined);
