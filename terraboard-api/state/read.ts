@@ -1,5 +1,5 @@
 // Bytes in, a redacted state out. The content alone decides what a document is; a file name proves nothing.
-import { constants, isAscii } from 'node:buffer';
+import { constants } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../core/model/errors.js';
 import { decodeText } from '../../core/model/text.js';
@@ -18,8 +18,8 @@ export interface ReadOptions {
   encryption?: EncryptionSettings;
 }
 
-/** Enough of the start to tell what a file is, in any encoding. */
-const SNIFF_BYTES = 4096;
+/** Enough of the start to tell what a file is. */
+const START_BYTES = 4096;
 
 const SHOWN_MEMBERS = new Set(['format_version', 'terraform_version', 'values', 'checks']);
 const STATE_MEMBERS = ['lineage', 'serial', 'terraform_version'];
@@ -28,23 +28,20 @@ function foreign(reason: string): Document {
   return { kind: 'foreign', reason };
 }
 
-function latin1(bytes: Uint8Array): string {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
-}
-
-/** Whether the bytes open a JSON object, or may be the remains of a state: blank, or with other text in front. */
+/**
+ * Whether the bytes open a JSON object, or may be the remains of a state: blank, or with other text in front. Only
+ * ASCII counts, so that a state in a wrong encoding is reported as unreadable and not skipped.
+ */
 function mayBeState(bytes: Uint8Array): boolean {
-  const start = latin1(bytes.subarray(0, SNIFF_BYTES));
+  const start = Buffer.from(bytes.subarray(0, START_BYTES)).toString('latin1');
   if (start.startsWith('tfstate\x01'))
     throw new Unreadable('it is in the binary format of the first Terraform releases');
-  const text = start.replaceAll('\0', '');
+  const ascii = start.replace(/[^\n -~]/g, '');
   const isArchive = start.startsWith('PK') || start.startsWith('ustar', 257);
-  return /^[\xef\xbb\xbf\xfe\xff]{0,3}\s*(?:\{|$)/.test(text) || (!isArchive && /^\s{0,8}"lineage":/m.test(text));
+  return /^\s*(?:\{|$)/.test(ascii) || (!isArchive && /^ {0,8}"lineage":/m.test(ascii));
 }
 
 function decode(bytes: Uint8Array): string {
-  // Nearly every state is ASCII, which needs only a copy. A zero byte would mean UTF-16.
-  if (bytes[0] && bytes[1] && isAscii(bytes)) return latin1(bytes);
   try {
     return decodeText(bytes);
   } catch (error) {

@@ -25,7 +25,7 @@ describe('files as people save them', () => {
     'CRLF converted twice': (text) => text.replaceAll('\n', '\r\r\n'),
     CR: (text) => text.replaceAll('\n', '\r'),
     'UTF-16LE': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
-    'UTF-16BE without a mark': (text) => Buffer.from(text, 'utf16le').swap16(),
+    'UTF-16BE': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
     'comments and blank lines': (text) => `\n# 메모: old\n\n${text.replaceAll('\n', '  \n\n')}# end`,
     'bare ports': (text) => text.replace(/: "(\d+)"/g, ': $1'),
   };
@@ -99,7 +99,7 @@ test.each([
 });
 
 test('refuses an encoding that it would have to guess', () => {
-  expect(() => filesOf({ f: Buffer.from('[web]\na city=Z\xfcrich', 'latin1') })).toThrow(/line 2 is not valid UTF-8/);
+  expect(() => filesOf({ f: Buffer.from('[web]\na city=Z\xfcrich', 'latin1') })).toThrow(/neither UTF-8 nor UTF-16/);
 });
 
 test('counts entries over the whole inventory', () => {

@@ -2,19 +2,26 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeText } from '../../../core/model/text.js';
 
-test('every encoding gives the same text, with or without a byte order mark', () => {
+const little = (text: string) => Buffer.from(text, 'utf16le');
+
+test('UTF-8, and UTF-16 with a byte order mark, give the same text', () => {
   fc.assert(
-    fc.property(fc.string({ unit: 'grapheme' }), fc.constantFrom('', '\ufeff'), (rest, mark) => {
-      const text = `a: ${rest}`;
-      const little = Buffer.from(mark + text, 'utf16le');
-      for (const bytes of [Buffer.from(mark + text), little, Buffer.from(little).swap16()]) {
+    fc.property(fc.string({ unit: 'grapheme' }), (rest) => {
+      const text = `a: ${rest}\ufffd`;
+      const marked = `\ufeff${text}`;
+      for (const bytes of [Buffer.from(text), Buffer.from(marked), little(marked), little(marked).swap16()]) {
         expect(decodeText(bytes)).toBe(text);
       }
     }),
   );
 });
 
-test('another encoding is refused with its line', () => {
-  expect(() => decodeText(Buffer.from('a\nb\ncafé\nd\n', 'latin1'))).toThrow('line 3 is not valid UTF-8');
-  expect(() => decodeText(Buffer.from('a\n한').subarray(0, -1))).toThrow('line 2 is not valid UTF-8');
+test.each([
+  ['Latin-1', Buffer.from('host: café\n', 'latin1')],
+  ['a cut character', Buffer.from('a\n한').subarray(0, -1)],
+  ['UTF-16LE without a mark', little('host: a')],
+  ['UTF-16BE without a mark', little('host: a').swap16()],
+  ['UTF-32', Buffer.from([0xff, 0xfe, 0, 0, 0x61, 0, 0, 0])],
+])('%s is refused', (_, bytes) => {
+  expect(() => decodeText(bytes)).toThrow('it is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8');
 });

@@ -149,9 +149,11 @@ describe('telling documents apart', () => {
   const good = block('a_b', {});
   test.each([
     [' \n', 'cut off'],
-    ['\0\0\0\0', 'malformed at line 1'],
+    ['\0\0\0\0', 'neither UTF-8'],
     [`Warning: old\n${JSON.stringify(format4([good]), null, 2)}`, 'malformed at line 1'],
-    [Buffer.from('{"version":4,\n"lineage":"é"}', 'latin1'), 'line 2 is not valid UTF-8'],
+    [Buffer.from('{"version":4,\n"lineage":"é"}', 'latin1'), 'neither UTF-8'],
+    [Buffer.from(JSON.stringify(format4([good])), 'utf16le'), 'neither UTF-8'],
+    [Buffer.from(JSON.stringify(format4([good])), 'utf16le').swap16(), 'neither UTF-8'],
     ['tfstate\x01', 'binary format'],
     [{ ...format4([]), version: 5 }, 'upgrade Kabang'],
     [{ ...format4([good]), version: 3 }, 'claims format 3'],
