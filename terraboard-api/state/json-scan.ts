@@ -1,5 +1,5 @@
-// The careful pass over JSON text, for what JSON.parse cannot do: find the numbers that it would round, stop at a
-// depth or before memory runs out, and place a fault without quoting it.
+// The careful pass over JSON text, for what JSON.parse cannot do: stop at a depth or before memory runs out, and
+// place a fault without quoting it.
 import { getHeapStatistics } from 'node:v8';
 import { Unreadable } from './unreadable.js';
 
@@ -22,18 +22,7 @@ const SPACE = /[ \t\r\n]*/y;
 /** What is left of a token when the text ends inside it. */
 const STUMP = /^(?:|-|\.|[eE][+-]?|\\(?:u[0-9a-fA-F]{0,3})?|t|tr|tru|f|fa|fal|fals|n|nu|nul)$/;
 
-export interface Span {
-  start: number;
-  end: number;
-}
-
-function fitsDouble(literal: string): boolean {
-  const number = Number(literal);
-  return String(number) === literal || (Number.isFinite(number) && !/[\d.]{16}/.test(literal));
-}
-
 class Scanner {
-  readonly inexact: Span[] = [];
   private at = 0;
   private heapBytes = 0;
 
@@ -50,10 +39,7 @@ class Scanner {
     if (this.take('"')) return this.restOfString(BYTES_PER_CHARACTER);
     if (this.take('{')) return this.members('}', depth + 1);
     if (this.take('[')) return this.members(']', depth + 1);
-    if (this.skip(WORD)) return;
-    const start = this.at;
-    if (!this.skip(NUMBER)) this.fail();
-    if (!fitsDouble(this.text.slice(start, this.at))) this.inexact.push({ start, end: this.at });
+    if (!this.skip(WORD) && !this.skip(NUMBER)) this.fail();
   }
 
   private members(closer: '}' | ']', depth: number): void {
@@ -119,9 +105,7 @@ class Scanner {
   }
 }
 
-/** Checks JSON text, and gives the places of the numbers that a double cannot hold. */
-export function scanJson(text: string): Span[] {
-  const scanner = new Scanner(text);
-  scanner.document();
-  return scanner.inexact;
+/** Throws `Unreadable` unless the text is JSON within the limits. */
+export function checkJson(text: string): void {
+  new Scanner(text).document();
 }

@@ -1,8 +1,9 @@
 // JSON whose numbers stay exact. JSON.parse and JSON.stringify do the work, so `__proto__` and repeated keys behave as
 // usual; a number that they would round passes through them as a tagged string.
 import { randomUUID } from 'node:crypto';
+import { quoteInexactNumbers } from '../../core/model/exact-numbers.js';
 import { isObject } from '../../core/model/values.js';
-import { MAX_DEPTH, scanJson } from './json-scan.js';
+import { checkJson, MAX_DEPTH } from './json-scan.js';
 
 /** Random, so that no text in a state can pose as a number. */
 const TAG = `exact-${randomUUID()}:`;
@@ -88,14 +89,9 @@ function revive(value: unknown): unknown {
 }
 
 function parseCarefully(text: string): unknown {
-  const inexact = scanJson(text);
-  if (inexact.length === 0) return JSON.parse(text);
-  let [quoted, done] = ['', 0];
-  for (const { start, end } of inexact) {
-    quoted += `${text.slice(done, start)}"${TAG}${text.slice(start, end)}"`;
-    done = end;
-  }
-  return revive(JSON.parse(quoted + text.slice(done)));
+  checkJson(text);
+  const quoted = quoteInexactNumbers(text, TAG);
+  return quoted.length === text.length ? JSON.parse(text) : revive(JSON.parse(quoted));
 }
 
 /** Throws `Unreadable` with the place of a fault; unlike JSON.parse, it never quotes the text. */

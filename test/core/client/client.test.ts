@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { quoteInexactNumbers } from '../../../core/client/exact-numbers.js';
+import { quoteInexactNumbers } from '../../../core/model/exact-numbers.js';
 import * as exported from '../../../core/client/index.js';
 import { ROOT, tempFolder } from '../../support/files.js';
 import { sendJson, startMock } from '../../support/mock-api.js';

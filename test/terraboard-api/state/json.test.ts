@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_DEPTH, scanJson } from '../../../terraboard-api/state/json-scan.js';
+import { checkJson, MAX_DEPTH } from '../../../terraboard-api/state/json-scan.js';
 import { ExactNumber, parseExact, stringifyExact } from '../../../terraboard-api/state/json.js';
 
 function accepts(parse: (text: string) => unknown, text: string) {
@@ -47,7 +47,7 @@ test('the scan accepts exactly what JSON.parse does', () => {
       expect(parseExact(json)).toEqual(JSON.parse(json));
       const at = position % json.length;
       const damaged = json.slice(0, at) + insert + json.slice(at + cut);
-      expect(accepts(scanJson, damaged)).toBe(accepts(JSON.parse, damaged));
+      expect(accepts(checkJson, damaged)).toBe(accepts(JSON.parse, damaged));
     }),
     { numRuns: 1000 },
   );

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RequestOptions } from '../../../core/client/client.js';
 import { parseJson } from '../../../core/client/parse-json.js';
-import { quoteInexactNumbers } from '../../../core/client/exact-numbers.js';
+import { quoteInexactNumbers } from '../../../core/model/exact-numbers.js';
 import type { LinkedSearchResult } from '../../../core/model/terraboard.js';
 import { pageUrl, useAddress, usePaging } from '../data/address.js';
 import { get } from '../data/api.js';
