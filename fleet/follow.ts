@@ -1,6 +1,6 @@
 // Keeps a catalog current.
 import { EventEmitter, once } from 'node:events';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ApiError, messageOf } from '../core/model/errors.js';
 import type { DiscoveryUpdate, Feed } from '../core/model/resources.js';
 import type { Catalog } from './catalog.js';
@@ -14,8 +14,8 @@ export interface FollowOptions {
   readonly onAnswer?: (catalog: Catalog) => void;
   /** Called for each failure. The last good catalog stays. */
   readonly onError?: (error: unknown) => void;
-  /** The pause after a failure doubles from the first to the longest. */
-  readonly backOff?: { readonly firstMs: number; readonly longestMs: number };
+  /** Repeats an attempt, with pauses, until it succeeds. It rejects only when the signal aborts. */
+  readonly retry: (attempt: () => Promise<void>, signal: AbortSignal) => Promise<void>;
 }
 
 export interface Follower {
@@ -32,8 +32,7 @@ function notReady(failure: unknown): ApiError {
   return new ApiError(503, 'Not ready', `There is no fleet to show yet: ${why}`);
 }
 
-export function followCatalog(feed: Feed, options: FollowOptions = {}): Follower {
-  const { seed, onAnswer, onError, backOff = { firstMs: 100, longestMs: 5000 } } = options;
+export function followCatalog(feed: Feed, { seed, onAnswer, onError, retry }: FollowOptions): Follower {
   const stopping = new AbortController();
   const { signal } = stopping;
   const events = new EventEmitter().setMaxListeners(0);
@@ -48,25 +47,20 @@ export function followCatalog(feed: Feed, options: FollowOptions = {}): Follower
       events.emit('change');
     }
     onAnswer?.(catalog);
+    // A feed that answers at once must not starve the process.
+    await nextTurn();
+    await inTurns(catalog.complete(), signal);
+  }
+
+  function report(error: unknown): never {
+    if (signal.aborted) throw error;
+    failure = error;
+    onError?.(error);
+    throw error;
   }
 
   async function follow(): Promise<void> {
-    let pause = backOff.firstMs;
-    while (!signal.aborted) {
-      try {
-        await step();
-        pause = backOff.firstMs;
-        // A feed that answers at once must not starve the process.
-        await nextTurn();
-        if (catalog) await inTurns(catalog.complete(), signal);
-      } catch (error) {
-        if (signal.aborted) return;
-        failure = error;
-        onError?.(error);
-        await sleep(pause, undefined, { signal }).catch(() => undefined);
-        pause = Math.min(pause * 2, backOff.longestMs);
-      }
-    }
+    while (!signal.aborted) await retry(() => step().catch(report), signal).catch(() => undefined);
   }
 
   const following = follow();

@@ -1,4 +1,5 @@
 // The catalog of `kabang serve`, which follows what is published in the same process.
+import { retryForever } from '../core/net/retry.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { followCatalog } from '../fleet/follow.js';
 import type { Feed } from '../core/model/resources.js';
@@ -30,6 +31,7 @@ function feedOnceReady(published: Published): Feed {
 export function followFleet(published: Published, log: Log): Fleet {
   let latest: Catalog | undefined;
   const follower = followCatalog(feedOnceReady(published), {
+    retry: retryForever(),
     onAnswer: (catalog) => (latest = catalog),
     onError: (error) => published.ready && log.error({ err: error }, 'cannot build the catalog'),
   });

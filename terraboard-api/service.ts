@@ -1,4 +1,5 @@
 // Starts and stops the parts behind the API: the store and the sync.
+import { waitAtMost } from '../core/net/wait.js';
 import type { Log } from '../core/server/log.js';
 import type { ServiceThreads } from './service-threads.js';
 import type { SyncSettings } from './settings.js';
@@ -7,7 +8,6 @@ import type { ResourceReader } from './store/reader.js';
 import type { Store } from './store/store.js';
 import { closeSources, openSources } from './sync/context.js';
 import { Published } from './sync/published.js';
-import { waitAtMost } from './sync/retry.js';
 import { Replica } from './sync/replica.js';
 import type { Remote } from './threads.js';
 

@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { Piscina } from 'piscina';
 import { ApiError } from '../core/model/errors.js';
-import { waitAtMost } from './sync/retry.js';
+import { waitAtMost } from '../core/net/wait.js';
 
 /** The same methods, each asynchronous. */
 export type Remote<Service> = {

@@ -1,3 +1,4 @@
+import { retryForever } from '../../core/net/retry.js';
 import { waitReport, type WaitResult } from '../../inspect/reports/wait.js';
 import { describeWanted, isPublished, locksIn, staleSourcesIn, type Wanted } from '../../inspect/waiting.js';
 import type { Catalog } from '../../fleet/catalog.js';
@@ -65,7 +66,7 @@ function watch(feed: Feed, isDone: (catalog: Catalog) => boolean, timeoutMs: num
     const seen: Seen = {};
     const timer = setTimeout(finish, timeoutMs);
     const follower = followCatalog(feed, {
-      backOff: { firstMs: 100, longestMs: 1000 },
+      retry: retryForever({ firstMs: 100, longestMs: 1000 }),
       onAnswer(catalog) {
         Object.assign(seen, { catalog, failure: undefined });
         if (isDone(catalog)) finish();

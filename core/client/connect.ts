@@ -45,19 +45,11 @@ function dispatcherFor(url: URL, ca: string | undefined): Dispatcher {
   });
 }
 
-/** undici heeds a signal only once it has a connection, and a handshake can hang. */
-function aborted(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
-}
-
 /** Built on `request`, since undici's fetch refuses ports that browsers block, such as 10080. */
 function fetchThrough(dispatcher: Dispatcher): Fetch {
   return async (url, { method, headers, body, signal }) => {
     const asked = { ...headers, 'accept-encoding': 'gzip', 'user-agent': 'kabang' };
-    const answer = await Promise.race([
-      request(url, { dispatcher, method, headers: asked, body, signal }),
-      aborted(signal),
-    ]);
+    const answer = await request(url, { dispatcher, method, headers: asked, body, signal });
     const get = (name: string): string | null => answer.headers[name]?.toString() ?? null;
 
     async function text(): Promise<string> {

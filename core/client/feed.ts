@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Discovery, Feed } from '../model/resources.js';
+import { pause } from '../net/wait.js';
 import { discoveryProblem } from './discovery-shape.js';
 import { SHORTEST_PAUSE_MS, WAIT_SECONDS } from './follow.js';
 import { WRONG_SERVER_HINT, type Api } from './request.js';
@@ -29,8 +29,8 @@ export function httpFeed(api: Api, { waitSeconds = WAIT_SECONDS } = {}): HttpFee
       failed = !signal?.aborted;
       throw error;
     });
-    const early = SHORTEST_PAUSE_MS - (performance.now() - began);
-    if (wait && answer.revision === since && early > 0) await sleep(early, undefined, { signal });
+    if (wait && answer.revision === since) await pause(SHORTEST_PAUSE_MS - (performance.now() - began), signal);
+    signal?.throwIfAborted();
     return answer;
   }
 

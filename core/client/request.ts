@@ -3,6 +3,7 @@ import { formatDuration } from '../model/duration.js';
 import { ApiError, messageOf } from '../model/errors.js';
 import { REDACTED } from '../model/formats.js';
 import { isObject } from '../model/values.js';
+import { TimeoutError, withTimeout } from '../net/wait.js';
 import { parseJson } from './parse-json.js';
 
 export interface FetchRequest {
@@ -119,33 +120,26 @@ export function createApi({ url: given, token, timeoutMs = 60_000, fetch = globa
 
   async function exchange(place: string, call: Call): Promise<{ response: FetchResponse; text: string }> {
     const { method = 'GET', query = {}, body, heldMs = 0, signal } = call;
-    signal?.throwIfAborted();
     const headers = {
       accept: 'application/json',
       ...(auth && { authorization: `${auth.scheme} ${auth.secret}` }),
       ...(body !== undefined && { 'content-type': 'application/json' }),
     };
-    // AbortSignal.any would leak: a follower passes one signal to every request of its life.
-    const attempt = new AbortController();
-    const abort = (): void => attempt.abort();
-    const timer = setTimeout(abort, Math.min(timeoutMs + heldMs, 2 ** 31 - 1));
-    signal?.addEventListener('abort', abort);
     let response: FetchResponse | undefined;
-    try {
-      const request = { method, headers, body, redirect: 'manual', signal: attempt.signal } as const;
-      response = await fetch(place + queryText(query), request);
+    async function ask(limit: AbortSignal): Promise<{ response: FetchResponse; text: string }> {
+      response = await fetch(place + queryText(query), { method, headers, body, redirect: 'manual', signal: limit });
       return { response, text: await response.text() };
+    }
+    try {
+      return await withTimeout(ask, timeoutMs + heldMs, signal);
     } catch (error) {
       signal?.throwIfAborted();
-      if (attempt.signal.aborted) {
+      if (error instanceof TimeoutError) {
         throw new Error(`${place} did not answer in full within ${formatDuration(timeoutMs + heldMs)}`);
       }
       // The standard fetch says only "fetch failed", and keeps the reason in `cause`.
       const reason = withoutSecret(messageOf((error instanceof TypeError && error.cause) || error));
       throw new Error(response ? `The answer of ${place} is cut off: ${reason}` : `Cannot reach ${place}: ${reason}`);
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', abort);
     }
   }
 

@@ -1,6 +1,7 @@
 // `kabang http-sd`: the SD routes in a process of their own, which outlives the API.
 import { existsSync } from 'node:fs';
 import type { Registry } from 'prom-client';
+import { retryForever } from '../../core/net/retry.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { followCatalog } from '../../fleet/follow.js';
 import { httpFeed } from '../../core/client/feed.js';
@@ -62,6 +63,7 @@ export async function startService({ api, dataDir, output, log, metrics }: Servi
   };
   const follower = followCatalog(feed, {
     seed,
+    retry: retryForever(),
     onError: (error) => health.failed(error),
     // An idle poll comes here too, so a write that failed is tried again without a change.
     onAnswer() {

@@ -1,10 +1,11 @@
 // Fetches the older versions that a backend keeps, one at a time and beside the cycles, which it never delays.
 import { messageOf } from '../../core/model/errors.js';
+import { pause } from '../../core/net/wait.js';
 import { SourceError, type BackendVersion } from '../sources/source.js';
 import type { PastVersion } from '../store/versions.js';
 import type { ConfiguredSource, Term } from './context.js';
 import { readVersion } from './read.js';
-import { pause, withRetries } from './retry.js';
+import { withRetries } from './retry.js';
 
 const PAUSE_AFTER_FAILURE_MS = 300_000;
 

@@ -1,5 +1,5 @@
 import { mapParallel } from '../sources/parallel.js';
-import { pause } from './retry.js';
+import { pause } from '../../core/net/wait.js';
 
 /** A commit costs about the same for one state as for this many. */
 export const BATCH_SIZE = 100;

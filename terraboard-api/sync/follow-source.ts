@@ -1,11 +1,12 @@
 // When a source's cycles run: at its interval, when it reports a change, and on request. Each source has its own
 // loop, so a slow or dead one delays no other.
 import { messageOf } from '../../core/model/errors.js';
+import { backOffMs } from '../../core/net/retry.js';
+import { LONGEST_TIMER_MS, pause } from '../../core/net/wait.js';
 import { Backfill } from './backfill.js';
 import { toCommit } from './commits.js';
 import type { ConfiguredSource, Term } from './context.js';
 import { runCycle, type CycleResult } from './cycle.js';
-import { jittered, LONGEST_TIMER_MS, pause } from './retry.js';
 
 /** Terraform rewrites a local state after each resource. Without a pause, each rewrite would be a version. */
 const APPLY_PAUSE_MS = 250;
@@ -132,6 +133,6 @@ class SourceLoop {
 
   /** Soon after a first failure, then ever later, up to the interval. */
   private retryDelayMs(): number {
-    return jittered(Math.min(FIRST_RETRY_MS * 2 ** (this.failures - 1), this.intervalMs()));
+    return backOffMs({ firstMs: FIRST_RETRY_MS, longestMs: this.intervalMs(), jitter: true }, this.failures);
   }
 }

@@ -1,10 +1,10 @@
 // Of the processes that share a store, one syncs. All of them follow the store, and any can take over.
 import { once, setMaxListeners } from 'node:events';
 import { messageOf } from '../../core/model/errors.js';
+import { pause, withTimeout } from '../../core/net/wait.js';
 import { configureStore } from './configure.js';
 import type { SyncParts, Term } from './context.js';
 import { followSource } from './follow-source.js';
-import { pause, withTimeout } from './retry.js';
 
 /** How soon a replica sees a change or a free lock. It is also the sign of life that keeps the lock. */
 const HEARTBEAT_MS = 500;

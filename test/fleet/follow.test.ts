@@ -3,11 +3,12 @@ import { followCatalog, type FollowOptions } from '../../fleet/follow.js';
 import { hostKeysOf } from '../../fleet/hosts.js';
 import { ApiError } from '../../core/model/errors.js';
 import type { DiscoveryUpdate } from '../../core/model/resources.js';
+import { retryForever } from '../../core/net/retry.js';
 import { discoveryOf, discoveryState } from '../support/catalog.js';
 import { host } from '../support/states.js';
 
 /** A follower of a feed that answers what the test tells it to. */
-function follow(options: FollowOptions = {}) {
+function follow(options: Partial<FollowOptions> = {}) {
   const calls: { since: string | undefined; resolve(update: DiscoveryUpdate): void; reject(error: unknown): void }[] =
     [];
   const next = (since: string | undefined, signal: AbortSignal) =>
@@ -18,7 +19,7 @@ function follow(options: FollowOptions = {}) {
   const errors: unknown[] = [];
   const follower = followCatalog(
     { next },
-    { backOff: { firstMs: 1, longestMs: 1 }, onError: (error) => errors.push(error), ...options },
+    { retry: retryForever({ firstMs: 1, longestMs: 1 }), onError: (error) => errors.push(error), ...options },
   );
   onTestFinished(follower.stop);
 
