@@ -44,7 +44,7 @@ test('the scan accepts exactly what JSON.parse does', () => {
   const junk = fc.constantFrom('', ...Array.from('"\\,:{}[]-.e0u \n\t\0'));
   fc.assert(
     fc.property(fc.json({ stringUnit: 'binary' }), fc.nat(), fc.nat(1), junk, (json, position, cut, insert) => {
-      expect(parseExact(json)).toEqual(JSON.parse(json));
+      expect(stringifyExact(parseExact(json))).toBe(JSON.stringify(JSON.parse(json)));
       const at = position % json.length;
       const damaged = json.slice(0, at) + insert + json.slice(at + cut);
       expect(accepts(checkJson, damaged)).toBe(accepts(JSON.parse, damaged));
