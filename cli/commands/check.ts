@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import type { CheckFlags } from '../fleet/check.js';
-import { addFleetOptions } from '../fleet/options.js';
+import type { CheckFlags } from '../../inspect/check.js';
+import { addFleetOptions } from '../fleet-options.js';
 
 const HELP = `
 Exits 1 if there is an error; with --plan, only if there is a new one.
@@ -18,5 +18,5 @@ export function register(program: Command): void {
         .conflicts('json'),
     )
     .addHelpText('after', HELP)
-    .action(async (paths: string[], flags: CheckFlags) => (await import('../fleet/check.js')).check(paths, flags));
+    .action(async (paths: string[], flags: CheckFlags) => (await import('../../inspect/check.js')).check(paths, flags));
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { DiffFlags } from '../../migrate/diff/diff.js';
-import { addFleetOptions } from '../fleet/options.js';
+import { addFleetOptions } from '../fleet-options.js';
 import { repeated } from '../program.js';
 
 const HELP = `

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { ExplainFlags } from '../fleet/explain.js';
-import { addFleetOptions } from '../fleet/options.js';
+import type { ExplainFlags } from '../../inspect/explain.js';
+import { addFleetOptions } from '../fleet-options.js';
 
 const HELP = `Prometheus is asked with PROMETHEUS_TOKEN and PROMETHEUS_CA_FILE, if they are set.
 
@@ -18,6 +18,6 @@ export function register(program: Command): void {
     .option('--prometheus-url <url>', 'also ask this Prometheus whether it scrapes each target')
     .addHelpText('after', HELP)
     .action(async (host: string, paths: string[], flags: ExplainFlags) =>
-      (await import('../fleet/explain.js')).explain(host, paths, flags),
+      (await import('../../inspect/explain.js')).explain(host, paths, flags),
     );
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { addFleetOptions } from '../fleet/options.js';
-import type { WaitFlags } from '../fleet/wait.js';
+import { addFleetOptions } from '../fleet-options.js';
+import type { WaitFlags } from '../../inspect/wait.js';
 import { repeated } from '../program.js';
 
 const HELP = `
@@ -18,5 +18,5 @@ export function register(program: Command): void {
     .option('--timeout <duration>', 'how long to wait', '2m')
     .option('--filter <name=value>', "a filter of the inventory's, such as environment=prod; repeatable", repeated)
     .addHelpText('after', HELP)
-    .action(async (paths: string[], flags: WaitFlags) => (await import('../fleet/wait.js')).wait(paths, flags));
+    .action(async (paths: string[], flags: WaitFlags) => (await import('../../inspect/wait.js')).wait(paths, flags));
 }

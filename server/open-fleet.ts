@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect, type Connection } from '../../core/client/connect.js';
-import { httpFeed, type HttpFeed } from '../../core/client/feed.js';
-import type { Api } from '../../core/client/request.js';
-import { messageOf, UsageError } from '../../core/model/errors.js';
-import type { ServeConfig } from '../../server/config/serve.js';
-import type { FleetFlags } from './options.js';
+import { connect, type Connection } from '../core/client/connect.js';
+import { httpFeed, type HttpFeed } from '../core/client/feed.js';
+import type { Api } from '../core/client/request.js';
+import { messageOf, UsageError } from '../core/model/errors.js';
+import type { ServeConfig } from './config/serve.js';
+import type { FleetFlags } from '../cli/fleet-options.js';
 
 /** With no server to tell of a change, the states are read again this often. */
 const REREAD_MS = 1000;
@@ -25,8 +25,8 @@ export function connectAs(flag: string, connection: Connection): Api {
 }
 
 async function openStates({ config: file, adoptMachines }: FleetFlags, paths: readonly string[]): Promise<FleetAccess> {
-  const { loadServeConfig } = await import('../../server/config/serve.js');
-  const { discoverOnce } = await import('../../server/discover-once.js');
+  const { loadServeConfig } = await import('./config/serve.js');
+  const { discoverOnce } = await import('./discover-once.js');
   // Nothing listens, so a file that is written for a public address needs no tokens here.
   const config = loadServeConfig({ config: file, adoptMachines, listen: '127.0.0.1:0' }, paths);
   const next: HttpFeed['next'] = async (since, signal) => {

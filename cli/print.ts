@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { asMarkdown, asText, type Report } from '../../inspect/reports/report.js';
+import { asMarkdown, asText, type Report } from '../inspect/reports/report.js';
 
 interface Form {
   json?: boolean;

@@ -1,20 +1,20 @@
-import { retryForever } from '../../core/net/retry.js';
-import { waitReport, type WaitResult } from '../../inspect/reports/wait.js';
-import { describeWanted, isPublished, locksIn, staleSourcesIn, type Wanted } from '../../inspect/waiting.js';
-import type { Catalog } from '../../fleet/catalog.js';
-import type { Filter } from '../../fleet/filter.js';
-import { followCatalog } from '../../fleet/follow.js';
-import { someOf } from '../../fleet/phrases.js';
-import { Query } from '../../fleet/query.js';
-import type { Api } from '../../core/client/request.js';
-import { parseDuration } from '../../core/model/duration.js';
-import { ApiError, messageOf, UsageError } from '../../core/model/errors.js';
-import { FIELDS } from '../../core/model/fields.js';
-import type { Feed } from '../../core/model/resources.js';
-import type { Status } from '../../core/model/status.js';
-import { openFleet } from './open.js';
-import type { FleetFlags } from './options.js';
-import { print } from './print.js';
+import { waitReport, type WaitResult } from './reports/wait.js';
+import { describeWanted, isPublished, locksIn, staleSourcesIn, type Wanted } from './waiting.js';
+import type { Catalog } from '../fleet/catalog.js';
+import type { Filter } from '../fleet/filter.js';
+import { followCatalog } from '../fleet/follow.js';
+import { someOf } from '../fleet/phrases.js';
+import { Query } from '../fleet/query.js';
+import type { Api } from '../core/client/request.js';
+import { retryForever } from '../core/net/retry.js';
+import { parseDuration } from '../core/model/duration.js';
+import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
+import { FIELDS } from '../core/model/fields.js';
+import type { Feed } from '../core/model/resources.js';
+import type { Status } from '../core/model/status.js';
+import { openFleet } from '../server/open-fleet.js';
+import type { FleetFlags } from '../cli/fleet-options.js';
+import { print } from '../cli/print.js';
 
 export interface WaitFlags extends FleetFlags {
   host: string[];

@@ -1,12 +1,12 @@
-import { explainAbsence } from '../../inspect/absence.js';
-import { fetchTargets, scrapingsOf } from '../../inspect/prometheus.js';
-import { absenceReport, hostsReport, type ExplainedHost } from '../../inspect/reports/explain.js';
-import { hostsCalled, traceHost } from '../../inspect/trace.js';
-import { buildCatalog } from '../../fleet/snapshot.js';
-import { UsageError } from '../../core/model/errors.js';
-import { connectAs, openFleet } from './open.js';
-import type { FleetFlags } from './options.js';
-import { print } from './print.js';
+import { explainAbsence } from './absence.js';
+import { fetchTargets, scrapingsOf } from './prometheus.js';
+import { absenceReport, hostsReport, type ExplainedHost } from './reports/explain.js';
+import { hostsCalled, traceHost } from './trace.js';
+import { buildCatalog } from '../fleet/snapshot.js';
+import { UsageError } from '../core/model/errors.js';
+import { connectAs, openFleet } from '../server/open-fleet.js';
+import type { FleetFlags } from '../cli/fleet-options.js';
+import { print } from '../cli/print.js';
 
 export interface ExplainFlags extends FleetFlags {
   prometheusUrl?: string;

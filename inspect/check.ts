@@ -1,17 +1,17 @@
 import { createReadStream, statSync } from 'node:fs';
-import { allFindings } from '../../inspect/findings.js';
-import { likelyStates, placeOfPlan, type Plan } from '../../inspect/plan/planned-state.js';
-import { previewPlan } from '../../inspect/plan/preview.js';
-import { fleetReport, planReport } from '../../inspect/reports/check.js';
-import { someOf } from '../../fleet/phrases.js';
-import { buildCatalog } from '../../fleet/snapshot.js';
-import { messageOf, UsageError } from '../../core/model/errors.js';
-import type { Finding } from '../../core/model/findings.js';
-import { readPlan } from '../../terraboard-api/state/plan.js';
-import { createRedactor } from '../../terraboard-api/state/redact.js';
-import { openFleet, type FleetAccess } from './open.js';
-import type { FleetFlags } from './options.js';
-import { print } from './print.js';
+import { allFindings } from './findings.js';
+import { likelyStates, placeOfPlan, type Plan } from './plan/planned-state.js';
+import { previewPlan } from './plan/preview.js';
+import { fleetReport, planReport } from './reports/check.js';
+import { someOf } from '../fleet/phrases.js';
+import { buildCatalog } from '../fleet/snapshot.js';
+import { messageOf, UsageError } from '../core/model/errors.js';
+import type { Finding } from '../core/model/findings.js';
+import { readPlan } from '../terraboard-api/state/plan.js';
+import { createRedactor } from '../terraboard-api/state/redact.js';
+import { openFleet, type FleetAccess } from '../server/open-fleet.js';
+import type { FleetFlags } from '../cli/fleet-options.js';
+import { print } from '../cli/print.js';
 
 export interface CheckFlags extends FleetFlags {
   plan?: string;
