@@ -1,11 +1,13 @@
 // The flags of commands that look at the fleet, through a server or straight in its states.
 import type { Command } from 'commander';
+import type { FleetAccess } from '../inspect/access.js';
+import type { FleetFlags } from '../server/open-fleet.js';
+import type { PrintFlags } from './print.js';
 
-export interface FleetFlags {
-  terraboardUrl?: string;
-  config?: string;
-  adoptMachines?: boolean;
-  json?: boolean;
+export type FleetOptions = FleetFlags & PrintFlags;
+
+export async function openFleet(flags: FleetFlags, paths: readonly string[]): Promise<FleetAccess> {
+  return (await import('../server/open-fleet.js')).openFleet(flags, paths);
 }
 
 export function addFleetOptions(command: Command): Command {

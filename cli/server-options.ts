@@ -1,28 +1,6 @@
 // The flags that stand for configuration keys. None has a default here, or it would beat the file.
 import type { Command } from 'commander';
 
-export interface ServerFlags {
-  config?: string;
-  listen?: string;
-  dataDir?: string;
-  baseUrl?: string;
-  /** False with `--no-auth`. */
-  auth?: boolean;
-}
-
-export interface ServeFlags extends ServerFlags {
-  databaseUrl?: string;
-  interval?: string;
-  settleTimeout?: string;
-  adoptMachines?: boolean;
-}
-
-export interface HttpSdFlags extends ServerFlags {
-  terraboardUrl?: string;
-  output?: string;
-  outputView?: string;
-}
-
 function addServerOptions(command: Command): Command {
   return command
     .option('--config <file>', 'YAML configuration file')

@@ -9,14 +9,12 @@ import { messageOf, UsageError } from '../core/model/errors.js';
 import type { Finding } from '../core/model/findings.js';
 import { readPlan } from '../terraboard-api/state/plan.js';
 import { createRedactor } from '../terraboard-api/state/redact.js';
-import { openFleet, type FleetAccess } from '../server/open-fleet.js';
-import type { FleetFlags } from '../cli/fleet-options.js';
-import { print } from '../cli/print.js';
+import type { FleetAccess, OpenFleet } from './access.js';
+import type { Answer } from './reports/report.js';
 
-export interface CheckFlags extends FleetFlags {
+export interface CheckFlags {
   plan?: string;
   state?: string;
-  format?: 'text' | 'markdown';
 }
 
 /** A plan is parsed as one string, and V8's longest is just under 512 MiB. */
@@ -38,20 +36,24 @@ async function readBytes(file: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-async function loadPlan(file: string, { config }: FleetAccess): Promise<Plan> {
+async function loadPlan(file: string, { rules }: FleetAccess): Promise<Plan> {
   const refuse = (reason: string): never => {
     throw new UsageError(`cannot read the plan ${file}: ${reason}`);
   };
   const bytes = await readBytes(file).catch((error) => refuse(messageOf(error)));
-  const reading = readPlan(bytes, { redactor: createRedactor(config?.redaction) });
+  const reading = readPlan(bytes, { redactor: createRedactor(rules?.redaction) });
   return reading.kind === 'plan' ? reading : refuse(reading.reason);
 }
 
-async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags): Promise<readonly Finding[]> {
+function hasNoError(findings: readonly Finding[]): boolean {
+  return !findings.some(({ severity }) => severity === 'error');
+}
+
+async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags): Promise<Answer> {
   const plan = await loadPlan(file, access);
   const fleet = await access.feed.next(undefined);
   // A server still has what the source last declared. Here it would be missing, and any plan would look harmless.
-  const unlisted = access.config && fleet.findings.find(({ code }) => code === 'source-unreachable');
+  const unlisted = access.rules && fleet.findings.find(({ code }) => code === 'source-unreachable');
   if (unlisted) throw new Error(`cannot judge the plan against part of the fleet. ${unlisted.message} ${unlisted.fix}`);
   const place = flags.state === undefined ? undefined : placeOfPlan(fleet.states, plan, flags.state);
   if (!place) {
@@ -60,21 +62,19 @@ async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags): 
     const problem = flags.state === undefined ? '--plan needs --state' : `the fleet has no state "${flags.state}"`;
     throw new UsageError(`${problem}. Give the id of the state that the plan changes, as SOURCE/PATH.${offer}`);
   }
-  const preview = previewPlan(fleet, plan, place, access.config?.machines);
-  await print(flags, preview, planReport(preview));
-  return preview.findings;
+  const preview = previewPlan(fleet, plan, place, access.rules?.machines);
+  return { data: preview, report: planReport(preview), ok: hasNoError(preview.findings) };
 }
 
-async function checkFleet({ feed }: FleetAccess, flags: CheckFlags): Promise<readonly Finding[]> {
+async function checkFleet({ feed }: FleetAccess): Promise<Answer> {
   const catalog = buildCatalog(await feed.next(undefined));
   const findings = allFindings(catalog);
-  await print(flags, { findings, incomplete: catalog.incomplete }, fleetReport(catalog, findings));
-  return findings;
+  const data = { findings, incomplete: catalog.incomplete };
+  return { data, report: fleetReport(catalog, findings), ok: hasNoError(findings) };
 }
 
-export async function check(paths: string[], flags: CheckFlags): Promise<void> {
+export async function check(flags: CheckFlags, open: OpenFleet): Promise<Answer> {
   if (flags.state !== undefined && flags.plan === undefined) throw new UsageError('--state goes with --plan');
-  const access = await openFleet(flags, paths);
-  const findings = await (flags.plan === undefined ? checkFleet(access, flags) : checkPlan(access, flags.plan, flags));
-  if (findings.some(({ severity }) => severity === 'error')) process.exitCode = 1;
+  const access = await open();
+  return flags.plan === undefined ? checkFleet(access) : checkPlan(access, flags.plan, flags);
 }

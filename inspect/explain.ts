@@ -4,11 +4,10 @@ import { absenceReport, hostsReport, type ExplainedHost } from './reports/explai
 import { hostsCalled, traceHost } from './trace.js';
 import { buildCatalog } from '../fleet/snapshot.js';
 import { UsageError } from '../core/model/errors.js';
-import { connectAs, openFleet } from '../server/open-fleet.js';
-import type { FleetFlags } from '../cli/fleet-options.js';
-import { print } from '../cli/print.js';
+import { connectAs, type OpenFleet } from './access.js';
+import type { Answer } from './reports/report.js';
 
-export interface ExplainFlags extends FleetFlags {
+export interface ExplainFlags {
   prometheusUrl?: string;
 }
 
@@ -18,26 +17,29 @@ function withoutPort(text: string): string {
   return inBrackets ?? beforePort ?? text;
 }
 
-export async function explain(given: string, paths: string[], flags: ExplainFlags): Promise<void> {
+function found(hosts: readonly ExplainedHost[]): Answer {
+  return { data: { hosts }, report: hostsReport(hosts), ok: true };
+}
+
+export async function explain(given: string, flags: ExplainFlags, open: OpenFleet): Promise<Answer> {
   const name = withoutPort(given.trim());
   if (name === '') throw new UsageError('give a hostname or an IP address');
   const { PROMETHEUS_TOKEN: token, PROMETHEUS_CA_FILE: caFile } = process.env;
   const url = flags.prometheusUrl;
   const prometheus = url === undefined ? undefined : connectAs('--prometheus-url', { url, token, caFile });
-  const { feed } = await openFleet(flags, paths);
+  const { feed } = await open();
   const catalog = buildCatalog(await feed.next(undefined));
 
-  let hosts: ExplainedHost[] = hostsCalled(catalog, name).map((host) => traceHost(catalog, host));
+  const hosts = hostsCalled(catalog, name).map((host) => traceHost(catalog, host));
   if (hosts.length === 0) {
     const absence = explainAbsence(catalog, name);
-    process.exitCode = 1;
-    return print(flags, { hosts, ...absence }, absenceReport(name, absence));
+    return { data: { hosts, ...absence }, report: absenceReport(name, absence), ok: false };
   }
   try {
     const targets = prometheus && (await fetchTargets(prometheus));
-    if (targets) hosts = hosts.map((host) => ({ ...host, prometheus: scrapingsOf(host, targets) }));
-  } finally {
+    return found(targets ? hosts.map((host) => ({ ...host, prometheus: scrapingsOf(host, targets) })) : hosts);
+  } catch (error) {
     // What Kabang knows is worth having even if Prometheus cannot be asked.
-    await print(flags, { hosts }, hostsReport(hosts));
+    return { ...found(hosts), error: error as Error };
   }
 }

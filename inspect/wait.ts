@@ -12,11 +12,10 @@ import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
 import { FIELDS } from '../core/model/fields.js';
 import type { Feed } from '../core/model/resources.js';
 import type { Status } from '../core/model/status.js';
-import { openFleet } from '../server/open-fleet.js';
-import type { FleetFlags } from '../cli/fleet-options.js';
-import { print } from '../cli/print.js';
+import type { OpenFleet } from './access.js';
+import type { Answer } from './reports/report.js';
 
-export interface WaitFlags extends FleetFlags {
+export interface WaitFlags {
   host: string[];
   timeout: string;
   filter?: string[];
@@ -106,17 +105,16 @@ function notesOn({ catalog, failure }: Seen): string[] {
   ];
 }
 
-export async function wait(paths: string[], flags: WaitFlags): Promise<void> {
+export async function wait(flags: WaitFlags, open: OpenFleet): Promise<Answer<WaitResult>> {
   const wanted = flags.host.map(readWanted);
   const timeoutMs = readTimeout(flags.timeout);
   const filter = readFilter(flags.filter ?? []);
-  const { feed, api } = await openFleet(flags, paths);
+  const { feed, api } = await open();
   const seen = await watch(feed, (catalog) => wanted.every((each) => isPublished(catalog, each, filter)), timeoutMs);
 
   const hosts = wanted.map((each) => describeWanted(seen.catalog, each, filter));
   const published = hosts.every((host) => host.published);
   const notes = [...notesOn(seen), ...(!published && api && seen.catalog ? await statusNotes(api) : [])];
   const result: WaitResult = { published, hosts, findings: published ? [] : (seen.catalog?.syncFindings ?? []), notes };
-  if (!published) process.exitCode = 1;
-  await print(flags, result, waitReport(result, timeoutMs));
+  return { data: result, report: waitReport(result, timeoutMs), ok: published };
 }

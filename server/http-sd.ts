@@ -12,8 +12,7 @@ import { registerFleetMetrics } from '../http-sd/metrics.js';
 import { readSdPath, VIEW_PATHS } from '../http-sd/query.js';
 import { httpSdRoutes } from '../http-sd/routes.js';
 import { startService, type ServiceParts } from '../http-sd/service/service.js';
-import { loadHttpSdConfig, type HttpSdConfig } from './config/http-sd.js';
-import type { HttpSdFlags } from '../cli/server-options.js';
+import { loadHttpSdConfig, type HttpSdConfig, type HttpSdFlags } from './config/http-sd.js';
 import { VERSION } from './version.js';
 
 function outputOf({ output, outputView }: HttpSdConfig): ServiceParts['output'] {

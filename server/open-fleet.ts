@@ -1,39 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect, type Connection } from '../core/client/connect.js';
 import { httpFeed, type HttpFeed } from '../core/client/feed.js';
-import type { Api } from '../core/client/request.js';
-import { messageOf, UsageError } from '../core/model/errors.js';
-import type { ServeConfig } from './config/serve.js';
-import type { FleetFlags } from '../cli/fleet-options.js';
+import { UsageError } from '../core/model/errors.js';
+import { connectAs, type FleetAccess } from '../inspect/access.js';
 
 /** With no server to tell of a change, the states are read again this often. */
 const REREAD_MS = 1000;
 
-/** Either `api` or `config` is there. */
-export interface FleetAccess {
-  readonly feed: HttpFeed;
-  readonly api?: Api;
-  readonly config?: ServeConfig;
-}
-
-export function connectAs(flag: string, connection: Connection): Api {
-  try {
-    return connect(connection);
-  } catch (error) {
-    throw new UsageError(`${flag}: ${messageOf(error)}`);
-  }
+export interface FleetFlags {
+  terraboardUrl?: string;
+  config?: string;
+  adoptMachines?: boolean;
 }
 
 async function openStates({ config: file, adoptMachines }: FleetFlags, paths: readonly string[]): Promise<FleetAccess> {
   const { loadServeConfig } = await import('./config/serve.js');
-  const { discoverOnce } = await import('./discover-once.js');
+  const { syncSettings } = await import('./service-settings.js');
+  const { syncOnce } = await import('../terraboard-api/sync/once.js');
   // Nothing listens, so a file that is written for a public address needs no tokens here.
-  const config = loadServeConfig({ config: file, adoptMachines, listen: '127.0.0.1:0' }, paths);
+  const settings = syncSettings(loadServeConfig({ config: file, adoptMachines, listen: '127.0.0.1:0' }, paths));
   const next: HttpFeed['next'] = async (since, signal) => {
     if (since !== undefined) await sleep(REREAD_MS, undefined, { signal });
-    return discoverOnce(config);
+    return syncOnce(settings);
   };
-  return { config, feed: { next } };
+  return { rules: settings, feed: { next } };
 }
 
 /** What the command line names beats the environment, where a server beats a configuration file. */

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { CheckFlags } from '../../inspect/check.js';
-import { addFleetOptions } from '../fleet-options.js';
+import { addFleetOptions, openFleet, type FleetOptions } from '../fleet-options.js';
+import { printAnswer } from '../print.js';
 
 const HELP = `
 Exits 1 if there is an error; with --plan, only if there is a new one.
@@ -18,5 +19,8 @@ export function register(program: Command): void {
         .conflicts('json'),
     )
     .addHelpText('after', HELP)
-    .action(async (paths: string[], flags: CheckFlags) => (await import('../../inspect/check.js')).check(paths, flags));
+    .action(async (paths: string[], flags: CheckFlags & FleetOptions) => {
+      const { check } = await import('../../inspect/check.js');
+      await printAnswer(flags, await check(flags, () => openFleet(flags, paths)));
+    });
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import type { DiffFlags } from '../../migrate/diff/diff.js';
-import { addFleetOptions } from '../fleet-options.js';
+import type { ConsumerFlags } from '../../migrate/diff/compare.js';
+import { addFleetOptions, openFleet, type FleetOptions } from '../fleet-options.js';
 import { repeated } from '../program.js';
+import { printAnswer } from '../print.js';
 
 const HELP = `
 Exits 1 if a target, label, host, group or group member is lost, or an address changes.
@@ -19,7 +20,8 @@ export function register(program: Command): void {
     .option('--inventory <query>', 'the options and filters that Ansible will use, as a query; group_names is both');
   addFleetOptions(command)
     .addHelpText('after', HELP)
-    .action(async (first: string, others: string[], flags: DiffFlags) =>
-      (await import('../../migrate/diff/diff.js')).diff([first, ...others], flags),
-    );
+    .action(async (first: string, others: string[], flags: ConsumerFlags & FleetOptions) => {
+      const { diff } = await import('../../migrate/diff/diff.js');
+      await printAnswer(flags, await diff([first, ...others], flags, (states) => openFleet(flags, states)));
+    });
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { addServeOptions } from '../server-options.js';
-import type { DoctorFlags } from '../../inspect/doctor/doctor.js';
+import type { DoctorFlags } from '../../server/doctor.js';
+import { asJson, print, type PrintFlags } from '../print.js';
 
 const HELP = `
 Give it what "kabang serve" is given, or --terraboard-url (with TERRABOARD_TOKEN and TERRABOARD_CA_FILE), or both.
@@ -18,11 +19,11 @@ export function register(program: Command): void {
     .option('--json', 'print the report as JSON');
   addServeOptions(command)
     .addHelpText('after', HELP)
-    .action(async (paths: string[], flags: DoctorFlags & { json?: boolean }) => {
-      const { examine } = await import('../../inspect/doctor/doctor.js');
+    .action(async (paths: string[], flags: DoctorFlags & PrintFlags) => {
+      const { examine } = await import('../../server/doctor.js');
       const { formatReport } = await import('../../inspect/doctor/report.js');
       const report = await examine(flags, paths, process.env);
-      console.log(flags.json ? JSON.stringify(report, null, 2) : formatReport(report));
+      await print(flags.json ? asJson(report) : `${formatReport(report)}\n`);
       if (!report.ok) process.exitCode = 1;
     });
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { ExplainFlags } from '../../inspect/explain.js';
-import { addFleetOptions } from '../fleet-options.js';
+import { addFleetOptions, openFleet, type FleetOptions } from '../fleet-options.js';
+import { printAnswer } from '../print.js';
 
 const HELP = `Prometheus is asked with PROMETHEUS_TOKEN and PROMETHEUS_CA_FILE, if they are set.
 
@@ -17,7 +18,8 @@ export function register(program: Command): void {
   addFleetOptions(command)
     .option('--prometheus-url <url>', 'also ask this Prometheus whether it scrapes each target')
     .addHelpText('after', HELP)
-    .action(async (host: string, paths: string[], flags: ExplainFlags) =>
-      (await import('../../inspect/explain.js')).explain(host, paths, flags),
-    );
+    .action(async (host: string, paths: string[], flags: ExplainFlags & FleetOptions) => {
+      const { explain } = await import('../../inspect/explain.js');
+      await printAnswer(flags, await explain(host, flags, () => openFleet(flags, paths)));
+    });
 }

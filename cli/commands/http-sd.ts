@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { addHttpSdOptions, type HttpSdFlags } from '../server-options.js';
+import type { HttpSdFlags } from '../../server/config/http-sd.js';
+import { addHttpSdOptions } from '../server-options.js';
 
 export function register(program: Command): void {
   const command = program

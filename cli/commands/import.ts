@@ -1,4 +1,7 @@
 import type { Command } from 'commander';
+import { asText } from '../../inspect/reports/report.js';
+import type { Choices } from '../../migrate/import/applications.js';
+import { asJson, print, type PrintFlags } from '../print.js';
 
 const KINDS = {
   'file-sd': 'Prometheus file SD (YAML or JSON)',
@@ -18,15 +21,12 @@ function registerTerraboardImport(importCommand: Command): void {
     .argument('[file...]', "Terraboard's YAML file, or a file of NAME=value lines (default: this shell's variables)")
     .option('--json', 'print the configuration, the variables that it needs and the notes as JSON')
     .addHelpText('after', '\nExample:\n  kabang import terraboard terraboard.yml > kabang.yaml')
-    .action(async (files: string[], { json }: { json?: boolean }) => {
+    .action(async (files: string[], { json }: PrintFlags) => {
       const { importTerraboard, toYaml } = await import('../../migrate/terraboard/import.js');
-      const imported = importTerraboard(files, process.env);
-      if (json) {
-        console.log(JSON.stringify(imported, null, 2));
-        return;
-      }
-      process.stdout.write(toYaml(imported));
-      for (const note of imported.notes) console.error(`note: ${note}`);
+      const { serveSchema } = await import('../../server/config/serve.js');
+      const imported = importTerraboard(files, process.env, serveSchema('.'));
+      await print(json ? asJson(imported) : toYaml(imported));
+      if (!json) for (const note of imported.notes) console.error(`note: ${note}`);
     });
 }
 
@@ -46,9 +46,12 @@ export function register(program: Command): void {
       .option('--job <name>', 'the job of host:port targets without a job label: the job_name that scrapes them today')
       .option('--json', 'print the declarations, the HCL and the notes as JSON')
       .addHelpText('after', HELP)
-      .action(async (paths: string[], flags: object) =>
-        (await import('../../migrate/import/import.js')).runImport(paths, flags),
-      );
+      .action(async (paths: string[], { json, ...choices }: Choices & PrintFlags) => {
+        const { importPaths } = await import('../../migrate/import/import.js');
+        const { hcl, data, report } = importPaths(paths, choices);
+        await print(json ? asJson(data) : hcl);
+        if (!json) process.stderr.write(asText(report));
+      });
   }
   registerTerraboardImport(parent);
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { addServeOptions, type ServeFlags } from '../server-options.js';
+import type { ServeFlags } from '../../server/config/serve.js';
+import { addServeOptions } from '../server-options.js';
 
 export function register(program: Command): void {
   const command = program

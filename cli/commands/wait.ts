@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import { addFleetOptions } from '../fleet-options.js';
+import { addFleetOptions, openFleet, type FleetOptions } from '../fleet-options.js';
 import type { WaitFlags } from '../../inspect/wait.js';
 import { repeated } from '../program.js';
+import { printAnswer } from '../print.js';
 
 const HELP = `
 On time-out it prints what it last saw, and exits 1.
@@ -18,5 +19,8 @@ export function register(program: Command): void {
     .option('--timeout <duration>', 'how long to wait', '2m')
     .option('--filter <name=value>', "a filter of the inventory's, such as environment=prod; repeatable", repeated)
     .addHelpText('after', HELP)
-    .action(async (paths: string[], flags: WaitFlags) => (await import('../../inspect/wait.js')).wait(paths, flags));
+    .action(async (paths: string[], flags: WaitFlags & FleetOptions) => {
+      const { wait } = await import('../../inspect/wait.js');
+      await printAnswer(flags, await wait(flags, () => openFleet(flags, paths)));
+    });
 }

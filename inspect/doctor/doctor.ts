@@ -1,18 +1,24 @@
 // Tries the layers in order, and stops after the first in which something fails: the rest would only echo it.
 import { connect } from '../../core/client/connect.js';
 import type { Api } from '../../core/client/request.js';
-import { messageOf, UsageError } from '../../core/model/errors.js';
+import { messageOf } from '../../core/model/errors.js';
 import { formatAddress } from '../../core/server/addresses.js';
 import { DEFAULT_LISTEN, type ServerSettings, type Token } from '../../core/server/settings.js';
-import type { ServeFlags } from '../../cli/server-options.js';
-import { loadServeConfig, type ServeConfig } from '../../server/config/serve.js';
-import { checkStore, describeConfiguration } from './local.js';
+import { checkStore, describeConfiguration, type Setup } from './local.js';
 import { failed, LAYERS, skipped, type Check, type Layer, type Report, type Result } from './report.js';
 import { checkApi, checkHttpSd, checkInventory } from './server.js';
 import { checkSources } from './sources.js';
+import { connectAs } from '../access.js';
 
-export interface DoctorFlags extends ServeFlags {
-  terraboardUrl?: string;
+export interface Subject {
+  /** Reads the configuration, if one was given. */
+  readonly load?: () => Setup;
+  /** Whether to look for a server where the configuration listens. */
+  readonly describesServer: boolean;
+  /** A running server, and how to ask it. */
+  readonly url?: string;
+  readonly token?: string;
+  readonly caFile?: string;
 }
 
 const WILDCARDS = new Map([
@@ -39,14 +45,6 @@ async function ownServer(server: ServerSettings, token: string | undefined): Pro
   return problem.includes('ECONNREFUSED') ? `nothing listens at ${url}; start "kabang serve" to try the rest` : api;
 }
 
-function givenServer(url: string, environment: NodeJS.ProcessEnv): Api {
-  try {
-    return connect({ url, token: environment.TERRABOARD_TOKEN, caFile: environment.TERRABOARD_CA_FILE });
-  } catch (error) {
-    throw new UsageError(messageOf(error));
-  }
-}
-
 async function run(layers: Record<Layer, () => Result[] | Promise<Result[]>>): Promise<Report> {
   const checks: Check[] = [];
   let failure: Check | undefined;
@@ -58,32 +56,25 @@ async function run(layers: Record<Layer, () => Result[] | Promise<Result[]>>): P
   return { ok: !failure, first_failure: failure ?? null, checks };
 }
 
-export function examine(flags: DoctorFlags, paths: readonly string[], environment: NodeJS.ProcessEnv): Promise<Report> {
-  const url = flags.terraboardUrl ?? (environment.TERRABOARD_URL || undefined);
-  const hasFile = Boolean(flags.config ?? environment.KABANG_CONFIG);
-  const isLocal = hasFile || paths.length > 0;
-  if (!isLocal && url === undefined) {
-    throw new UsageError('say what to examine: --config FILE, a PATH of states, or --terraboard-url URL');
-  }
-  let api = url === undefined ? undefined : givenServer(url, environment);
-  let config: ServeConfig | undefined;
+export function tryLayers({ load, describesServer, url, token, caFile }: Subject): Promise<Report> {
+  let api = url === undefined ? undefined : connectAs('the server', { url, token, caFile });
+  let setup: Setup | undefined;
 
   return run({
     configuration() {
-      if (!isLocal) return NO_CONFIGURATION;
+      if (!load) return NO_CONFIGURATION;
       try {
-        config = loadServeConfig(flags, paths, environment);
-        return describeConfiguration(config);
+        setup = load();
+        return describeConfiguration(setup);
       } catch (error) {
         return [failed(messageOf(error), 'Correct that; docs/configuration.md lists every key.')];
       }
     },
-    sources: () => (config ? checkSources(config) : NO_CONFIGURATION),
-    store: () => (config ? checkStore(config) : NO_CONFIGURATION),
+    sources: () => (setup ? checkSources(setup.sync) : NO_CONFIGURATION),
+    store: () => (setup ? checkStore(setup.store) : NO_CONFIGURATION),
     async api() {
-      // A PATH alone describes no server: whatever listens on the default port may be somebody else's.
-      if (!api && config && (hasFile || flags.listen)) {
-        const found = await ownServer(config.server, environment.TERRABOARD_TOKEN || undefined);
+      if (!api && setup && describesServer) {
+        const found = await ownServer(setup.server, token);
         if (typeof found === 'string') return [skipped(found)];
         api = found;
       }

@@ -3,9 +3,16 @@ import { X509Certificate } from 'node:crypto';
 import { counted } from '../reports/report.js';
 import { messageOf } from '../../core/model/errors.js';
 import { inspectStore } from '../../terraboard-api/store/inspect.js';
-import type { ServeConfig } from '../../server/config/serve.js';
-import { storeLocation } from '../../server/service-settings.js';
 import { failed, ok, warning, type Outcome, type Result } from './report.js';
+import type { ServerSettings } from '../../core/server/settings.js';
+import type { SyncSettings } from '../../terraboard-api/settings.js';
+import type { StoreLocation } from '../../terraboard-api/store/database.js';
+
+export interface Setup {
+  readonly sync: SyncSettings;
+  readonly store: StoreLocation;
+  readonly server: ServerSettings;
+}
 
 const RENEW_WITHIN_MS = 14 * 86_400_000;
 
@@ -18,19 +25,20 @@ function judgeCertificate(pem: string): Outcome {
   return leftMs < RENEW_WITHIN_MS ? warning(message, fix) : ok(message);
 }
 
-export function describeConfiguration({ sources, server }: ServeConfig): Result[] {
-  const summary = ok(`${counted(sources.length, 'source')}, ${counted(server.tokens?.length ?? 0, 'token')}`);
+export function describeConfiguration({ sync, server }: Setup): Result[] {
+  const summary = ok(`${counted(sync.sources.length, 'source')}, ${counted(server.tokens?.length ?? 0, 'token')}`);
   return server.tls ? [summary, { name: 'certificate', ...judgeCertificate(server.tls.cert) }] : [summary];
 }
 
-export async function checkStore(config: ServeConfig): Promise<Result[]> {
+export async function checkStore(store: StoreLocation): Promise<Result[]> {
   try {
-    const { description, format, states } = await inspectStore(storeLocation(config));
+    const { description, format, states } = await inspectStore(store);
     return [ok(`${description}: ${format === 0 ? 'will be created at the first start' : counted(states, 'state')}`)];
   } catch (error) {
-    const fix = config.databaseUrl
-      ? 'Check database-url, that the database is up, and that its user may create a schema.'
-      : 'Run as the user of the server, or give --data-dir a folder that it may write.';
+    const fix =
+      store.type === 'postgresql'
+        ? 'Check database-url, that the database is up, and that its user may create a schema.'
+        : 'Run as the user of the server, or give --data-dir a folder that it may write.';
     return [failed(messageOf(error), fix)];
   }
 }

@@ -7,7 +7,7 @@ import { openSource, type OpenedSource, type SourceSettings } from '../../terrab
 import type { ListedState, Listing, Source } from '../../terraboard-api/sources/source.js';
 import { readDocument } from '../../terraboard-api/state/read.js';
 import { createRedactor } from '../../terraboard-api/state/redact.js';
-import type { ServeConfig } from '../../server/config/serve.js';
+import type { SyncSettings } from '../../terraboard-api/settings.js';
 import { failed, ok, skipped, warning, type Outcome, type Result } from './report.js';
 
 /** Rights are granted by prefix, so a spread shows them. `kabang check` reads every state. */
@@ -15,12 +15,12 @@ const SAMPLE = 20;
 const SOURCES_AT_ONCE = 4;
 
 interface Trial {
-  config: ServeConfig;
+  config: SyncSettings;
   settings: SourceSettings;
 }
 
 async function withSource<T>({ config, settings }: Trial, work: (opened: OpenedSource) => Promise<T>): Promise<T> {
-  const opened = await openSource(settings, { folder: config.folder, maxBytes: config.limits.maxStateBytes });
+  const opened = await openSource(settings, { folder: config.folder, maxBytes: config.maxStateBytes });
   try {
     return await work(opened);
   } finally {
@@ -92,7 +92,7 @@ async function tryRights(opened: OpenedSource, trial: Trial): Promise<Record<str
   const { source } = opened;
   const listing = await source.list(inTime(trial));
   const [first] = listing.states;
-  const backfills = first && source.versions && trial.config.history.backfill > 0;
+  const backfills = first && source.versions && trial.config.backfill > 0;
   return {
     list: judgeListing(listing, trial),
     read: first ? await tryReading(source, listing.states, trial) : skipped('nothing to read'),
@@ -122,6 +122,6 @@ async function checkSource(trial: Trial): Promise<Result[]> {
   }));
 }
 
-export async function checkSources(config: ServeConfig): Promise<Result[]> {
+export async function checkSources(config: SyncSettings): Promise<Result[]> {
   return (await mapParallel(config.sources, SOURCES_AT_ONCE, (settings) => checkSource({ config, settings }))).flat();
 }

@@ -14,6 +14,16 @@ export interface Report {
   readonly sections: readonly Section[];
 }
 
+/** What a command found. */
+export interface Answer<Data = unknown> {
+  /** For `--json`. */
+  readonly data: Data;
+  readonly report: Report;
+  readonly ok: boolean;
+  /** Why a part is missing, when the rest is still worth printing. */
+  readonly error?: Error;
+}
+
 /** With ten sections, a report stays under the 65,536 characters of a GitHub comment. */
 const MARKDOWN_SECTION_CHARACTERS = 6000;
 const MARKDOWN_LINE_CHARACTERS = 600;

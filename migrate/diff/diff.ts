@@ -3,16 +3,13 @@ import type { Catalog } from '../../fleet/catalog.js';
 import { distinct } from '../../fleet/collections.js';
 import { someOf } from '../../fleet/phrases.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
-import { openFleet } from '../../server/open-fleet.js';
-import type { FleetFlags } from '../../cli/fleet-options.js';
-import { print } from '../../cli/print.js';
 import { ADDRESS_VARIABLES } from '../ansible/inventory.js';
 import { isVariableFolder, readFiles, type Files } from '../files/read.js';
 import { UsageError } from '../../core/model/errors.js';
 import { compare, countLosses, readConsumers, type ConsumerFlags } from './compare.js';
 import { diffReport } from './report.js';
-
-export type DiffFlags = FleetFlags & ConsumerFlags;
+import type { FleetAccess } from '../../inspect/access.js';
+import type { Answer } from '../../inspect/reports/report.js';
 
 function holdsStates(path: string): boolean {
   return path.endsWith('.tfstate') || (!isVariableFolder(path) && existsSync(path) && statSync(path).isDirectory());
@@ -55,15 +52,19 @@ function heldNotes({ hosts, targets }: Files, catalog: Catalog): string[] {
   return held.length > 0 ? [`Still served, but gone from their states, so they may yet be lost: ${someOf(held)}`] : [];
 }
 
-export async function diff(paths: readonly string[], flags: DiffFlags): Promise<void> {
+/** `paths` holds both the files to compare and any states, which go to `open`. */
+export async function diff(
+  paths: readonly string[],
+  flags: ConsumerFlags,
+  open: (states: string[]) => Promise<FleetAccess>,
+): Promise<Answer> {
   const consumers = readConsumers(flags);
   const files = readCompared(paths.filter((path) => !holdsStates(path)));
-  const { feed } = await openFleet(flags, paths.filter(holdsStates));
+  const { feed } = await open(paths.filter(holdsStates));
   const catalog = buildCatalog(await feed.next(undefined));
   checkKnown(catalog);
   const comparison = compare(files, catalog, consumers);
   const notes = [...files.notes, ...variableNotes(files), ...heldNotes(files, catalog)];
   const losses = countLosses(comparison);
-  await print(flags, { losses, ...comparison, notes }, diffReport(comparison, files, notes));
-  if (losses > 0) process.exitCode = 1;
+  return { data: { losses, ...comparison, notes }, report: diffReport(comparison, files, notes), ok: losses === 0 };
 }

@@ -1,6 +1,6 @@
 // `kabang import file-sd` and `kabang import ansible`.
 import { allFindings } from '../../inspect/findings.js';
-import { asText, counted, type Report } from '../../inspect/reports/report.js';
+import { counted, type Report } from '../../inspect/reports/report.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
 import type { Kind } from '../../core/model/declaration.js';
@@ -100,20 +100,11 @@ function report({ applications, consumers, comparison, notes }: Imported): Repor
   };
 }
 
-/** Declarations go to stdout, and all else to stderr. */
-export function runImport(paths: readonly string[], { json, ...choices }: Choices & { json?: boolean }): void {
+/** The declarations as HCL, all of the result as data, and what to tell whoever runs it. */
+export function importPaths(paths: readonly string[], choices: Choices): { hcl: string; data: object; report: Report } {
   const imported = importFiles(readFiles(paths), choices);
   const { applications, notes } = imported;
   const { routes, relabel_configs, lost } = imported.comparison;
   const hcl = toHcl(applications);
-  // A reader that leaves early, such as `head`, changes nothing.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
-  });
-  if (json) {
-    console.log(JSON.stringify({ applications, hcl, routes, relabel_configs, lost, notes }, null, 2));
-    return;
-  }
-  process.stdout.write(hcl);
-  process.stderr.write(asText(report(imported)));
+  return { hcl, data: { applications, hcl, routes, relabel_configs, lost, notes }, report: report(imported) };
 }

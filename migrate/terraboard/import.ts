@@ -1,8 +1,6 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { keyName, plainMessage, valueAt } from '../../core/settings/problems.js';
-import { serveKeys } from '../../server/config/serve.js';
-import { serverKeys } from '../../server/config/server.js';
 import { readGivenFile } from '../../core/settings/yaml-file.js';
 import { UsageError } from '../../core/model/errors.js';
 import { fromVariableFile, fromVariables, fromYaml, SECTIONS, type Terraboard } from './read.js';
@@ -94,8 +92,7 @@ function convert(settings: Terraboard, references: References, notes: string[]):
 }
 
 /** What is printed must load. Only a value that waits for a variable cannot be judged here. */
-function refuseIfInvalid(configuration: Record<string, unknown>): void {
-  const schema = z.strictObject({ ...serverKeys('.'), ...serveKeys });
+function refuseIfInvalid(configuration: Record<string, unknown>, schema: z.ZodType): void {
   const issues = schema.safeParse(configuration, { error: plainMessage }).error?.issues ?? [];
   const problems = issues.flatMap(({ path, message }) => {
     const value = valueAt(configuration, path);
@@ -107,7 +104,12 @@ function refuseIfInvalid(configuration: Record<string, unknown>): void {
   if (problems.length > 0) throw new UsageError(`these settings would not load:\n  ${problems.join('\n  ')}`);
 }
 
-export function importTerraboard(files: readonly string[], environment: NodeJS.ProcessEnv): Imported {
+/** `schema` is that of Kabang's configuration file. */
+export function importTerraboard(
+  files: readonly string[],
+  environment: NodeJS.ProcessEnv,
+  schema: z.ZodType,
+): Imported {
   const notes: string[] = [];
   const paths = files.length === 0 && environment.CONFIG_FILE ? [environment.CONFIG_FILE] : files;
   const settings =
@@ -120,7 +122,7 @@ export function importTerraboard(files: readonly string[], environment: NodeJS.P
       `found no backend in ${where}: Terraboard needs an S3 or GCS bucket, or a TFE or GitLab token`,
     );
   }
-  refuseIfInvalid(configuration);
+  refuseIfInvalid(configuration, schema);
   const variables = variablesIn(JSON.stringify(configuration)).map((name) => {
     const meaning = references.meanings.get(name);
     return [name, meaning === undefined ? 'as for Terraboard' : `the value of Terraboard's ${meaning}`] as const;

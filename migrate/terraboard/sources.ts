@@ -1,6 +1,6 @@
 // One source for each backend that Terraboard would have switched on.
 import { booleanSetting } from '../../core/model/settings.js';
-import { literalGlob } from '../../server/config/paths.js';
+import { literalGlob } from '../../core/settings/literal-glob.js';
 import { SECTIONS, type Terraboard } from './read.js';
 import { variablesIn, type References } from './references.js';
 

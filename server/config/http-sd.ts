@@ -2,9 +2,21 @@ import { z } from 'zod';
 import { parseApiUrl } from '../../core/client/request.js';
 import { messageOf, UsageError } from '../../core/model/errors.js';
 import { loadLayers } from './layers.js';
-import type { HttpSdFlags } from '../../cli/server-options.js';
 import { fileSetting, pathSetting } from './schemas.js';
-import { serverKeys, serverOverrides, toServerConfig, viewCacheSetting, type ServerConfig } from './server.js';
+import {
+  serverKeys,
+  serverOverrides,
+  toServerConfig,
+  viewCacheSetting,
+  type ServerConfig,
+  type ServerFlags,
+} from './server.js';
+
+export interface HttpSdFlags extends ServerFlags {
+  terraboardUrl?: string;
+  output?: string;
+  outputView?: string;
+}
 
 export interface HttpSdConfig extends ServerConfig {
   /** For `connect`. */

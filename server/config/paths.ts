@@ -3,10 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
 import { UsageError } from '../../core/model/errors.js';
-
-export function literalGlob(text: string): string {
-  return text.replace(/[\\*?[\]{}()!+@|^$"]/g, '\\$&');
-}
+import { literalGlob } from '../../core/settings/literal-glob.js';
 
 function nameOf(folder: string): string {
   return basename(folder) || 'root';

@@ -7,7 +7,6 @@ import { machineSettings } from '../../terraboard-api/state/machines.js';
 import { redactionSettings } from '../../terraboard-api/state/redact.js';
 import { UsageError } from '../../core/model/errors.js';
 import { loadLayers } from './layers.js';
-import type { ServeFlags } from '../../cli/server-options.js';
 import { sourcesOfPaths } from './paths.js';
 import { unique } from './schemas.js';
 import {
@@ -17,7 +16,15 @@ import {
   toServerConfig,
   viewCacheSetting,
   type ServerConfig,
+  type ServerFlags,
 } from './server.js';
+
+export interface ServeFlags extends ServerFlags {
+  databaseUrl?: string;
+  interval?: string;
+  settleTimeout?: string;
+  adoptMachines?: boolean;
+}
 
 export interface ServeConfig extends ServerConfig {
   /** Where the relative paths in `sources` start. */
@@ -73,13 +80,19 @@ export const serveKeys = {
     .prefault({}),
 };
 
+/** The whole file, whose relative paths start at `folder`. */
+// oxlint-disable-next-line typescript/explicit-function-return-type -- the schemas are the type
+export function serveSchema(folder: string) {
+  return z.strictObject({ ...serverKeys(folder), ...serveKeys });
+}
+
 /** Reads files, and touches nothing else. Whatever is wrong is a `UsageError`. */
 export function loadServeConfig(
   flags: ServeFlags,
   paths: readonly string[] = [],
   environment: NodeJS.ProcessEnv = process.env,
 ): ServeConfig {
-  const { settings, folder } = loadLayers((start) => z.strictObject({ ...serverKeys(start), ...serveKeys }), {
+  const { settings, folder } = loadLayers(serveSchema, {
     config: flags.config,
     environment,
     overrides: [

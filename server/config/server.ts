@@ -10,8 +10,16 @@ import { UsageError } from '../../core/model/errors.js';
 import { authSettings } from './auth.js';
 import type { Override } from './layers.js';
 import { baseUrlSetting, corsSettings, listenSetting, tlsSettings } from './network.js';
-import type { ServerFlags } from '../../cli/server-options.js';
 import { pathSetting } from './schemas.js';
+
+export interface ServerFlags {
+  config?: string;
+  listen?: string;
+  dataDir?: string;
+  baseUrl?: string;
+  /** False with `--no-auth`. */
+  auth?: boolean;
+}
 
 export interface ServerConfig {
   /** For `createServer` and `listen`. */

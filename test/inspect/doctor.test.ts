@@ -2,8 +2,9 @@ import { X509Certificate } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { examine, type DoctorFlags } from '../../inspect/doctor/doctor.js';
+import { examine, type DoctorFlags } from '../../server/doctor.js';
 import { importTerraboard } from '../../migrate/terraboard/import.js';
+import { serveSchema } from '../../server/config/serve.js';
 import { tempFolder, writeFiles } from '../support/files.js';
 import { selfSigned } from '../support/http.js';
 import { kabang, startKabang } from '../support/kabang.js';
@@ -72,12 +73,16 @@ describeWith(['initdb'], 'a store in PostgreSQL', () => {
   test("opens by the URL imported from Terraboard's settings, and a wrong password is not repeated", async () => {
     const { port, username, password } = new URL((await startPostgres()).url);
     const database = { DB_HOST: '127.0.0.1', DB_PORT: port, DB_USER: username, DB_NAME: 'postgres' };
-    const imported = importTerraboard([], {
-      ...database,
-      DB_PASSWORD: password,
-      DB_SSLMODE: 'disable',
-      AWS_BUCKET: 'b',
-    });
+    const imported = importTerraboard(
+      [],
+      {
+        ...database,
+        DB_PASSWORD: password,
+        DB_SSLMODE: 'disable',
+        AWS_BUCKET: 'b',
+      },
+      serveSchema('.'),
+    );
     const { config } = setUp(`${LAB}\ndatabase-url: ${JSON.stringify(imported.configuration['database-url'])}`);
     expect(await statuses({ config }, { DB_PASSWORD: password })).toContain('ok store');
     const report = await examine({ config }, [], { DB_PASSWORD: 'made-up-4f9a7c' });

@@ -1,18 +1,17 @@
 import { join } from 'node:path';
-import { Command } from 'commander';
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
-import { loadServeConfig } from '../../server/config/serve.js';
-import { register } from '../../cli/commands/import.js';
+import { expect, test } from 'vitest';
+import { loadServeConfig, serveSchema } from '../../server/config/serve.js';
 import { importTerraboard, toYaml } from '../../migrate/terraboard/import.js';
 import { tempFolder, writeFiles } from '../support/files.js';
+import { kabang } from '../support/kabang.js';
 
 const folder = tempFolder();
 const file = join(folder, 'terraboard.yml');
 
 function convert(text: string | Uint8Array | undefined, environment = {}) {
   if (text !== undefined) writeFiles(folder, { 'terraboard.yml': text });
-  const imported = importTerraboard(text === undefined ? [] : [file], environment);
+  const imported = importTerraboard(text === undefined ? [] : [file], environment, serveSchema('.'));
   const yaml = toYaml(imported);
 
   /** Loads what was printed, with each variable set to its own name unless it is given. */
@@ -137,18 +136,18 @@ test.each([
 
 test('the command prints JSON on request', async () => {
   const { configuration } = convert(FULL);
-  const printed = vi.spyOn(console, 'log').mockImplementation(() => {});
-  const command = new Command();
-  register(command);
-  await command.parseAsync(['import', 'terraboard', file, '--json'], { from: 'user' });
-  expect(JSON.parse(printed.mock.calls[0]?.[0]).configuration).toEqual(configuration);
-  printed.mockRestore();
+  const { stdout } = await kabang(['import', 'terraboard', file, '--json']);
+  expect(JSON.parse(stdout).configuration).toEqual(configuration);
 });
 
 test('a file of variables keeps its references, and a bare endpoint means https', () => {
   const lines =
     'AWS_BUCKET=b\nAWS_REGION=$REGION\nAWS_KEY_PREFIX=${STAGE}/a\nAWS_ENDPOINT=s3.example.com\nDB_PASSWORD=$ecret';
-  const { configuration, variables } = importTerraboard([join(tempFolder({ env: lines }), 'env')], {});
+  const { configuration, variables } = importTerraboard(
+    [join(tempFolder({ env: lines }), 'env')],
+    {},
+    serveSchema('.'),
+  );
   expect(configuration.sources).toMatchObject([
     { region: '${REGION}', prefix: '${STAGE}/a', endpoint: 'https://s3.example.com' },
   ]);

@@ -1,8 +1,7 @@
 import { basename, join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { ServeFlags } from '../../../cli/server-options.js';
-import { loadServeConfig } from '../../../server/config/serve.js';
+import { loadServeConfig, type ServeFlags } from '../../../server/config/serve.js';
 import { UsageError } from '../../../core/model/errors.js';
 import { openSource } from '../../../terraboard-api/sources/registry.js';
 import { tempFolder, writeFiles } from '../../support/files.js';

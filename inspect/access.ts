@@ -1,0 +1,26 @@
+// How a command reaches the fleet: through a server, or straight in the states.
+import { connect, type Connection } from '../core/client/connect.js';
+import type { HttpFeed } from '../core/client/feed.js';
+import type { Api } from '../core/client/request.js';
+import { messageOf, UsageError } from '../core/model/errors.js';
+import type { ReadingRules } from '../terraboard-api/state/rules.js';
+
+export interface FleetAccess {
+  readonly feed: HttpFeed;
+  /** Only through a server. */
+  readonly api?: Api;
+  /** Only with no server: how the states are read. */
+  readonly rules?: ReadingRules;
+}
+
+/** Called once a command has checked its own flags. */
+export type OpenFleet = () => Promise<FleetAccess>;
+
+/** `name` says in an error whose address was wrong. */
+export function connectAs(name: string, connection: Connection): Api {
+  try {
+    return connect(connection);
+  } catch (error) {
+    throw new UsageError(`${name}: ${messageOf(error)}`);
+  }
+}
