@@ -1,22 +1,8 @@
 import { messageOf } from '../../core/model/errors.js';
-import type { Db } from './tables.js';
+import type { Access, Database } from './driver.js';
 
 /** Without a folder, SQLite keeps everything in memory. */
 export type StoreLocation = { type: 'sqlite'; folder?: string } | { type: 'postgresql'; url: string };
-
-/** `write` creates and migrates the store; `read` changes nothing. */
-export type Access = 'read' | 'write';
-
-/** What differs between the two databases. Everything else is the same SQL. */
-export interface Database {
-  readonly db: Db;
-  /** Whether this connection holds the right to sync, taking it if it is free. */
-  holdLock(): Promise<boolean>;
-  releaseLock(): Promise<void>;
-  /** Removes what deleted rows have left in the files. */
-  scrub(): Promise<void>;
-  close(this: void): Promise<void>;
-}
 
 export function describeLocation(location: StoreLocation): string {
   if (location.type === 'sqlite') return `the store in ${location.folder ?? 'memory'}`;

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import type { SourceRecord, StateRecord } from './records.js';
 import type { Db } from './tables.js';
-import { addCurrentVersion, supersede, type NewVersion } from './versions.js';
+import { addCurrentVersion, moveVersions, supersede, type NewVersion } from './versions.js';
 
 /** A follower that is further behind gets a full answer. */
 const REVISIONS_KEPT = 1000;
@@ -12,6 +12,8 @@ export interface StateWrite {
   /** Absent if the content is what it was. */
   version?: NewVersion;
   discovery?: Uint8Array;
+  /** The id that the state had before its source was renamed. Its versions move here. */
+  renamedFrom?: string;
   /** Whether the resource API now says something else of this state. */
   changed: boolean;
 }
@@ -73,7 +75,7 @@ async function advanceRevision(db: Db): Promise<number> {
 async function writeState(db: Db, write: StateWrite, sequence: number, revision: number): Promise<void> {
   const { id, source, path, current } = write.record;
   const before = await db.selectFrom('states').select('version').where('id', '=', id).executeTakeFirst();
-  const previous = before?.version ?? null;
+  const previous = write.renamedFrom ? await moveVersions(db, write.renamedFrom, id) : (before?.version ?? null);
   if (!current && previous !== null) await supersede(db, previous, Date.now());
   const version = write.version ? await addCurrentVersion(db, id, write.version, previous) : previous;
   const columns = {

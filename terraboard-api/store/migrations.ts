@@ -40,7 +40,7 @@ const MIGRATIONS: Migration[] = [
        redaction text not null, data ${bytes} not null)`,
     `create index plans_by_lineage on plans (lineage)`,
   ],
-  () => [upgradeRecords],
+  () => [`alter table head add column mark text not null default ''`, upgradeRecords],
 ];
 
 export const FORMAT = MIGRATIONS.length;

@@ -1,6 +1,6 @@
 import { Kysely, PostgresDialect, sql, type PostgresPool, type PostgresPoolClient } from 'kysely';
 import pg from 'pg';
-import type { Access, Database } from './database.js';
+import type { Access, Database } from './driver.js';
 import { migrate, readFormat } from './migrations.js';
 import type { Db, Tables } from './tables.js';
 
@@ -74,6 +74,14 @@ async function holdLock(db: Db): Promise<boolean> {
   return rows[0]?.held === true;
 }
 
+/** A dump is restored into other files, and a physical backup or a standby starts on another timeline. */
+async function markOf(db: Db): Promise<string> {
+  const { rows } = await sql<{ mark: string }>`
+    select concat_ws(' ', system_identifier, greatest(timeline_id, min_recovery_end_timeline), pg_relation_filepath('head')) as mark
+    from pg_control_system(), pg_control_checkpoint(), pg_control_recovery()`.execute(db);
+  return rows[0]?.mark ?? '';
+}
+
 export async function openPostgresql(url: string, access: Access): Promise<Database> {
   const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool: createPool(url, access) }) });
   try {
@@ -88,6 +96,8 @@ export async function openPostgresql(url: string, access: Access): Promise<Datab
     async releaseLock() {
       await sql`select pg_advisory_unlock_all()`.execute(db);
     },
+    newMark: async (transaction) => ({ value: await markOf(transaction) }),
+    hasMark: async (transaction, value) => value === (await markOf(transaction)),
     async scrub() {
       await sql`vacuum states, versions, packs, plans`.execute(db);
     },

@@ -7,6 +7,8 @@ export interface SourceRecord {
   type: string;
   intervalMs: number;
   ready: boolean;
+  /** The store was restored or copied, and none of the source's states has been read since. */
+  restored: boolean;
   lastSuccess: number | null;
   lastError: string | null;
   /** Stands for the rules that its states were read by. Under other rules they are read again. */

@@ -11,8 +11,9 @@ import { LRUCache } from 'lru-cache';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../core/model/errors.js';
-import type { Access, Database } from './database.js';
+import type { Access, Database } from './driver.js';
 import { migrate, readFormat } from './migrations.js';
+import { marksIn } from './sqlite-marks.js';
 import type { Tables } from './tables.js';
 
 export const SQLITE_FILE = 'store.db';
@@ -84,6 +85,7 @@ export async function openSqlite(folder: string | undefined, access: Access): Pr
       db,
       holdLock: async () => true,
       releaseLock: async () => {},
+      ...marksIn(folder),
       scrub: async () => connection.exec('vacuum; pragma wal_checkpoint(truncate)'),
       close: () => db.destroy().finally(closeAll),
     };

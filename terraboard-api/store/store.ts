@@ -1,9 +1,11 @@
 // The one interface to the store for a process that publishes. Questions about history open their own connection.
 import type { ReadingRules } from '../state/rules.js';
-import { openDatabase, type Database, type StoreLocation } from './database.js';
+import { openDatabase, type StoreLocation } from './database.js';
+import type { Database } from './driver.js';
 import { readChanges, writeCommit, type Changes, type Commit, type Position } from './ledger.js';
 import { knownFormat } from './migrations.js';
 import { addPlan, type NewPlan } from './plans.js';
+import { awaitReading } from './restored.js';
 import { expireVersions, statesWithExpiredVersions } from './retention.js';
 import { asKey, type Db } from './tables.js';
 import { addPastVersion, noteBackendVersion, type PastVersion } from './versions.js';
@@ -18,6 +20,8 @@ async function keepOrBeginTerm(db: Db, term: number | undefined): Promise<number
   const update = db.updateTable('head').set((column) => ({ term: column('term', '+', 1) }));
   return (await update.returning('term').executeTakeFirstOrThrow()).term;
 }
+
+class Overtaken extends Error {}
 
 /** Methods that take a `term` are for the process that syncs. They fail once another has taken over. */
 export class Store {
@@ -38,16 +42,30 @@ export class Store {
     }
   }
 
-  changes(since: Position): Promise<Changes> {
-    const transaction = this.database.db.transaction();
-    return (this.shared ? transaction.setIsolationLevel('repeatable read') : transaction).execute(async (db) => {
-      await knownFormat(db);
-      return readChanges(db, since);
-    });
+  async changes(since: Position): Promise<Changes> {
+    const changes = await this.read((db) => readChanges(db, since));
+    // A reader that can continue from where it was has proof that the store did not go back.
+    if (!changes.full || (await this.read((db) => this.isOriginal(db)))) return changes;
+    await this.marking(undefined, async (db) => (await this.isOriginal(db)) || awaitReading(db));
+    return this.read((db) => readChanges(db, since));
   }
 
-  commit(term: number, commit: Commit): Promise<void> {
-    return this.transactIn(term, (db) => writeCommit(db, commit));
+  /**
+   * Writes a commit that was decided at `sequence`. It gives false, and writes nothing, if another has come since.
+   * Without a term, any replica may.
+   */
+  async commit(term: number | undefined, commit: Commit, sequence: number): Promise<boolean> {
+    try {
+      await this.marking(term, async (db) => {
+        const head = await db.selectFrom('head').select('sequence').executeTakeFirstOrThrow();
+        if (head.sequence !== sequence) throw new Overtaken();
+        await writeCommit(db, commit);
+      });
+      return true;
+    } catch (error) {
+      if (error instanceof Overtaken) return false;
+      throw error;
+    }
   }
 
   /** Brings everything stored under these redaction rules, whose fingerprint is given. */
@@ -135,6 +153,30 @@ export class Store {
     return this.database.close();
   }
 
+  private read<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
+    const transaction = this.database.db.transaction();
+    return (this.shared ? transaction.setIsolationLevel('repeatable read') : transaction).execute(async (db) => {
+      await knownFormat(db);
+      return work(db);
+    });
+  }
+
+  private async isOriginal(db: Db): Promise<boolean> {
+    const { mark } = await db.selectFrom('head').select('mark').executeTakeFirstOrThrow();
+    return mark === '' || this.database.hasMark(db, mark);
+  }
+
+  /** A transaction that ends by marking this store as the original. */
+  private async marking(term: number | undefined, work: (db: Db) => Promise<unknown>): Promise<void> {
+    const { stored } = await this.transactIn(term, async (db) => {
+      await work(db);
+      const mark = await this.database.newMark(db);
+      await db.updateTable('head').set({ mark: mark.value }).execute();
+      return mark;
+    });
+    stored?.();
+  }
+
   private transact<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
     return this.database.db.transaction().execute(async (db) => {
       await knownFormat(db);
@@ -143,11 +185,11 @@ export class Store {
   }
 
   /** The row lock makes a takeover wait for a write under way, so that no write lands after one. */
-  private transactIn<Result>(term: number, work: (db: Db) => Promise<Result>): Promise<Result> {
+  private transactIn<Result>(term: number | undefined, work: (db: Db) => Promise<Result>): Promise<Result> {
     return this.transact(async (db) => {
       const query = db.selectFrom('head').select('term');
       const head = await (this.shared ? query.forUpdate() : query).executeTakeFirstOrThrow();
-      if (head.term !== term) throw new Error('another replica has taken over the sync');
+      if (term !== undefined && head.term !== term) throw new Error('another replica has taken over the sync');
       return work(db);
     });
   }

@@ -12,6 +12,8 @@ export interface Tables {
     /** The fingerprint of the redaction rules that everything stored has been through. */
     redaction: string;
     adopt_machines: number;
+    /** Tells this store from a copy of it: see driver.ts. Empty until the first commit. */
+    mark: string;
   };
   /** The latest revisions. The nonce tells a number from its reuse after a backup was restored. */
   revisions: { number: number; nonce: string };

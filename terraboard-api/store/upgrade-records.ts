@@ -7,7 +7,7 @@ function upgradeState(record: StateRecord): StateRecord {
 }
 
 function upgradeSource(record: SourceRecord): SourceRecord {
-  return record;
+  return { ...record, restored: false };
 }
 
 export async function upgradeRecords(db: Db): Promise<void> {

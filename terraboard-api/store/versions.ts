@@ -122,3 +122,14 @@ export async function addPastVersion(db: Db, state: string, version: PastVersion
   const times = { modified_at: modified, published_at: null, superseded_at: version.supersededAt ?? modified };
   return (await findVersion(db, state, version.digest)) ?? insertVersion(db, state, version, times);
 }
+
+/** Gives one state's history to another, and returns the version that was current. */
+export async function moveVersions(db: Db, from: string, to: string): Promise<number | null> {
+  const { version } = await db.selectFrom('states').select('version').where('id', '=', from).executeTakeFirstOrThrow();
+  await db.updateTable('states').set({ version: null }).where('id', '=', from).execute();
+  await db.deleteFrom('backend_versions').where('state', '=', to).execute();
+  for (const table of ['versions', 'packs', 'backend_versions'] as const) {
+    await db.updateTable(table).set({ state: to }).where('state', '=', from).execute();
+  }
+  return version;
+}

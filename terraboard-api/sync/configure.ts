@@ -12,7 +12,7 @@ function sourceRecord(
   rules: string,
 ): SourceRecord {
   const known = published.sources.get(source.name)?.record;
-  const progress = known ?? { ready: false, lastSuccess: null, lastError: null, answered: 0 };
+  const progress = known ?? { ready: false, restored: false, lastSuccess: null, lastError: null, answered: 0 };
   return {
     ...progress,
     name: source.name,
@@ -43,7 +43,7 @@ export async function configureStore(term: Term): Promise<void> {
   const commit = toCommit(published, outcomes, sources);
   const removedSources = [...published.sources.keys()].filter((name) => !sources.some((each) => each.name === name));
   const advance = commit.advance || removedSources.length > 0 || adoptMachines !== published.adoptMachines;
-  await published.commit(term.term, { ...commit, removedSources, adoptMachines, advance });
+  await published.commit(term.term, () => ({ ...commit, removedSources, adoptMachines, advance }));
   for (const name of removedSources)
     term.log.info(`the source ${name} is no longer configured, so its declarations go`);
 }

@@ -163,7 +163,7 @@ class Cycle {
     const commit = toCommit(published, outcomes);
     if (commit.states.length === 0) return;
     const lines = commit.states.flatMap((write) => describeWrite(write, published.states.get(write.record.id)?.record));
-    await published.commit(term, commit);
+    await published.commit(term, () => commit);
     for (const [level, line] of lines) log[level](line);
   }
 }

@@ -25,8 +25,8 @@ export async function syncSource(term: Term, source: ConfiguredSource): Promise<
   const result = await runCycle(term, source);
   const { record, requested: answered } = known;
   const lastError = result.failure?.message ?? null;
-  const outcome = lastError === null ? { ready: true, lastSuccess: Date.now() } : {};
-  await published.commit(term.term, toCommit(published, [], [{ ...record, ...outcome, lastError, answered }]));
+  const outcome = lastError === null ? { ready: true, restored: false, lastSuccess: Date.now() } : {};
+  await published.commit(term.term, () => toCommit(published, [], [{ ...record, ...outcome, lastError, answered }]));
 
   if (lastError !== null && lastError !== record.lastError) log.error(`cannot list the source ${name}: ${lastError}`);
   if (lastError === null && (record.lastError !== null || !record.ready)) log.info(`read the source ${name}`);

@@ -28,6 +28,7 @@ export class Published {
   /** The revisions that an answer can continue from, oldest first. */
   private readonly revisions = new Map<string, number>();
   private readonly inTurn = pLimit(1);
+  private readonly oneWriter = pLimit(1);
   private readonly waiting = new Set<() => void>();
 
   constructor(private readonly store: Remote<Store>) {}
@@ -46,10 +47,19 @@ export class Published {
     return this.inTurn(async () => this.apply(await this.watching('read', this.store.changes(this.position))));
   }
 
-  /** Nothing is published before it is stored, so a restart never takes back an answer. */
-  async commit(term: number, commit: Commit): Promise<void> {
-    await this.watching('write', this.store.commit(term, commit));
-    await this.refresh();
+  /**
+   * Stores what `decide` makes of the published records, and asks it again if another process wrote first. Nothing is
+   * published before it is stored, so a restart never takes back an answer.
+   */
+  commit(term: number | undefined, decide: () => Commit): Promise<void> {
+    return this.oneWriter(async () => {
+      for (let stored = false; !stored;) {
+        const commit = decide();
+        if (!commit.advance && commit.states.length + commit.sources.length === 0) return;
+        stored = await this.watching('write', this.store.commit(term, commit, this.position.sequence));
+        await this.refresh();
+      }
+    });
   }
 
   /** Notes the outcome of a call to the store, for the status and the metrics. */

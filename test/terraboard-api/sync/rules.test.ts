@@ -48,9 +48,9 @@ describe('a removal', () => {
     const { backend, cycle, published } = await started();
     const seen: unknown[] = [];
     const commit = published.commit.bind(published);
-    published.commit = (term, written) => (
-      seen.push(...written.states.map(({ record }) => record.held)),
-      commit(term, written)
+    published.commit = (term, decide) => (
+      seen.push(...decide().states.map(({ record }) => record.held)),
+      commit(term, decide)
     );
     backend.write(PATH, fleet('a', 'b', 'c'));
     backend.duringRead = (read) => {
