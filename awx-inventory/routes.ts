@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import type { Catalog } from '../fleet/catalog.js';
 import { confine } from '../fleet/confine.js';
-import type { Parameters } from '../fleet/query.js';
-import { FILTER_PARAMETERS, parameter } from '../fleet/query-schema.js';
+import { withFilters } from '../fleet/query.js';
 import { inTurns } from '../fleet/steps.js';
 import type { App } from '../core/server/app.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
-import { OPTIONS, readOptions } from './options.js';
+import { INVENTORY_PARAMETERS, optionsOf } from './query.js';
 import { renderingInventory } from './render.js';
 
 export interface InventoryDeps {
@@ -18,11 +17,6 @@ export interface InventoryDeps {
 
 const names = z.array(z.string());
 
-const querystring = z.object({
-  ...Object.fromEntries(Object.entries(OPTIONS).map(([name, text]) => [name, parameter(text)])),
-  ...FILTER_PARAMETERS,
-});
-
 const document = z
   .object({ _meta: z.object({ hostvars: z.record(z.string(), z.record(z.string(), z.unknown())) }) })
   .catchall(z.object({ hosts: names, children: names.optional() }))
@@ -32,19 +26,15 @@ const schema = {
   tags: ['Ansible'],
   summary: 'The Ansible inventory',
   description: 'AWX deletes what a sync omits, so no hosts is a 409 and an incomplete fleet a 503, unless allowed.',
-  querystring,
+  querystring: withFilters(INVENTORY_PARAMETERS),
   response: { 200: document },
 };
 
 export function inventoryRoutes(app: App, { catalog, prepared = new PreparedAnswers() }: InventoryDeps): void {
-  // The schema only documents. `readOptions` checks, so that the route and the script refuse alike.
-  const route = { config: { scope: 'discovery' }, schema, validatorCompiler: () => () => true } as const;
-  app.get('/inventory', route, (request, reply) => {
-    const options = readOptions(request.query as Parameters);
-    const { only } = request.caller;
+  app.get('/inventory', { config: { scope: 'discovery' }, schema }, ({ query, caller: { only } }, reply) => {
     const whole = catalog();
     return prepared.send(reply, { revision: whole.revision, only }, () =>
-      inTurns(renderingInventory(confine(whole, only), options)),
+      inTurns(renderingInventory(confine(whole, only), optionsOf(query))),
     );
   });
 }

@@ -4,7 +4,7 @@ import type { Connection } from '../core/client/connect.js';
 import { FILTER_NAMES } from '../fleet/filter.js';
 import { parseDuration } from '../core/model/duration.js';
 import { isObject } from '../core/model/values.js';
-import { OPTIONS, readOptions, type InventoryOptions } from './options.js';
+import { DEFAULT_OPTIONS, OPTIONS, type InventoryOptions } from './options.js';
 import { parseStructure } from './source-vars.js';
 
 const FILTERS = [...FILTER_NAMES, 'labels'];
@@ -77,7 +77,14 @@ function retriesOf(text = '3'): number {
   return Number(text);
 }
 
-export function readScriptSettings(flags: Flags, environment: NodeJS.ProcessEnv): ScriptSettings {
+/** Loading zod is a good part of a short run, so a run with no option goes without it. */
+async function optionsOf(pairs: Pair[]): Promise<InventoryOptions> {
+  if (pairs.length === 0) return DEFAULT_OPTIONS;
+  const { readOptions } = await import('./query.js');
+  return readOptions(new URLSearchParams(pairs));
+}
+
+export async function readScriptSettings(flags: Flags, environment: NodeJS.ProcessEnv): Promise<ScriptSettings> {
   Object.keys(environment).forEach(refuseMisspelling);
 
   /** An empty variable counts as unset, except that an empty filter is kept, to be refused. */
@@ -98,6 +105,6 @@ export function readScriptSettings(flags: Flags, environment: NodeJS.ProcessEnv)
       timeoutMs: timeoutOf(given('timeout').at(-1)),
     },
     retries: retriesOf(given('retries').at(-1)),
-    options: readOptions(new URLSearchParams(pairs)),
+    options: await optionsOf(pairs),
   };
 }

@@ -1,87 +1,104 @@
-// Query parameters, read alike by every route that shows the fleet.
-import { ApiError } from '../core/model/errors.js';
-import { FILTER_NAMES, labelKeyOf, makeFilter, type Address, type Filter } from './filter.js';
+// What the queries of the fleet's views are made of. One schema checks, types and documents a route's query, and also
+// reads that query where it comes from a flag or a variable.
+import { z } from 'zod';
 import { HOST_STATUSES } from '../core/model/declaration.js';
+import { ApiError } from '../core/model/errors.js';
 import { remembered } from './collections.js';
+import { FILTER_NAMES, labelKeyOf, makeFilter, type Address, type Filter } from './filter.js';
 
 /** As `URLSearchParams` has them, or as a server has parsed them. */
 export type Parameters = URLSearchParams | Readonly<Record<string, string | readonly string[] | undefined>>;
 
-export function badParameter(name: string, complaint: string): ApiError {
-  return new ApiError(400, `Bad parameter "${name}"`, `${name} ${complaint}`);
+/** A view's own parameters as they were read, and its filters as one. */
+export type Filtered<Own extends z.ZodRawShape> = z.output<z.ZodObject<Own>> & { filter: Filter };
+
+function valuesOf(given: unknown): string[] {
+  return ([given].flat() as string[]).map((value) => value.trim().normalize('NFC'));
 }
 
-function pairsOf(parameters: Parameters): (readonly [string, string])[] {
-  if (parameters instanceof URLSearchParams) return [...parameters];
-  return Object.entries(parameters).flatMap(([name, values]) =>
-    [values ?? []].flat().map((value) => [name, value] as const),
-  );
+/** A parameter that may be repeated. */
+export function many<Value>(item: z.ZodType<Value>): z.ZodOptional<z.ZodType<Value[]>> {
+  return z.preprocess(valuesOf, z.array(item)).optional();
 }
 
-/** The filters of a request, and the parameters that its route adds. Whatever is wrong is a 400 that names it. */
-export class Query {
-  readonly filter: Filter;
-  /** The same for queries that differ only in the order of their names, or of a filter's values. */
-  readonly key: string;
-  private readonly own = new Map<string, string[]>();
-
-  /** `ownNames` are the route's parameters beside the filters, `address` included. */
-  constructor(parameters: Parameters, ownNames: readonly string[] = []) {
-    const filters = new Map<string, string[]>();
-    for (const [written, text] of pairsOf(parameters)) {
-      const name = written.normalize('NFC');
-      const isOwn = ownNames.includes(name);
-      if (!isOwn && !FILTER_NAMES.includes(name) && !labelKeyOf(name)) {
-        const known = [...ownNames, ...FILTER_NAMES, 'labels.<key>'].join(', ');
-        throw new ApiError(400, `Unknown parameter "${name}"`, `${name} is not a parameter here; these are: ${known}`);
-      }
-      remembered(isOwn ? this.own : filters, name, () => []).push(text.trim().normalize('NFC'));
-    }
-    for (const [name, values] of filters) checkFilter(name, values);
-    this.filter = makeFilter(filters);
-    this.key = JSON.stringify([this.filter.key, ownNames.map((name) => this.all(name))]);
-  }
-
-  /** Every value of a parameter that may be repeated. */
-  all(name: string): readonly string[] {
-    return this.own.get(name) ?? [];
-  }
-
-  one(name: string): string | undefined {
-    const values = this.all(name);
-    if (new Set(values).size > 1) throw badParameter(name, 'may be given only once');
+/** A parameter with one value, however often that is given. */
+export function one<Value>(item: z.ZodType<Value>): z.ZodOptional<z.ZodType<Value>> {
+  const single = z.preprocess((given, context) => {
+    const values = valuesOf(given);
+    if (new Set(values).size > 1) context.addIssue({ code: 'custom', message: 'may be given only once' });
     return values[0];
-  }
-
-  choice<Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
-    const value = this.one(name);
-    if (value === undefined || choices.includes(value as Choice)) return value as Choice | undefined;
-    throw badParameter(name, `must be one of ${choices.join(', ')}, not ${JSON.stringify(value)}`);
-  }
-
-  /** False if it is not given. */
-  flag(name: string): boolean {
-    return this.choice(name, ['true', 'false']) === 'true';
-  }
-
-  integer(name: string, least: number, most: number): number | undefined {
-    const value = this.one(name);
-    if (value === undefined) return undefined;
-    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
-    throw badParameter(name, `must be a whole number from ${least} to ${most}, not ${JSON.stringify(value)}`);
-  }
-
-  address(fallback: Address): Address {
-    const value = this.one('address') ?? fallback;
-    if (value === 'hostname' || value === 'ip' || labelKeyOf(value)) return value as Address;
-    throw badParameter('address', `must be hostname, ip or labels.<key>, not ${JSON.stringify(value)}`);
-  }
+  }, item);
+  return single.optional();
 }
 
-function checkFilter(name: string, values: readonly string[]): void {
-  // An empty value is most often an unset variable, and would quietly select nothing. A label can be empty.
-  if (values.includes('') && !labelKeyOf(name)) throw badParameter(name, 'needs a value');
-  const statuses: readonly string[] = HOST_STATUSES;
-  const wrong = name === 'status' && values.find((value) => !statuses.includes(value));
-  if (wrong) throw badParameter(name, `must be one of ${statuses.join(', ')}, not ${JSON.stringify(wrong)}`);
+export function mustBe(what: string): { error: (issue: { input?: unknown }) => string } {
+  return { error: ({ input }) => `must be ${what}, not ${JSON.stringify(input)}` };
+}
+
+export function choice<const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice> {
+  return z.enum(choices, mustBe(`one of ${choices.join(', ')}`));
+}
+
+export function integer(minimum: number, maximum: number): z.ZodType<number> {
+  const fits = (text: string): boolean => /^\d+$/.test(text) && Number(text) >= minimum && Number(text) <= maximum;
+  const digits = z.string().refine(fits, mustBe(`a whole number from ${minimum} to ${maximum}`));
+  return digits.transform(Number).meta({ type: 'integer', minimum, maximum });
+}
+
+export const flag = one(choice(['true', 'false']).transform((text) => text === 'true')).default(false);
+
+export const address = z
+  .string()
+  .refine((text) => text === 'hostname' || text === 'ip' || labelKeyOf(text), mustBe('hostname, ip or labels.<key>'))
+  .transform((text) => text as Address);
+
+/** An empty value is most often an unset variable, and would quietly select nothing. */
+export const filled = z.string().min(1, 'needs a value');
+
+const ANY_OF = 'A filter: exact, repeat for "any of".';
+const exact = many(filled).describe(ANY_OF);
+/** A label can be empty. */
+const label = many(z.string()).describe('A filter on a label: put its key in place of KEY.');
+
+const FILTERS = {
+  ...Object.fromEntries(FILTER_NAMES.map((name) => [name, exact])),
+  status: many(choice(HOST_STATUSES)).describe(ANY_OF),
+  'labels.KEY': label,
+};
+
+/** The schema of a query that takes the filters beside its `own` parameters, and refuses any other. */
+export function withFilters<Own extends z.ZodRawShape>(own: Own): z.ZodType<Filtered<Own>> {
+  const known = [...Object.keys(own), ...FILTER_NAMES];
+  const unknown = `is not a parameter here; these are: ${known.join(', ')}, labels.<key>`;
+
+  // Names are checked first, since an object's schema passes over `__proto__`.
+  function byName(given: Parameters, context: z.RefinementCtx): object {
+    const values = new Map<string, string[]>();
+    for (const [written, value] of given instanceof URLSearchParams ? given : Object.entries(given)) {
+      const name = written.normalize('NFC');
+      if (value === undefined) continue;
+      if (known.includes(name) || labelKeyOf(name)) remembered(values, name, () => []).push(...[value].flat());
+      else context.addIssue({ code: 'custom', path: [name], message: unknown });
+    }
+    return Object.fromEntries(values);
+  }
+
+  return z.preprocess(byName, z.object({ ...own, ...FILTERS }).catchall(label)).transform((read) => {
+    const entries = Object.entries(read);
+    const filters = entries.filter(([name]) => !(name in own)) as [string, string[]][];
+    const rest = Object.fromEntries(entries.filter(([name]) => name in own));
+    return { ...rest, filter: makeFilter(new Map(filters)) } as Filtered<Own>;
+  });
+}
+
+/** For a query that is not a request's. Whatever is wrong is a 400 that names it. */
+export function readQuery<Value>(schema: z.ZodType<Value>, parameters: Parameters): Value {
+  const result = schema.safeParse(parameters);
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(({ path, message }) => `${String(path[0])} ${message}`);
+  throw new ApiError(400, 'Bad request', problems.join('; '));
+}
+
+export function readFilter(parameters: Parameters): Filter {
+  return readQuery(withFilters({}), parameters).filter;
 }

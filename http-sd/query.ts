@@ -1,7 +1,10 @@
 // What a request asks of a view.
 import { hash } from 'node:crypto';
+import { z } from 'zod';
+import { remembered } from '../fleet/collections.js';
 import type { Address, Filter } from '../fleet/filter.js';
-import { badParameter, Query, type Parameters } from '../fleet/query.js';
+import { address, filled, flag, integer, many, mustBe, one, readQuery, withFilters } from '../fleet/query.js';
+import type { Filtered, Parameters } from '../fleet/query.js';
 import { metricLabel } from '../core/model/formats.js';
 
 export const VIEW_PATHS = {
@@ -29,49 +32,64 @@ export interface SdQuery {
   readonly inShard: (target: string) => boolean;
 }
 
-const SHARED_NAMES = ['address', 'per_host', 'metric', 'shard'];
+function isShard(text: string): boolean {
+  const [, index, count] = /^(\d{1,9})\/(\d{1,9})$/.exec(text) ?? [];
+  return Number(index) < Number(count);
+}
+
+const SHARED = {
+  address: one(address)
+    .default('hostname')
+    .describe('What a host is reached by: `hostname` (the default), `ip` or `labels.<key>`.'),
+  per_host: flag.describe('`true` gives a group for each host, labelled with its hostname and IP address.'),
+  metric: many(filled).describe('Only applications with this key in `metrics`; of their endpoints, only that one.'),
+  shard: one(z.string().refine(isShard, mustBe('I/N with I from 0 to N-1, such as 0/3'))).describe(
+    "`I/N`, with I from 0: the hosts that Prometheus's `hashmod` keeps.",
+  ),
+};
+
+/** A view's parameters beside the filters. */
+export function sdParameters(view: ViewName): typeof SHARED {
+  const port = one(integer(1, 65535)).describe('Put after each host, such as 9100.');
+  return { ...SHARED, ...(view === 'hosts' && { port }) };
+}
 
 /** As Prometheus's `hashmod` action: the last eight bytes of the MD5, big-endian. */
 function hashmod(text: string, modulus: bigint): bigint {
   return hash('md5', text, 'buffer').readBigUInt64BE(8) % modulus;
 }
 
-function readShard(text: string | undefined): SdQuery['inShard'] {
-  if (text === undefined) return () => true;
-  const [, index = '0', count = '0'] = /^(\d{1,9})\/(\d{1,9})$/.exec(text) ?? [];
-  const [wanted, modulus] = [BigInt(index), BigInt(count)];
-  if (wanted >= modulus) {
-    throw badParameter('shard', `must be I/N with I from 0 to N-1, such as 0/3, not ${JSON.stringify(text)}`);
-  }
-  return (target) => hashmod(target, modulus) === wanted;
+function inShardOf(shard: string | undefined): SdQuery['inShard'] {
+  if (shard === undefined) return () => true;
+  const [index, count] = shard.split('/').map(BigInt) as [bigint, bigint];
+  return (target) => hashmod(target, count) === index;
 }
 
 /** A key matches as it was declared, or as the label that it became. */
-function readMetric(query: Query): Pick<SdQuery, 'filter' | 'wantsMetric'> {
-  const keys = query.all('metric');
-  if (keys.length === 0) return { filter: query.filter, wantsMetric: () => true };
-  if (keys.includes('')) throw badParameter('metric', 'needs a value');
+function withMetrics(given: Filter, keys: string[] | undefined): Pick<SdQuery, 'filter' | 'wantsMetric'> {
+  if (!keys) return { filter: given, wantsMetric: () => true };
   const labels = new Set(keys.map(metricLabel));
   const wantsMetric = (key: string): boolean => labels.has(metricLabel(key));
   const filter: Filter = {
-    key: JSON.stringify([query.filter.key, ...labels]),
-    matches: (subject) => query.filter.matches(subject) && Object.keys(subject.fields.metrics ?? {}).some(wantsMetric),
+    key: JSON.stringify([given.key, ...labels]),
+    matches: (subject) => given.matches(subject) && Object.keys(subject.fields.metrics ?? {}).some(wantsMetric),
   };
   return { filter, wantsMetric };
 }
 
+export function sdQueryOf(view: ViewName, query: Filtered<typeof SHARED> & { port?: number }): SdQuery {
+  const { filter, wantsMetric } = withMetrics(query.filter, query.metric);
+  const { per_host: perHost, port, shard } = query;
+  const key = JSON.stringify([view, filter.key, query.address, perHost, port, shard]);
+  return { view, key, filter, wantsMetric, address: query.address, perHost, port, inShard: inShardOf(shard) };
+}
+
+const schemas = new Map<ViewName, z.ZodType<Filtered<typeof SHARED>>>();
+
 /** Throws a 400 that names whatever is unknown or malformed. */
 export function readSdQuery(view: ViewName, parameters: Parameters = {}): SdQuery {
-  const query = new Query(parameters, view === 'hosts' ? [...SHARED_NAMES, 'port'] : SHARED_NAMES);
-  return {
-    view,
-    key: `${view} ${query.key}`,
-    ...readMetric(query),
-    address: query.address('hostname'),
-    perHost: query.flag('per_host'),
-    port: query.integer('port', 1, 65535),
-    inShard: readShard(query.one('shard')),
-  };
+  const schema = remembered(schemas, view, () => withFilters(sdParameters(view)));
+  return sdQueryOf(view, readQuery(schema, parameters));
 }
 
 /** Reads a path with its query, such as `/http-sd/hosts?port=9100`. */

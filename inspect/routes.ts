@@ -3,8 +3,7 @@ import { anyOf, DEFAULT_LIMIT, MAX_LIMIT } from '../core/server/parameters.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { confine } from '../fleet/confine.js';
 import { someOf } from '../fleet/phrases.js';
-import { FILTER_PARAMETERS, parameter } from '../fleet/query-schema.js';
-import { Query, type Parameters } from '../fleet/query.js';
+import { integer, one, withFilters } from '../fleet/query.js';
 import { confineSyncFindings } from '../fleet/visibility.js';
 import type { Only } from '../core/model/access.js';
 import { ApiError } from '../core/model/errors.js';
@@ -14,7 +13,7 @@ import type { FindingList, HostDetail } from '../core/model/fleet-answers.js';
 import type { App } from '../core/server/app.js';
 import { explainAbsence } from './absence.js';
 import { allFindings } from './findings.js';
-import { listApplications, listHosts, type ListQuery } from './lists.js';
+import { listApplications, listHosts } from './lists.js';
 import { hostsCalled, traceHost } from './trace.js';
 
 export interface ConsoleDeps {
@@ -54,24 +53,12 @@ function selectFindings(
   return { findings: findings.slice(offset).slice(0, limit), total: findings.length };
 }
 
-function listSchema(searched: string): z.ZodType {
-  return z.object({
-    q: parameter(`Only those with this text in their ${searched}, in any case.`),
-    limit: parameter(`How many to give: ${DEFAULT_LIMIT} by default, at most ${MAX_LIMIT}.`),
-    offset: parameter('How many to skip.'),
-    ...FILTER_PARAMETERS,
-  });
-}
-
-function readListQuery(parameters: unknown): ListQuery {
-  const query = new Query(parameters as Parameters, ['q', 'limit', 'offset']);
-  return {
-    filter: query.filter,
-    search: query.one('q') ?? '',
-    limit: query.integer('limit', 0, MAX_LIMIT) ?? DEFAULT_LIMIT,
-    offset: query.integer('offset', 0, Number.MAX_SAFE_INTEGER) ?? 0,
-  };
-}
+const PAGE = {
+  limit: one(integer(0, MAX_LIMIT))
+    .default(DEFAULT_LIMIT)
+    .describe(`How many to give: ${DEFAULT_LIMIT} by default, at most ${MAX_LIMIT}.`),
+  offset: one(integer(0, Number.MAX_SAFE_INTEGER)).default(0).describe('How many to skip.'),
+};
 
 function oneHost(catalog: Catalog, name: string): HostDetail {
   const hosts = hostsCalled(catalog, name);
@@ -125,12 +112,11 @@ export function consoleRoutes(app: App, { catalog, earlyFindings }: ConsoleDeps)
     },
   ];
   for (const { path, summary, searched, answer, list } of lists) {
-    const schema = { tags, summary, querystring: listSchema(searched), response: { 200: answer } };
-    // The schema only documents: `Query` checks, as on every route with filters.
-    app.get(path, { config, schema, validatorCompiler: () => () => true }, ({ query, caller }) => {
-      const page = readListQuery(query);
-      return list(confine(catalog(), caller.only), page);
-    });
+    const q = one(z.string()).default('').describe(`Only those with this text in their ${searched}, in any case.`);
+    const schema = { tags, summary, querystring: withFilters({ q, ...PAGE }), response: { 200: answer } };
+    app.get(path, { config, schema }, ({ query, caller }) =>
+      list(confine(catalog(), caller.only), { ...query, search: query.q }),
+    );
   }
 
   const hostSchema = {

@@ -4,7 +4,7 @@ import type { Catalog } from '../fleet/catalog.js';
 import type { Filter } from '../fleet/filter.js';
 import { followCatalog } from '../fleet/follow.js';
 import { someOf } from '../fleet/phrases.js';
-import { Query } from '../fleet/query.js';
+import { readFilter } from '../fleet/query.js';
 import type { Api } from '../core/client/request.js';
 import { retryForever } from '../core/net/retry.js';
 import { parseDuration } from '../core/model/duration.js';
@@ -45,9 +45,9 @@ function readTimeout(text: string): number {
   throw new UsageError(`--timeout must be a duration above zero and at most 24d, such as 30s or 2m, not "${text}"`);
 }
 
-function readFilter(texts: readonly string[]): Filter {
+function filterOf(texts: readonly string[]): Filter {
   try {
-    return new Query(new URLSearchParams(texts.map(splitPair).map(([name, value = '']) => [name, value]))).filter;
+    return readFilter(new URLSearchParams(texts.map(splitPair).map(([name, value = '']) => [name, value])));
   } catch (error) {
     throw new UsageError(`--filter takes NAME=VALUE: ${error instanceof ApiError ? error.details : messageOf(error)}`);
   }
@@ -108,7 +108,7 @@ function notesOn({ catalog, failure }: Seen): string[] {
 export async function wait(flags: WaitFlags, open: OpenFleet): Promise<Answer<WaitResult>> {
   const wanted = flags.host.map(readWanted);
   const timeoutMs = readTimeout(flags.timeout);
-  const filter = readFilter(flags.filter ?? []);
+  const filter = filterOf(flags.filter ?? []);
   const { feed, api } = await open();
   const seen = await watch(feed, (catalog) => wanted.every((each) => isPublished(catalog, each, filter)), timeoutMs);
 

@@ -49,7 +49,7 @@ export function defineInventory(command: Command): Command {
         command.getOptionValue(option.attributeName()) as string[] | undefined,
       ]),
     );
-    const answer = await scriptAnswer(readScriptSettings(flags, process.env), host);
+    const answer = await scriptAnswer(await readScriptSettings(flags, process.env), host);
     // A reader that leaves early, or a full disk, is then an error like any other.
     await pipeline(Readable.from([answer]), process.stdout);
   });

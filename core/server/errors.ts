@@ -9,7 +9,8 @@ const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'];
 const MAX_PROBLEMS_SHOWN = 5;
 
 function describeIssue(issue: core.$ZodIssue, noun: string): string {
-  const named = (path: PropertyKey[]): string => `${noun} "${path.map(String).join('.')}"`;
+  // The place of a value among those of a repeated parameter is no part of its name.
+  const named = (path: PropertyKey[]): string => `${noun} "${noun === 'field' ? path.join('.') : String(path[0])}"`;
   if (issue.code === 'unrecognized_keys') {
     return issue.keys.map((key) => `unknown ${named([...issue.path, key])}`).join('; ');
   }
@@ -19,12 +20,16 @@ function describeIssue(issue: core.$ZodIssue, noun: string): string {
 
 export const compileValidator: FastifySchemaCompiler<ZodType> = ({ schema, httpPart }) => {
   const noun = httpPart === 'body' ? 'field' : 'parameter';
-  return (data) => {
+  function check(data: unknown): { value: unknown } | { error: ApiError } {
     const result = schema.safeParse(data, { reportInput: true });
     if (result.success) return { value: result.data };
     const problems = result.error.issues.slice(0, MAX_PROBLEMS_SHOWN).map((issue) => describeIssue(issue, noun));
     return { error: new ApiError(400, 'Bad request', problems.join('; ')) };
-  };
+  }
+  if (httpPart !== 'querystring') return check;
+  // Most polls have no parameters, and that query needs checking only once.
+  let plain: ReturnType<typeof check> | undefined;
+  return (query: object) => (Object.keys(query).length === 0 ? (plain ??= check(query)) : check(query));
 };
 
 function refusalFor(error: unknown, request: FastifyRequest): ApiError {

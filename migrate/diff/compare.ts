@@ -1,5 +1,6 @@
 // The files against what a catalog gives the consumers, asked as they will ask.
-import { readOptions, type InventoryOptions } from '../../awx-inventory/options.js';
+import type { InventoryOptions } from '../../awx-inventory/options.js';
+import { readOptions } from '../../awx-inventory/query.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { ApiError, messageOf, UsageError } from '../../core/model/errors.js';
 import { readSdPath, VIEW_PATHS, type SdQuery } from '../../http-sd/query.js';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { inventoryFindings } from '../../awx-inventory/findings.js';
 import { Inventory } from '../../awx-inventory/inventory.js';
-import { readOptions } from '../../awx-inventory/options.js';
+import { readOptions } from '../../awx-inventory/query.js';
 import { renderHost, renderInventory } from '../../awx-inventory/render.js';
 import { catalogOf, discoveryState, type Fleet } from '../support/catalog.js';
 import { application, host } from '../support/states.js';

@@ -83,7 +83,7 @@ function behavesAsScript(command: () => [string, string]) {
     [{ KABANG_ENVIRONMNET: 'prod' }, 'Did you mean KABANG_ENVIRONMENT'],
     [{ KABANG_ENV: 'prod' }, 'Did you mean KABANG_ENVIRONMENT'],
     [{ KABANG_LABELS_TIER: 'web' }, 'KABANG_LABELS=key=value'],
-    [{ KABANG_ENVIRONMENT: '' }, 'environment needs a value'],
+    [{ KABANG_ENVIRONMENT: '' }, /environment(?:":)? needs a value/],
     [{ KABANG_LABELS: '{}' }, 'labels must look like'],
     [{ KABANG_PROJECT: "['a'" }, 'project is not a list'],
     [{ KABANG_TIMEOUT: 'soon' }, 'timeout must be a duration'],

@@ -4,7 +4,7 @@ import { confineDiscovery } from '../../fleet/confine-discovery.js';
 import { confine } from '../../fleet/confine.js';
 import { findingsOf } from '../../fleet/findings.js';
 import { findHost, selectHosts } from '../../fleet/hosts.js';
-import { Query } from '../../fleet/query.js';
+import { readFilter } from '../../fleet/query.js';
 import { buildCatalog, Snapshot } from '../../fleet/snapshot.js';
 import { finding } from '../../core/model/findings.js';
 import { catalogOf, discoveryOf, discoveryState, machine } from '../support/catalog.js';
@@ -67,7 +67,7 @@ it('is memoised, and keeps untouched applications across revisions', () => {
 });
 
 it('gives the hosts that the same filter gives', () => {
-  const { filter } = new Query({ project: 'shop', environment: 'prod' });
+  const filter = readFilter({ project: 'shop', environment: 'prod' });
   fc.assert(
     fc.property(anyHistory(), (history) => {
       const catalog = buildCatalog(history.at(-1)!.whole);

@@ -2,12 +2,12 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Catalog } from '../../fleet/catalog.js';
 import { findHost, selectHosts, selectMembers } from '../../fleet/hosts.js';
-import { Query } from '../../fleet/query.js';
+import { readFilter } from '../../fleet/query.js';
 import { catalogOf, discoveryState, held } from '../support/catalog.js';
 import { application, host, NAMES } from '../support/states.js';
 
 const member = (catalog: Catalog, name = 'web01') => findHost(catalog, name)!.members[0];
-const filter = (query: string) => new Query(new URLSearchParams(query)).filter;
+const filter = (query: string) => readFilter(new URLSearchParams(query));
 const ips = (catalog: Catalog) => findHost(catalog, 'web01')!.members.map(({ ip }) => ip);
 const app = (description: string, fields = {}, more = {}) => application({ description, ...fields }, more);
 

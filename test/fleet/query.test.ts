@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { addressOf, FILTER_NAMES } from '../../fleet/filter.js';
 import { findHost, selectHosts } from '../../fleet/hosts.js';
-import { Query } from '../../fleet/query.js';
+import { address, flag, integer, one, readFilter, readQuery, withFilters } from '../../fleet/query.js';
 import { ApiError } from '../../core/model/errors.js';
 import { catalogOf, discoveryState } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
@@ -17,15 +17,8 @@ const catalog = catalogOf([
   }),
 ]);
 
-function read(text: string) {
-  const query = new Query(new URLSearchParams(text), ['address', 'per_host', 'limit']);
-  return {
-    filter: query.filter,
-    address: query.address('hostname'),
-    perHost: query.flag('per_host'),
-    limit: query.integer('limit', 1, 9),
-  };
-}
+const schema = withFilters({ address: one(address).default('hostname'), per_host: flag, limit: one(integer(1, 9)) });
+const read = (text: string) => readQuery(schema, new URLSearchParams(text));
 
 it.each([
   ['', 'db01 web01'],
@@ -37,6 +30,8 @@ it.each([
   ['application=pg', 'db01'],
   ['environment=prod', 'web01'],
   ['zone=cafe\u0301', 'web01'],
+  ['zone=+café+', 'web01'],
+  ['address=ip&address=+ip', 'db01 web01'],
   ['account=app', 'web01'],
   ['deployment=docker', 'web01'],
   ['status=active', 'db01'],
@@ -50,24 +45,24 @@ it.each([
 });
 
 it.each([
-  ['enviroment=prod', 'enviroment'],
-  ['__proto__=1', '__proto__'],
-  ['labels.=x', 'labels.'],
-  ['environment=', 'environment'],
-  ['status=up', 'status'],
-  ['address=dns', 'address'],
-  ['address=ip&address=hostname', 'address'],
-  ['per_host=yes', 'per_host'],
-  ['limit=1e0', 'limit'],
-  ['limit=10', 'limit'],
-])('refuses ?%s by name', (text, name) => {
-  expect(() => read(text)).toThrow(expect.objectContaining({ status: 400, details: expect.stringContaining(name) }));
+  ['enviroment=prod', 'enviroment is not a parameter here; these are: address, per_host, limit, project,'],
+  ['__proto__=1', '__proto__ is not a parameter'],
+  ['labels.=x', 'labels. is not a parameter'],
+  ['environment=prod&environment=+', 'environment needs a value'],
+  ['status=up', 'status must be one of active,'],
+  ['address=dns', 'address must be hostname, ip or labels.<key>, not "dns"'],
+  ['address=ip&address=hostname', 'address may be given only once'],
+  ['per_host=yes', 'per_host must be one of true, false, not "yes"'],
+  ['limit=1e0', 'limit must be a whole number from 1 to 9, not "1e0"'],
+  ['limit=10', 'limit must be a whole number from 1 to 9, not "10"'],
+])('refuses ?%s by name and cause', (text, cause) => {
+  expect(() => read(text)).toThrow(expect.objectContaining({ status: 400, details: expect.stringContaining(cause) }));
 });
 
-it('gives equal queries one key, however they arrive', () => {
-  const { key } = new Query({ project: ['b', 'a'], zone: 'z', address: 'ip' }, ['address']);
-  expect(new Query(new URLSearchParams('address=ip&zone=z&project=a&project=b'), ['address']).key).toBe(key);
-  expect(new Query({ project: ['b', 'a'], zone: 'z' }, ['address']).key).not.toBe(key);
+it('gives equal filters one key, however they arrive', () => {
+  const { key } = readFilter({ project: ['b', 'a'], 'labels.é': ['x', 'y'] });
+  expect(read('labels.e\u0301=y&labels.é=x&project=a&project=b').filter.key).toBe(key);
+  expect(readFilter({ project: ['b', 'a'] }).key).not.toBe(key);
 });
 
 it('finds each kind of address', () => {

@@ -77,7 +77,7 @@ it.each([
   ...['0', '65536', 'http', ''].map((text) => [`/http-sd/hosts?port=${text}`, 'port']),
 ])('%s is a 400 that names %s', async (url, name) => {
   const answer = await get(url);
-  expect([answer.statusCode, answer.json().error]).toEqual([400, expect.stringContaining(`"${name}"`)]);
+  expect([answer.statusCode, answer.json().details]).toEqual([400, expect.stringContaining(`"${name}"`)]);
 });
 
 it('reads any text as a shard, or refuses it by name', () => {
@@ -86,9 +86,16 @@ it('reads any text as a shard, or refuses it by name', () => {
     const [index, count] = /^\d+\/\d+$/.test(shard.trim()) ? shard.split('/').map(Number) : [];
     const use = () => readSdQuery('default', { shard }).inShard('web01');
     if (index! < count!) expect(use()).toBeTypeOf('boolean');
-    else expect(use).toThrow('Bad parameter "shard"');
+    else expect(use).toThrow('shard must be I/N');
   });
   fc.assert(property);
+});
+
+it('gives queries one key only if they ask the same', () => {
+  const keyOf = (query: string) => readSdQuery('hosts', new URLSearchParams(query)).key;
+  expect(keyOf('zone=b&port=1&zone=a')).toBe(keyOf('port=1&zone=a&zone=b&address=hostname'));
+  const different = ['', 'zone=a', 'port=1', 'address=ip', 'per_host=true', 'metric=jmx', 'shard=0/2', 'shard=1/2'];
+  expect(new Set(different.map(keyOf)).size).toBe(different.length);
 });
 
 it('documents its parameters', async () => {

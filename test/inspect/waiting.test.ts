@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { describeWanted, staleSourcesIn } from '../../inspect/waiting.js';
-import { Query } from '../../fleet/query.js';
+import { readFilter } from '../../fleet/query.js';
 import type { Status } from '../../core/model/status.js';
 import { catalogOf, held } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
@@ -31,11 +31,7 @@ it.each([
   ['web1', '', 'Near names: web01'],
 ])('%s with the filter "%s": %s', (text, query, reason) => {
   const [hostname = '', ip] = text.split('=');
-  const { published, reasons } = describeWanted(
-    CATALOG,
-    { hostname, ip },
-    new Query(new URLSearchParams(query)).filter,
-  );
+  const { published, reasons } = describeWanted(CATALOG, { hostname, ip }, readFilter(new URLSearchParams(query)));
   expect([published, reasons.join(' ')]).toEqual(reason ? [false, expect.stringContaining(reason)] : [true, '']);
 });
 
