@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Agent, Pool, ProxyAgent, request, type Dispatcher } from 'undici';
 import { messageOf } from '../model/errors.js';
-import { proxyFor } from '../model/proxy.js';
+import { proxyFor } from '../net/proxy.js';
 import { createApi, parseApiUrl, type Api, type ApiOptions, type Fetch } from './request.js';
 
 /** Just under the longest string that V8 can hold. The discovery view of 100,000 hosts takes a small part of it. */

@@ -22,19 +22,19 @@ async function load(settings: SourceSettings, context: SourceContext): Promise<S
     case 's3':
       return (await import('./s3/s3.js')).openS3(settings, context);
     case 'pg':
-      return (await import('./pg.js')).openPg(settings, context);
+      return (await import('./pg/pg.js')).openPg(settings, context);
     case 'consul':
       return (await import('./consul/consul.js')).openConsul(settings, context);
     case 'http':
-      return (await import('./http.js')).openHttp(settings, context);
+      return (await import('./http/http.js')).openHttp(settings, context);
     case 'azurerm':
-      return (await import('./azurerm.js')).openAzure(settings, context);
+      return (await import('./azurerm/azurerm.js')).openAzure(settings, context);
     case 'gcs':
-      return (await import('./gcs.js')).openGcs(settings, context);
+      return (await import('./gcs/gcs.js')).openGcs(settings, context);
     case 'gitlab':
-      return (await import('./gitlab.js')).openGitLab(settings, context);
+      return (await import('./gitlab/gitlab.js')).openGitLab(settings, context);
     case 'tfe':
-      return (await import('./tfe.js')).openTfe(settings, context);
+      return (await import('./tfe/tfe.js')).openTfe(settings, context);
   }
 }
 

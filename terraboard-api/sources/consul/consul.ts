@@ -6,7 +6,7 @@ import { parseLock } from '../lock.js';
 import { mapParallel } from '../parallel.js';
 import type { SettingsOf } from '../settings.js';
 import type { ListedState, Listing, Source, SourceContext } from '../source.js';
-import { createTransport } from '../web/transport.js';
+import { createTransport } from '../transport.js';
 import { isChunk, readContent } from './content.js';
 import { KeyValueStore, MAX_CHECKS } from './kv.js';
 

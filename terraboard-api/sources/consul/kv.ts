@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { unexpectedAnswer } from '../failures.js';
 import type { SettingsOf } from '../settings.js';
-import { bodyOf, jsonOf, parseJson, send, urlOf } from '../web/rest.js';
-import type { Answer, Transport } from '../web/transport.js';
+import { bodyOf, jsonOf, parseJson, send, urlOf } from '../rest.js';
+import type { Answer, Transport } from '../transport.js';
 
 /** The most that Consul takes in one transaction. */
 export const MAX_CHECKS = 64;

@@ -4,7 +4,7 @@ import { fromNodeProviderChain, fromTemporaryCredentials } from '@aws-sdk/creden
 import { during, Refusal, unexpectedAnswer, type Step } from '../failures.js';
 import type { SettingsOf } from '../settings.js';
 import { SourceError } from '../source.js';
-import type { Transport } from '../web/transport.js';
+import type { Transport } from '../transport.js';
 
 // The notice is about later releases of the SDK than the one that Kabang pins, and would break a log in JSON.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';

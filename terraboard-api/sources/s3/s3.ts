@@ -5,7 +5,7 @@ import { objectLister, type Bucket } from '../objects.js';
 import { allPages } from '../pages.js';
 import type { SettingsOf } from '../settings.js';
 import type { BackendVersion, Listing, Source, SourceContext, StateContent } from '../source.js';
-import { createTransport } from '../web/transport.js';
+import { createTransport } from '../transport.js';
 import { clientOptions, duringAws } from './aws.js';
 
 const LOCK_ENDING = '.tflock';

@@ -3,15 +3,15 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { ContainerClient, RestError, StorageSharedKeyCredential } from '@azure/storage-blob';
 import type { BlobItem, ContainerListBlobsOptions, IHttpClient } from '@azure/storage-blob';
-import { during, Refusal, unexpectedAnswer, type Step } from './failures.js';
-import { parseLock } from './lock.js';
-import { prefixOf } from './objects.js';
-import { allPages } from './pages.js';
-import type { SettingsOf } from './settings.js';
-import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from './source.js';
-import { authoritiesOf } from './tls.js';
-import { urlOf } from './web/rest.js';
-import { createTransport, type Transport } from './web/transport.js';
+import { during, Refusal, unexpectedAnswer, type Step } from '../failures.js';
+import { parseLock } from '../lock.js';
+import { prefixOf } from '../objects.js';
+import { allPages } from '../pages.js';
+import type { SettingsOf } from '../settings.js';
+import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
+import { authoritiesOf } from '../tls.js';
+import { urlOf } from '../rest.js';
+import { createTransport, type Transport } from '../transport.js';
 
 const SNAPSHOT = 'snapshot-';
 /** Stands for the blob itself, in an account that keeps snapshots but no versions. */

@@ -1,8 +1,8 @@
 // Requests to plain REST backends, and the checks that an answer really is the backend's.
 import { unescape } from 'node:querystring';
 import type { z } from 'zod';
-import { Refusal, unexpectedAnswer } from '../failures.js';
-import { SourceError } from '../source.js';
+import { Refusal, unexpectedAnswer } from './failures.js';
+import { SourceError } from './source.js';
 import type { Answer, Exchange, Transport } from './transport.js';
 
 const MAX_REDIRECTS = 5;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { openWith } from '../../support/backends/backend.js';
-import { startTfe } from '../../support/backends/tfe.js';
-import { conformance, FIRST } from './conformance.js';
+import { openWith } from '../../../support/backends/backend.js';
+import { startTfe } from '../../../support/backends/tfe.js';
+import { conformance, FIRST } from '../conformance.js';
 
 describe('tfe source, on a stand-in', async () => {
   const tfe = await startTfe();

@@ -1,11 +1,11 @@
 // Terraform's http backend. It has no listing and no change token, and a lock shows only to one who tries to take it.
 import { createHash } from 'node:crypto';
-import { during, Refusal } from './failures.js';
-import { listParts } from './parts.js';
-import type { SettingsOf } from './settings.js';
-import type { Listing, Source, SourceContext, StateContent } from './source.js';
-import { basicAuthorization, dateOf, send, stateOf } from './web/rest.js';
-import { createTransport } from './web/transport.js';
+import { during, Refusal } from '../failures.js';
+import { listParts } from '../parts.js';
+import type { SettingsOf } from '../settings.js';
+import type { Listing, Source, SourceContext, StateContent } from '../source.js';
+import { basicAuthorization, dateOf, send, stateOf } from '../rest.js';
+import { createTransport } from '../transport.js';
 
 function digest(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');

@@ -2,15 +2,15 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '../../core/model/errors.js';
-import { during, unexpectedAnswer } from './failures.js';
-import { objectLister, type Bucket } from './objects.js';
-import { allPages, type Page } from './pages.js';
-import type { SettingsOf } from './settings.js';
-import { SourceError, type BackendVersion, type Source, type SourceContext, type StateContent } from './source.js';
-import { readSetting } from './tls.js';
-import { bodyOf, dateOf, jsonOf, send, urlOf } from './web/rest.js';
-import { createTransport, type Answer, type Transport } from './web/transport.js';
+import { messageOf } from '../../../core/model/errors.js';
+import { during, unexpectedAnswer } from '../failures.js';
+import { objectLister, type Bucket } from '../objects.js';
+import { allPages, type Page } from '../pages.js';
+import type { SettingsOf } from '../settings.js';
+import { SourceError, type BackendVersion, type Source, type SourceContext, type StateContent } from '../source.js';
+import { readSetting } from '../tls.js';
+import { bodyOf, dateOf, jsonOf, send, urlOf } from '../rest.js';
+import { createTransport, type Answer, type Transport } from '../transport.js';
 
 const SCOPE = 'https://www.googleapis.com/auth/devstorage.read_only';
 const FIELDS = 'kind,nextPageToken,items(name,generation,size,timeCreated,timeDeleted)';

@@ -2,12 +2,12 @@
 import { addAbortListener } from 'node:events';
 import { Socket } from 'node:net';
 import pg from 'pg';
-import type { Lock } from '../../core/model/status.js';
-import { connectionFailure, during } from './failures.js';
-import { joinPath, listParts, partsOf, splitPath } from './parts.js';
-import type { SettingsOf } from './settings.js';
-import { SourceError, tooLarge, type Listing, type Source, type SourceContext, type StateContent } from './source.js';
-import { secureContextOf } from './tls.js';
+import type { Lock } from '../../../core/model/status.js';
+import { connectionFailure, during } from '../failures.js';
+import { joinPath, listParts, partsOf, splitPath } from '../parts.js';
+import type { SettingsOf } from '../settings.js';
+import { SourceError, tooLarge, type Listing, type Source, type SourceContext, type StateContent } from '../source.js';
+import { secureContextOf } from '../tls.js';
 
 type Query = <Row extends object>(text: string, values?: unknown[]) => Promise<Row[]>;
 

@@ -1,14 +1,14 @@
 // HCP Terraform and Terraform Enterprise: a state for each workspace of one organization.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { during } from './failures.js';
-import { allPages } from './pages.js';
-import { mapParallel } from './parallel.js';
-import type { SettingsOf } from './settings.js';
-import { SourceError } from './source.js';
-import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from './source.js';
-import { dateOf, jsonOf, send, stateOf, urlOf } from './web/rest.js';
-import { createTransport, type Answer } from './web/transport.js';
+import { during } from '../failures.js';
+import { allPages } from '../pages.js';
+import { mapParallel } from '../parallel.js';
+import type { SettingsOf } from '../settings.js';
+import { SourceError } from '../source.js';
+import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
+import { dateOf, jsonOf, send, stateOf, urlOf } from '../rest.js';
+import { createTransport, type Answer } from '../transport.js';
 
 const permission = "read access to the organization's workspaces and their state versions";
 

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { failureOf, openWith } from '../../support/backends/backend.js';
-import { startGateway, startStandIn } from '../../support/backends/gateway.js';
-import { startHttp } from '../../support/backends/http.js';
-import { tempFolder } from '../../support/files.js';
-import { selfSigned } from '../../support/http.js';
-import { conformance, FIRST } from './conformance.js';
+import { failureOf, openWith } from '../../../support/backends/backend.js';
+import { startGateway, startStandIn } from '../../../support/backends/gateway.js';
+import { startHttp } from '../../../support/backends/http.js';
+import { tempFolder } from '../../../support/files.js';
+import { selfSigned } from '../../../support/http.js';
+import { conformance, FIRST } from '../conformance.js';
 
 describe('http source', async () => {
   const http = await startHttp();

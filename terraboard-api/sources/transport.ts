@@ -1,10 +1,10 @@
 // One HTTP exchange, for the SDKs and the plain REST sources alike: a private CA, a proxy, and a limit on size.
 import { Agent, Pool, ProxyAgent, type Dispatcher } from 'undici';
-import { proxyFor } from '../../../core/model/proxy.js';
-import { connectionFailure } from '../failures.js';
-import type { WebSettings } from '../settings.js';
-import { SourceError, tooLarge, type SourceContext } from '../source.js';
-import { secureContextOf } from '../tls.js';
+import { proxyFor } from '../../core/net/proxy.js';
+import { connectionFailure } from './failures.js';
+import type { WebSettings } from './settings.js';
+import { SourceError, tooLarge, type SourceContext } from './source.js';
+import { secureContextOf } from './tls.js';
 
 export interface Exchange {
   readonly origin: string;

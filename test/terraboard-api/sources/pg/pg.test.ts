@@ -3,13 +3,13 @@ import { chmodSync, chownSync, statSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { failureOf, openWith } from '../../support/backends/backend.js';
-import { startPg } from '../../support/backends/pg.js';
-import { tempFolder, writeFiles } from '../../support/files.js';
-import { selfSigned } from '../../support/http.js';
-import { describeWith } from '../../support/programs.js';
-import { conformance, FIRST } from './conformance.js';
-import { followsTerraform } from './terraform.js';
+import { failureOf, openWith } from '../../../support/backends/backend.js';
+import { startPg } from '../../../support/backends/pg.js';
+import { tempFolder, writeFiles } from '../../../support/files.js';
+import { selfSigned } from '../../../support/http.js';
+import { describeWith } from '../../../support/programs.js';
+import { conformance, FIRST } from '../conformance.js';
+import { followsTerraform } from '../terraform.js';
 
 it('closes while a server leaves its connection unanswered', async () => {
   const silent = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');

@@ -1,13 +1,13 @@
 // GitLab-managed states: listed through GraphQL, downloaded through REST.
 import { z } from 'zod';
-import { during, Refusal, unexpectedAnswer } from './failures.js';
-import { allPages, type Page } from './pages.js';
-import { joinPath, listParts, partsOf, splitPath } from './parts.js';
-import type { SettingsOf } from './settings.js';
-import { SourceError } from './source.js';
-import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from './source.js';
-import { dateOf, jsonOf, send, stateOf, urlOf } from './web/rest.js';
-import { createTransport, type Answer } from './web/transport.js';
+import { during, Refusal, unexpectedAnswer } from '../failures.js';
+import { allPages, type Page } from '../pages.js';
+import { joinPath, listParts, partsOf, splitPath } from '../parts.js';
+import type { SettingsOf } from '../settings.js';
+import { SourceError } from '../source.js';
+import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
+import { dateOf, jsonOf, send, stateOf, urlOf } from '../rest.js';
+import { createTransport, type Answer } from '../transport.js';
 
 const permission = 'the scope read_api, and the role Developer in the project';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { openWith } from '../../support/backends/backend.js';
-import { startGitLab } from '../../support/backends/gitlab.js';
-import { conformance, FIRST } from './conformance.js';
+import { openWith } from '../../../support/backends/backend.js';
+import { startGitLab } from '../../../support/backends/gitlab.js';
+import { conformance, FIRST } from '../conformance.js';
 
 describe('gitlab source, on a stand-in', async () => {
   const gitlab = await startGitLab();

@@ -1,7 +1,7 @@
 import { BlockList } from 'node:net';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { proxyFor } from '../../../core/model/proxy.js';
+import { proxyFor } from '../../../core/net/proxy.js';
 
 const PROXY = 'http://proxy.example:3128';
 

@@ -2,12 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { LOCK, openWith } from '../../support/backends/backend.js';
-import { startLocal } from '../../support/backends/local.js';
-import { tempFolder, writeFiles } from '../../support/files.js';
-import { describeWith } from '../../support/programs.js';
-import { conformance, FIRST, SECOND } from './conformance.js';
-import { followsTerraform } from './terraform.js';
+import { LOCK, openWith } from '../../../support/backends/backend.js';
+import { startLocal } from '../../../support/backends/local.js';
+import { tempFolder, writeFiles } from '../../../support/files.js';
+import { describeWith } from '../../../support/programs.js';
+import { conformance, FIRST, SECOND } from '../conformance.js';
+import { followsTerraform } from '../terraform.js';
 
 const watches = vi.hoisted(() => ({ open: new Set<string>(), left: Infinity }));
 

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { startAzurite } from '../../support/backends/azurite.js';
-import { failureOf, openWith } from '../../support/backends/backend.js';
-import { conformance, FIRST } from './conformance.js';
+import { startAzurite } from '../../../support/backends/azurite.js';
+import { failureOf, openWith } from '../../../support/backends/backend.js';
+import { conformance, FIRST } from '../conformance.js';
 
 describe('azurerm source, on Azurite', () => {
   let azurite: Awaited<ReturnType<typeof startAzurite>>;

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, it } from 'vitest';
-import { failureOf, openWith } from '../../support/backends/backend.js';
-import { CONSUL_ROOT_TOKEN, startConsul } from '../../support/backends/consul.js';
-import { describeWith } from '../../support/programs.js';
-import { conformance, FIRST, SECOND } from './conformance.js';
-import { followsTerraform } from './terraform.js';
+import { failureOf, openWith } from '../../../support/backends/backend.js';
+import { CONSUL_ROOT_TOKEN, startConsul } from '../../../support/backends/consul.js';
+import { describeWith } from '../../../support/programs.js';
+import { conformance, FIRST, SECOND } from '../conformance.js';
+import { followsTerraform } from '../terraform.js';
 
 /** 640 kB that do not compress below half. A state holds it twice, so it needs chunks either way. */
 const LARGE = 'join("", flatten([for a in range(50) : [for b in range(100) : sha512("${a} ${b}")]]))';

@@ -1,11 +1,11 @@
 import { beforeAll, expect, it, vi } from 'vitest';
-import { failureOf, LOCK, openWith } from '../../support/backends/backend.js';
-import { startStandIn } from '../../support/backends/gateway.js';
-import { MINIO_KEYS, startMinio } from '../../support/backends/minio.js';
-import { tempFolder } from '../../support/files.js';
-import { describeWith } from '../../support/programs.js';
-import { conformance, FIRST, SECOND } from './conformance.js';
-import { followsTerraform } from './terraform.js';
+import { failureOf, LOCK, openWith } from '../../../support/backends/backend.js';
+import { startStandIn } from '../../../support/backends/gateway.js';
+import { MINIO_KEYS, startMinio } from '../../../support/backends/minio.js';
+import { tempFolder } from '../../../support/files.js';
+import { describeWith } from '../../../support/programs.js';
+import { conformance, FIRST, SECOND } from '../conformance.js';
+import { followsTerraform } from '../terraform.js';
 
 /** DynamoDB's Scan, one row a page. As in DynamoDB, a filter may leave a page empty. */
 function startDynamoDb(rows: Record<string, string | undefined>) {

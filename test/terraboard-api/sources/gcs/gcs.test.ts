@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { failureOf, openWith } from '../../support/backends/backend.js';
-import { startProxy, startStandIn } from '../../support/backends/gateway.js';
-import { startGcs } from '../../support/backends/gcs.js';
-import { tempFolder } from '../../support/files.js';
-import { conformance, FIRST } from './conformance.js';
+import { failureOf, openWith } from '../../../support/backends/backend.js';
+import { startProxy, startStandIn } from '../../../support/backends/gateway.js';
+import { startGcs } from '../../../support/backends/gcs.js';
+import { tempFolder } from '../../../support/files.js';
+import { conformance, FIRST } from '../conformance.js';
 
 describe('gcs source, on a stand-in', async () => {
   const gcs = await startGcs();
