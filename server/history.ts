@@ -3,7 +3,7 @@ import type { App } from '../core/server/app.js';
 import { openLanes } from '../terraboard-api/history/lanes.js';
 import { nativeRoutes } from '../terraboard-api/history/routes.js';
 import type { Service } from '../terraboard-api/service.js';
-import { backendsOf } from '../terraboard-api/terraboard/paths.js';
+import { terraboardNamesOf } from '../terraboard-api/sources/registry.js';
 import { terraboardRoutes } from '../terraboard-api/terraboard/routes.js';
 import { submitRoute } from '../terraboard-api/terraboard/submit-route.js';
 import type { ServeConfig } from './config/serve.js';
@@ -12,7 +12,7 @@ import type { HistoryAnswers, HistorySettings } from './history-worker.js';
 
 export function historyRoutes(app: App, { config, service }: { config: ServeConfig; service: Service }): void {
   const { location, published, store } = service;
-  const backends = backendsOf(config.sources);
+  const backends = terraboardNamesOf(config.sources);
   const settings: HistorySettings = { location, backends, redaction: config.redaction };
   const lanes = openLanes<HistoryAnswers>(new URL('history-worker.js', import.meta.url), settings);
   app.addHook('onClose', lanes.close);

@@ -1,14 +1,14 @@
 // What holds for every source, whatever its library does: a failure is a SourceError with no credential in it, and the
 // size limit and the `locks` and `versions` switches apply.
 import { messageOf } from '../../core/model/errors.js';
-import type { SourceSettings } from './settings.js';
+import type { CommonSettings } from './settings.js';
 import { SourceError, tooLarge, type Listing, type Source, type StateContent } from './source.js';
 
 const SECRET_SETTING = /^(?:password|headers|.*token|.*-key|external-id)$/;
 /** Anything shorter is also part of ordinary words. */
 const SHORTEST_SECRET = 6;
 
-function secretsOf(settings: SourceSettings): string[] {
+function secretsOf(settings: CommonSettings): string[] {
   return Object.entries(settings)
     .filter(([key]) => SECRET_SETTING.test(key))
     .flatMap(([, value]): unknown[] => (typeof value === 'object' ? Object.values(value) : [value]))
@@ -25,7 +25,7 @@ function withoutSecrets(message: string, secrets: string[]): string {
     .replace(/(:\/\/[^\s?]*)\?\S*/g, '$1');
 }
 
-export function guard(source: Source, settings: SourceSettings, maxBytes: number): Source {
+export function guard(source: Source, settings: CommonSettings, maxBytes: number): Source {
   const secrets = secretsOf(settings);
   const versions = settings.versions ? source.versions?.bind(source) : undefined;
 

@@ -1,7 +1,7 @@
 // Which paths of a source are states: its `include` and `exclude` globs, over the defaults of its type.
-import { basename } from 'node:path';
 import picomatch from 'picomatch';
-import type { SourceSettings } from './settings.js';
+import type { PathRules } from './backend.js';
+import type { CommonSettings } from './settings.js';
 import type { SourceContext } from './source.js';
 
 type PathFilter = Pick<SourceContext, 'accepts' | 'enters'>;
@@ -14,19 +14,14 @@ function anchor(glob: string): string {
   return rooted.endsWith('/') ? `${rooted}**/*` : rooted;
 }
 
-/** These hold stale copies, so a wildcard does not reach them: a glob has to name them. */
-function isSetAside(name: string, isFolder: boolean): boolean {
-  return isFolder ? name.startsWith('.') || name === 'node_modules' : name === 'errored.tfstate';
-}
-
-function including(glob: string, setsAside: boolean): PathFilter {
+function including(glob: string, { isSetAside }: PathRules): PathFilter {
   const matches = picomatch(glob, OPTIONS);
   const spelledOut = glob.split('/').filter((part) => part && !part.startsWith('*'));
   const names = picomatch(spelledOut, OPTIONS);
   const base = `${picomatch.scan(glob, { unescape: true }).base}/`.replace(/^\/$/, '');
 
   function reaches(path: string, isFolder: boolean): boolean {
-    if (!setsAside) return true;
+    if (!isSetAside) return true;
     const parts = path.split('/');
     return parts.every((part, at) => !isSetAside(part, isFolder || at < parts.length - 1) || names(part));
   }
@@ -47,17 +42,9 @@ function excluding(glob: string): PathFilter {
   };
 }
 
-function defaultGlobs(settings: SourceSettings): string[] {
-  if (settings.type === 'gcs') return ['*.tfstate'];
-  if (settings.type !== 'local') return [];
-  // `path` may be a single state, whatever its name.
-  return ['*.tfstate', `/${basename(settings.path).replace(/[^\p{L}\p{N}._ -]/gu, '\\$&')}`];
-}
-
-export function pathFilter(settings: SourceSettings): PathFilter {
-  const globs = settings.include?.length ? settings.include : defaultGlobs(settings);
-  const included = globs.map((glob) => including(anchor(glob), settings.type === 'local'));
-  const holdsFiles = ['local', 's3', 'azurerm', 'gcs'].includes(settings.type);
+export function pathFilter(settings: CommonSettings, rules: PathRules = {}): PathFilter {
+  const globs = settings.include?.length ? settings.include : (rules.include ?? []);
+  const included = globs.map((glob) => including(anchor(glob), rules));
   const excluded = (settings.exclude ?? []).map((glob) => excluding(anchor(glob)));
 
   function passes(test: keyof PathFilter, path: string): boolean {
@@ -68,7 +55,7 @@ export function pathFilter(settings: SourceSettings): PathFilter {
   }
 
   return {
-    accepts: (path) => !(holdsFiles && path.endsWith('.backup')) && passes('accepts', path),
+    accepts: (path) => !(rules.holdsFiles && path.endsWith('.backup')) && passes('accepts', path),
     enters: (folder) => passes('enters', folder),
   };
 }

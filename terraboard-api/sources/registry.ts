@@ -1,41 +1,50 @@
-// The one way in to the sources. Each is imported only when it is configured, and its SDK with it.
+// The one way in to the sources.
+import { z } from 'zod';
+import { azurerm } from './azurerm/descriptor.js';
+import type { Backend, TerraboardNames } from './backend.js';
+import { consul } from './consul/descriptor.js';
+import { gcs } from './gcs/descriptor.js';
+import { gitlab } from './gitlab/descriptor.js';
 import { guard } from './guard.js';
+import { http } from './http/descriptor.js';
+import { local } from './local/descriptor.js';
 import { pathFilter } from './paths.js';
-import type { SourceSettings } from './settings.js';
+import { pg } from './pg/descriptor.js';
+import { s3 } from './s3/descriptor.js';
 import type { Source, SourceContext } from './source.js';
+import { tfe } from './tfe/descriptor.js';
 
-export { sourceSettings, type SourceSettings } from './settings.js';
+/** By the `type` that selects each. */
+const BACKENDS = { local, s3, pg, consul, http, azurerm, gcs, gitlab, tfe };
+
+type Schema = (typeof BACKENDS)[keyof typeof BACKENDS]['schema'];
+
+const schemas = Object.values(BACKENDS).map(({ schema }) => schema);
+export const sourceSettings = z.discriminatedUnion('type', schemas as [Schema, ...Schema[]]);
+
+export type SourceSettings = z.output<typeof sourceSettings>;
+
+export function backendOf({ type }: SourceSettings): Backend<SourceSettings> {
+  return BACKENDS[type];
+}
+
+/** By the name of the source. */
+export function terraboardNamesOf(sources: readonly SourceSettings[]): Map<string, TerraboardNames> {
+  return new Map(sources.map((settings) => [settings.name, backendOf(settings).terraboard?.(settings) ?? {}]));
+}
 
 export interface OpenedSource {
   readonly source: Source;
+  /**
+   * Where it looks, for people and for comparison. It holds no credential, and does not depend on the source's name,
+   * nor on `include` and `exclude`.
+   */
+  readonly place: string;
   readonly accepts: (path: string) => boolean;
+  /** Terraform locks only if the user has set that up, so seeing no lock proves nothing. */
+  readonly locksOptional: boolean;
   /** How long a state must stay unchanged before a removal counts, where the source cannot show locks. */
   readonly quietMs: number;
-}
-
-const HTTP_QUIET_MS = 60_000;
-
-async function load(settings: SourceSettings, context: SourceContext): Promise<Source> {
-  switch (settings.type) {
-    case 'local':
-      return (await import('./local/local.js')).openLocal(settings, context);
-    case 's3':
-      return (await import('./s3/s3.js')).openS3(settings, context);
-    case 'pg':
-      return (await import('./pg/pg.js')).openPg(settings, context);
-    case 'consul':
-      return (await import('./consul/consul.js')).openConsul(settings, context);
-    case 'http':
-      return (await import('./http/http.js')).openHttp(settings, context);
-    case 'azurerm':
-      return (await import('./azurerm/azurerm.js')).openAzure(settings, context);
-    case 'gcs':
-      return (await import('./gcs/gcs.js')).openGcs(settings, context);
-    case 'gitlab':
-      return (await import('./gitlab/gitlab.js')).openGitLab(settings, context);
-    case 'tfe':
-      return (await import('./tfe/tfe.js')).openTfe(settings, context);
-  }
 }
 
 /** Contacts nothing, so it succeeds while the backend is down. */
@@ -43,10 +52,13 @@ export async function openSource(
   settings: SourceSettings,
   { folder, maxBytes }: Pick<SourceContext, 'folder' | 'maxBytes'>,
 ): Promise<OpenedSource> {
-  const filter = pathFilter(settings);
+  const backend = backendOf(settings);
+  const filter = pathFilter(settings, backend.paths?.(settings));
   return {
-    source: guard(await load(settings, { ...filter, folder, maxBytes }), settings, maxBytes),
+    source: guard(await backend.open(settings, { ...filter, folder, maxBytes }), settings, maxBytes),
+    place: backend.place(settings, folder),
     accepts: filter.accepts,
-    quietMs: settings.quiet ?? (settings.type === 'http' ? HTTP_QUIET_MS : 0),
+    locksOptional: backend.locksOptional ?? false,
+    quietMs: settings.quiet ?? backend.quietMs ?? 0,
   };
 }

@@ -29,8 +29,7 @@ export function listLocks(published: Published, backends: Backends): Answer<'loc
   const pathOf = pathsIn(backends);
   const locks = [...published.states.values()].flatMap(({ record }) => {
     if (!record.lock || record.status === 'gone') return [];
-    const type = backends.get(record.source)?.type;
-    const unknown = type === 'tfe' || type === 'gitlab' ? 'N/A' : '';
+    const unknown = backends.get(record.source)?.unknownLockField ?? '';
     return { id: record.id, path: pathOf(record), info: record.lock.info, unknown };
   });
   locks.sort((a, b) => compareText(a.id, b.id));

@@ -91,7 +91,7 @@ export async function openParts(backend: Source, options: SyncOptions = {}) {
   const store = await openStore(location);
   return {
     settings,
-    sources: [{ settings: source, source: backend, accepts, quietMs }],
+    sources: [{ settings: source, source: backend, place: 'memory', locksOptional: false, accepts, quietMs }],
     store,
     ingester: inThisThread(createIngester(settings)),
     published: new Published(store),

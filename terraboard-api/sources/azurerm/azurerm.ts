@@ -7,11 +7,13 @@ import { during, Refusal, unexpectedAnswer, type Step } from '../failures.js';
 import { parseLock } from '../lock.js';
 import { prefixOf } from '../objects.js';
 import { allPages } from '../pages.js';
-import type { SettingsOf } from '../settings.js';
 import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { authoritiesOf } from '../tls.js';
 import { urlOf } from '../rest.js';
 import { createTransport, type Transport } from '../transport.js';
+import type { AzureSettings } from './descriptor.js';
+
+type Settings = AzureSettings & { endpoint: string };
 
 const SNAPSHOT = 'snapshot-';
 /** Stands for the blob itself, in an account that keeps snapshots but no versions. */
@@ -45,16 +47,9 @@ function clientOn(transport: Transport): IHttpClient {
   };
 }
 
-async function containerOf(
-  settings: SettingsOf<'azurerm'>,
-  transport: Transport,
-  folder: string,
-): Promise<ContainerClient> {
+async function containerOf(settings: Settings, transport: Transport, folder: string): Promise<ContainerClient> {
   const { account, 'access-key': key, 'sas-token': sas } = settings;
-  const url = urlOf(
-    settings.endpoint ?? `https://${account}.blob.core.windows.net`,
-    `/${encodeURIComponent(settings.container)}`,
-  );
+  const url = urlOf(settings.endpoint, `/${encodeURIComponent(settings.container)}`);
   const options = { httpClient: clientOn(transport), retryOptions: { maxTries: 1 } };
   if (sas) return new ContainerClient(`${url.href}?${sas.replace(/^\?/, '')}`, undefined, options);
   if (key) return new ContainerClient(url.href, new StorageSharedKeyCredential(account, key), options);
@@ -96,7 +91,7 @@ function toVersion({
   return { id: snapshot ? SNAPSHOT + snapshot : (versionId ?? CURRENT), modifiedAt: properties.lastModified, order };
 }
 
-export async function openAzure(settings: SettingsOf<'azurerm'>, context: SourceContext): Promise<Source> {
+export async function openAzure(settings: Settings, context: SourceContext): Promise<Source> {
   const transport = createTransport(settings, context);
   const container = await containerOf(settings, transport, context.folder);
 

@@ -4,10 +4,10 @@ import type { Lock } from '../../../core/model/status.js';
 import { during } from '../failures.js';
 import { parseLock } from '../lock.js';
 import { mapParallel } from '../parallel.js';
-import type { SettingsOf } from '../settings.js';
 import type { ListedState, Listing, Source, SourceContext } from '../source.js';
 import { createTransport } from '../transport.js';
 import { isChunk, readContent } from './content.js';
+import type { ConsulSettings } from './descriptor.js';
 import { KeyValueStore, MAX_CHECKS } from './kv.js';
 
 const LOCK_KEY = /\/\.lock(?:info)?$/;
@@ -21,7 +21,7 @@ function lockKeyOf(path: string): string {
   return `${path.replace(/\/+$/, '')}/.lock`;
 }
 
-export function openConsul(settings: SettingsOf<'consul'>, context: SourceContext): Source {
+export function openConsul(settings: ConsulSettings, context: SourceContext): Source {
   const transport = createTransport(settings, context);
   const store = new KeyValueStore(settings, transport);
   const { concurrency } = settings;

@@ -1,9 +1,9 @@
 // The little of Consul's key-value API that reading states takes.
 import { z } from 'zod';
 import { unexpectedAnswer } from '../failures.js';
-import type { SettingsOf } from '../settings.js';
 import { bodyOf, jsonOf, parseJson, send, urlOf } from '../rest.js';
 import type { Answer, Transport } from '../transport.js';
+import type { ConsulSettings } from './descriptor.js';
 
 /** The most that Consul takes in one transaction. */
 export const MAX_CHECKS = 64;
@@ -27,7 +27,7 @@ export interface Keys {
 
 export class KeyValueStore {
   constructor(
-    private readonly settings: SettingsOf<'consul'>,
+    private readonly settings: ConsulSettings,
     private readonly transport: Transport,
   ) {}
 

@@ -6,11 +6,11 @@ import { messageOf } from '../../../core/model/errors.js';
 import { during, unexpectedAnswer } from '../failures.js';
 import { objectLister, type Bucket } from '../objects.js';
 import { allPages, type Page } from '../pages.js';
-import type { SettingsOf } from '../settings.js';
 import { SourceError, type BackendVersion, type Source, type SourceContext, type StateContent } from '../source.js';
 import { readSetting } from '../tls.js';
 import { bodyOf, dateOf, jsonOf, send, urlOf } from '../rest.js';
 import { createTransport, type Answer, type Transport } from '../transport.js';
+import type { GcsSettings } from './descriptor.js';
 
 const SCOPE = 'https://www.googleapis.com/auth/devstorage.read_only';
 const FIELDS = 'kind,nextPageToken,items(name,generation,size,timeCreated,timeDeleted)';
@@ -31,7 +31,7 @@ const pageSchema = z.object({
 type GcsObject = z.output<typeof objectSchema>;
 type Headers = Record<string, string>;
 
-function credentialsOf({ name, 'credentials-file': file }: SettingsOf<'gcs'>, folder: string): object | undefined {
+function credentialsOf({ name, 'credentials-file': file }: GcsSettings, folder: string): object | undefined {
   if (!file) return undefined;
   const text = readSetting(name, 'credentials-file', file, folder);
   try {
@@ -44,7 +44,7 @@ function credentialsOf({ name, 'credentials-file': file }: SettingsOf<'gcs'>, fo
 
 /** Gives a function for the headers that say who asks. Signing in takes the source's CA and proxy too. */
 async function authorizer(
-  settings: SettingsOf<'gcs'>,
+  settings: GcsSettings,
   transport: Transport,
   folder: string,
 ): Promise<() => Promise<Headers>> {
@@ -94,7 +94,7 @@ function newestFirst(a: GcsObject, b: GcsObject): number {
   return order(a) < order(b) ? 1 : -1;
 }
 
-export async function openGcs(settings: SettingsOf<'gcs'>, context: SourceContext): Promise<Source> {
+export async function openGcs(settings: GcsSettings, context: SourceContext): Promise<Source> {
   const transport = createTransport(settings, context);
   const authorize = await authorizer(settings, transport, context.folder);
   const objects = `/storage/v1/b/${encodeURIComponent(settings.bucket)}/o`;

@@ -3,11 +3,11 @@ import { z } from 'zod';
 import { during, Refusal, unexpectedAnswer } from '../failures.js';
 import { allPages, type Page } from '../pages.js';
 import { joinPath, listParts, partsOf, splitPath } from '../parts.js';
-import type { SettingsOf } from '../settings.js';
 import { SourceError } from '../source.js';
 import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { dateOf, jsonOf, send, stateOf, urlOf } from '../rest.js';
 import { createTransport, type Answer } from '../transport.js';
+import type { GitLabSettings } from './descriptor.js';
 
 const permission = 'the scope read_api, and the role Developer in the project';
 
@@ -58,7 +58,7 @@ function visible<Project>(project: Project | null): Project {
   return project;
 }
 
-export function openGitLab(settings: SettingsOf<'gitlab'>, context: SourceContext): Source {
+export function openGitLab(settings: GitLabSettings, context: SourceContext): Source {
   const transport = createTransport(settings, context);
   const headers = { authorization: `Bearer ${settings.token}` };
   /** Projects seen with states. If one shows none, that may be a lost role. */

@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { during, Refusal } from '../failures.js';
 import { listParts } from '../parts.js';
-import type { SettingsOf } from '../settings.js';
 import type { Listing, Source, SourceContext, StateContent } from '../source.js';
 import { basicAuthorization, dateOf, send, stateOf } from '../rest.js';
 import { createTransport } from '../transport.js';
+import type { HttpSettings } from './descriptor.js';
 
 function digest(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
@@ -24,7 +24,7 @@ function byPath(addresses: string[]): Map<string, URL> {
   );
 }
 
-export function openHttp(settings: SettingsOf<'http'>, context: SourceContext): Source {
+export function openHttp(settings: HttpSettings, context: SourceContext): Source {
   const transport = createTransport(settings, context);
   const urls = byPath(settings.url);
   const headers = Object.fromEntries(

@@ -2,13 +2,13 @@
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { mapParallel } from '../parallel.js';
-import type { SettingsOf } from '../settings.js';
 import { SourceError, type Listing, type Source, type SourceContext } from '../source.js';
+import type { LocalSettings } from './descriptor.js';
 import { causeOf, describeState, readState } from './files.js';
 import { PARALLEL_CALLS, walk, type Walk } from './walk.js';
 import { FolderWatcher } from './watcher.js';
 
-export function openLocal(settings: SettingsOf<'local'>, context: SourceContext): Source {
+export function openLocal(settings: LocalSettings, context: SourceContext): Source {
   const configured = resolve(context.folder, settings.path);
   let watcher: FolderWatcher | undefined;
   let listedRoot: string | undefined;

@@ -5,9 +5,9 @@ import pg from 'pg';
 import type { Lock } from '../../../core/model/status.js';
 import { connectionFailure, during } from '../failures.js';
 import { joinPath, listParts, partsOf, splitPath } from '../parts.js';
-import type { SettingsOf } from '../settings.js';
 import { SourceError, tooLarge, type Listing, type Source, type SourceContext, type StateContent } from '../source.js';
 import { secureContextOf } from '../tls.js';
+import type { PgSettings } from './descriptor.js';
 
 type Query = <Row extends object>(text: string, values?: unknown[]) => Promise<Row[]>;
 
@@ -28,7 +28,7 @@ const LOCKS = `
 /** Classes of SQLSTATE: connection, transaction rollback, resources, operator intervention. */
 const PASSING = /^(?:08|40|53|57)/;
 
-function poolOptions(settings: SettingsOf<'pg'>, folder: string): pg.PoolConfig {
+function poolOptions(settings: PgSettings, folder: string): pg.PoolConfig {
   const [address = '', query] = settings.url.split(/\?(.*)/s);
   const parameters = new URLSearchParams(query);
   const secureContext = secureContextOf(settings, folder);
@@ -56,7 +56,7 @@ function translate(error: unknown, permission: string): SourceError {
   return new SourceError(message, PASSING.test(code) ? {} : undefined);
 }
 
-export function openPg(settings: SettingsOf<'pg'>, { accepts, enters, folder, maxBytes }: SourceContext): Source {
+export function openPg(settings: PgSettings, { accepts, enters, folder, maxBytes }: SourceContext): Source {
   const ignore = (): void => {};
   const sockets = new Set<Socket>();
 

@@ -2,9 +2,9 @@
 import { Readable } from 'node:stream';
 import { fromNodeProviderChain, fromTemporaryCredentials } from '@aws-sdk/credential-providers';
 import { during, Refusal, unexpectedAnswer, type Step } from '../failures.js';
-import type { SettingsOf } from '../settings.js';
 import { SourceError } from '../source.js';
 import type { Transport } from '../transport.js';
+import type { S3Settings } from './descriptor.js';
 
 // The notice is about later releases of the SDK than the one that Kabang pins, and would break a log in JSON.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
@@ -80,7 +80,7 @@ export function duringAws<Result>(step: Step, work: () => Promise<Result>): Prom
   return during(step, () => work().catch((error: unknown) => Promise.reject(translate(error))));
 }
 
-export function clientOptions(settings: SettingsOf<'s3'>, transport: Transport): ClientOptions {
+export function clientOptions(settings: S3Settings, transport: Transport): ClientOptions {
   const { 'access-key': accessKeyId, 'secret-access-key': secretAccessKey, 'role-arn': role, profile } = settings;
   const region = settings.region ?? (process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || 'us-east-1');
   const shared = { region, maxAttempts: 1, requestHandler: handlerOn(transport) };

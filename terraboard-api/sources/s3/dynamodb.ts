@@ -3,14 +3,14 @@ import type { Lock } from '../../../core/model/status.js';
 import { unexpectedAnswer } from '../failures.js';
 import { parseLock } from '../lock.js';
 import { allPages } from '../pages.js';
-import type { SettingsOf } from '../settings.js';
 import { duringAws, type ClientOptions } from './aws.js';
+import type { S3Settings } from './descriptor.js';
 
 type Row = Record<string, AttributeValue>;
 
 /** Gives a function that reads the bucket's locks, by the key of their state. */
 export function lockTable(
-  settings: SettingsOf<'s3'>,
+  settings: S3Settings,
   options: ClientOptions,
 ): (signal: AbortSignal) => Promise<Map<string, Lock>> {
   const table = settings['dynamodb-table'];

@@ -3,10 +3,10 @@ import { GetObjectCommand, ListObjectsV2Command, ListObjectVersionsCommand, S3Cl
 import { unexpectedAnswer } from '../failures.js';
 import { objectLister, type Bucket } from '../objects.js';
 import { allPages } from '../pages.js';
-import type { SettingsOf } from '../settings.js';
 import type { BackendVersion, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { createTransport } from '../transport.js';
 import { clientOptions, duringAws } from './aws.js';
+import type { S3Settings } from './descriptor.js';
 
 const LOCK_ENDING = '.tflock';
 
@@ -16,7 +16,7 @@ function workspaceOf(key: string, prefix: string): string {
   return (key.startsWith(start) && /^([^/]+)\/./s.exec(key.slice(start.length))?.[1]) || 'default';
 }
 
-export async function openS3(settings: SettingsOf<'s3'>, context: SourceContext): Promise<Source> {
+export async function openS3(settings: S3Settings, context: SourceContext): Promise<Source> {
   const { bucket: name, endpoint, 'sse-customer-key': customerKey } = settings;
   const transport = createTransport(settings, context);
   const options = clientOptions(settings, transport);

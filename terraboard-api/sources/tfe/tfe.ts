@@ -4,11 +4,11 @@ import { z } from 'zod';
 import { during } from '../failures.js';
 import { allPages } from '../pages.js';
 import { mapParallel } from '../parallel.js';
-import type { SettingsOf } from '../settings.js';
 import { SourceError } from '../source.js';
 import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { dateOf, jsonOf, send, stateOf, urlOf } from '../rest.js';
 import { createTransport, type Answer } from '../transport.js';
+import type { TfeSettings } from './descriptor.js';
 
 const permission = "read access to the organization's workspaces and their state versions";
 
@@ -57,7 +57,7 @@ function toStates(workspace: Workspace): ListedState[] {
   return version || lock ? [{ path: name, workspace: name, token: version ?? 'none', lock }] : [];
 }
 
-export function openTfe(settings: SettingsOf<'tfe'>, context: SourceContext): Source {
+export function openTfe(settings: TfeSettings, context: SourceContext): Source {
   const { address, organization } = settings;
   const transport = createTransport(settings, context);
   const headers = { authorization: `Bearer ${settings.token}` };

@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { pathFilter } from '../../../terraboard-api/sources/paths.js';
-import { sourceSettings } from '../../../terraboard-api/sources/registry.js';
+import { backendOf, sourceSettings } from '../../../terraboard-api/sources/registry.js';
 
 const LOCAL = { type: 'local', path: 'states' };
 const S3 = { type: 's3', bucket: 'states' };
 
 function filterOf(settings: object) {
-  return pathFilter(sourceSettings.parse({ name: 'test', ...settings }));
+  const parsed = sourceSettings.parse({ name: 'test', ...settings });
+  return pathFilter(parsed, backendOf(parsed).paths?.(parsed));
 }
 
 it.each([

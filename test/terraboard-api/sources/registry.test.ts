@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
@@ -33,6 +34,49 @@ it('loads the library of a source only when that source is opened', async () => 
   expect(await succeed(process.execPath, [join(folder, 'main.mjs'), JSON.stringify(sources)])).toBe('| undici | pg | ');
 });
 
+it('has a type for each folder', () => {
+  const entries = readdirSync(join(ROOT, 'terraboard-api/sources'), { withFileTypes: true });
+  const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  expect(sourceSettings.options.map(({ shape }) => shape.type.value).sort()).toEqual(folders.sort());
+});
+
+it.each([
+  [{ type: 'local', path: '../states/' }, '/etc/states'],
+  [{ ...S3, prefix: 'prod/' }, 's3://states/prod/'],
+  [{ ...S3, endpoint: 'http://kim:secret@MinIO:80/' }, 's3://states/ at http://minio'],
+  [
+    { type: 'pg', url: 'postgresql://kim:se@cret@DB/tf?password=secret' },
+    'postgres://db:5432/tf, table states in every schema',
+  ],
+  [
+    { type: 'pg', url: 'postgres://kim:secret@/tf?host=/run/pg&port=1', schemas: ['b', 'a'] },
+    'postgres:///run/pg:1/tf, table states in a, b',
+  ],
+  [
+    { type: 'pg', url: 'postgres://kim:secret@db:x/tf' },
+    'a database whose url is malformed, table states in every schema',
+  ],
+  [
+    { type: 'pg', url: 'postgres://kim:/secret=@db/tf' },
+    'a database whose url is malformed, table states in every schema',
+  ],
+  [{ type: 'consul', prefix: '/tf/', datacenter: 'dr', token: 'secret' }, 'http://127.0.0.1:8500/v1/kv/tf/ in dr'],
+  [{ type: 'http', url: ['https://kim:secret@tf/b', 'https://tf/a?key=secret'] }, 'https://tf/a, https://tf/b'],
+  [
+    { type: 'azurerm', account: 'bank', container: 'tf', 'sas-token': 'secret' },
+    'https://bank.blob.core.windows.net/tf/',
+  ],
+  [{ type: 'gcs', bucket: 'tf', prefix: 'a', 'access-token': 'secret' }, 'gs://tf/a at https://storage.googleapis.com'],
+  [{ type: 'gitlab', token: 'secret', projects: ['b/b', 'a/a'] }, 'a/a, b/b at https://gitlab.com'],
+  [{ type: 'tfe', token: 'secret', organization: 'bank' }, 'the organization bank at https://app.terraform.io'],
+])(
+  'says where %j looks, without a credential, and whether Terraform may go without locks there',
+  async (settings, place) => {
+    const opened = await openWith(settings, { folder: '/etc/kabang' });
+    expect([opened.place, opened.locksOptional]).toEqual([place, ['s3', 'http'].includes(settings.type)]);
+  },
+);
+
 it('gives plain data with defaults, from scalars that arrive as text', () => {
   const settings = sourceSettings.parse({
     ...S3,
@@ -46,6 +90,7 @@ it('gives plain data with defaults, from scalars that arrive as text', () => {
     interval: 60_000,
     timeout: 60_000,
     concurrency: 8,
+    'allow-empty': false,
     'force-path-style': true,
     include: ['*.json'],
   });
@@ -62,6 +107,12 @@ it.each([
   [{ ...HTTP, headers: { 'X Key': 'a' } }, 'headers', 'only letters'],
   [{ ...S3, endpoint: 'minio:9000' }, 'endpoint', 'starts with http'],
   [{ ...S3, 'access-key': 'id' }, 'access-key', 'needs secret-access-key'],
+  [{ ...S3, 'secret-access-key': 'key' }, 'secret-access-key', 'needs access-key'],
+  [{ ...S3, profile: 'p', 'access-key': 'id', 'secret-access-key': 'key' }, 'profile', 'cannot go with access-key'],
+  [{ type: 'gcs', bucket: 'b', 'access-token': 't', 'credentials-file': 'f' }, 'access-token', 'cannot go with'],
+  [{ ...HTTP, password: 'p' }, 'password', 'needs username'],
+  [{ type: 'pg', url: 'postgres://db', 'key-file': 'a.pem' }, 'key-file', 'needs cert-file'],
+  [{ ...S3, 'allow-empty': 'maybe' }, 'allow-empty', 'true'],
   [{ ...S3, 'external-id': 'id' }, 'external-id', 'needs role-arn'],
   [{ ...S3, 'sse-customer-key': 'c2hvcnQ=' }, 'sse-customer-key', '32 bytes'],
   [{ ...S3, 'cert-file': 'a.pem' }, 'cert-file', 'needs key-file'],

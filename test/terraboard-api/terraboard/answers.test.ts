@@ -3,9 +3,10 @@ import fc from 'fast-check';
 import { afterEach, expect, test } from 'vitest';
 import { like } from '../../../terraboard-api/history/like.js';
 import { sortedJson } from '../../../terraboard-api/history/sorted-json.js';
+import { sourceSettings, terraboardNamesOf } from '../../../terraboard-api/sources/registry.js';
 import { openDatabase, type StoreLocation } from '../../../terraboard-api/store/database.js';
 import { terraboardAnswers } from '../../../terraboard-api/terraboard/answers.js';
-import { pathsIn, type Backend as Place } from '../../../terraboard-api/terraboard/paths.js';
+import { pathsIn } from '../../../terraboard-api/terraboard/paths.js';
 import { stateText, type Instance } from '../../support/states.js';
 import { describeStores } from '../../support/stores.js';
 import { Backend, openSync } from '../../support/sync.js';
@@ -15,12 +16,13 @@ let searches = 0;
 const closers: (() => Promise<void>)[] = [];
 afterEach(() => Promise.all(closers.splice(0).map((close) => close())));
 
-async function open(location: StoreLocation, place: Place = { type: 's3' }) {
+async function open(location: StoreLocation, place: object = { type: 's3', bucket: 'states' }) {
+  const names = terraboardNamesOf([sourceSettings.parse({ name: 'lab', ...place })]);
   const backend = new Backend();
   const sync = await openSync(backend, { location });
   const database = await openDatabase(location, 'read');
   closers.push(() => database.close(), sync.close);
-  const answers = terraboardAnswers({ db: database.db, pathOf: pathsIn(new Map([['lab', place]])) });
+  const answers = terraboardAnswers({ db: database.db, pathOf: pathsIn(names) });
 
   async function put(path: string, instances: Instance[], top = {}, time?: string) {
     backend.write(path, stateText(instances, top), time ? new Date(time) : undefined);
@@ -112,7 +114,7 @@ describeStores("Terraboard's answers", (newLocation) => {
 
   test.each([
     [{ type: 'gcs', bucket: 'states' }, 'prod/default.tfstate', 'states/prod/default.tfstate'],
-    [{ type: 'gitlab' }, 'ops/web/eu%2Fprod', '[ops/web] eu/prod'],
+    [{ type: 'gitlab', token: 't' }, 'ops/web/eu%2Fprod', '[ops/web] eu/prod'],
     [{ type: 's3', bucket: 'states' }, 'prod/web.tfstate', 'prod/web.tfstate'],
   ] as const)('paths of %o are written as Terraboard writes them', async (place, path, shown) => {
     const { put, ask } = await open(await newLocation(), place);

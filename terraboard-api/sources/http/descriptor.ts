@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { listed, publicUrl, type Backend } from '../backend.js';
+import { needs, text, webAddress, webSettings } from '../settings.js';
+
+const schema = webSettings
+  .extend({
+    type: z.literal('http'),
+    url: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(webAddress).min(1)),
+    username: text.optional(),
+    password: text.optional(),
+    headers: z
+      .record(z.string(), text)
+      .refine(
+        (headers) => Object.keys(headers).every((name) => /^[\w-]+$/.test(name)),
+        'the name of a header has only letters, digits, "-" and "_"',
+      )
+      .optional(),
+  })
+  .superRefine(needs({ password: 'username' }));
+
+export type HttpSettings = z.output<typeof schema>;
+
+export const http = {
+  schema,
+  locksOptional: true,
+  quietMs: 60_000,
+  place: ({ url }) => listed(url.map(publicUrl)),
+  open: async (settings, context) => (await import('./http.js')).openHttp(settings, context),
+} satisfies Backend<HttpSettings>;

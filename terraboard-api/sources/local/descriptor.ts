@@ -1,0 +1,24 @@
+import { basename, resolve } from 'node:path';
+import { z } from 'zod';
+import type { Backend } from '../backend.js';
+import { commonSettings, text } from '../settings.js';
+
+const schema = commonSettings.extend({ type: z.literal('local'), path: text });
+
+export type LocalSettings = z.output<typeof schema>;
+
+function holdsStaleCopies(name: string, isFolder: boolean): boolean {
+  return isFolder ? name.startsWith('.') || name === 'node_modules' : name === 'errored.tfstate';
+}
+
+export const local = {
+  schema,
+  place: ({ path }, folder) => resolve(folder, path),
+  paths: ({ path }) => ({
+    // `path` may be a single state, whatever its name.
+    include: ['*.tfstate', `/${basename(path).replace(/[^\p{L}\p{N}._ -]/gu, '\\$&')}`],
+    holdsFiles: true,
+    isSetAside: holdsStaleCopies,
+  }),
+  open: async (settings, context) => (await import('./local.js')).openLocal(settings, context),
+} satisfies Backend<LocalSettings>;
