@@ -21,11 +21,15 @@ export interface StateContent {
   /** The backend's own id for this version, where it keeps versions. */
   readonly version?: string;
   readonly modifiedAt?: Date;
+  /** Who wrote this version, where the backend records that. It is never inferred, such as from a lock. */
+  readonly author?: string;
 }
 
 export interface BackendVersion {
   readonly id: string;
   readonly modifiedAt?: Date;
+  /** As in `StateContent`. */
+  readonly author?: string;
 }
 
 /** A source only reads: it never writes a state and never takes a lock. */

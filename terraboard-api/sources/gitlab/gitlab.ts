@@ -12,7 +12,8 @@ import type { GitLabSettings } from './descriptor.js';
 const permission = 'the scope read_api, and the role Developer in the project';
 
 const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
-const STATE = 'name lockedAt deletedAt lockedByUser { username } latestVersion { id serial createdAt }';
+const VERSION = 'id serial createdAt createdByUser { username }';
+const STATE = `name lockedAt deletedAt lockedByUser { username } latestVersion { ${VERSION} }`;
 const PROJECTS = `query Projects($after: String) {
   projects(membership: true, first: 50, after: $after) { ${PAGE_INFO} nodes { fullPath terraformStates { count } } } }`;
 const STATES = `query States($project: ID!, $after: String) {
@@ -27,12 +28,20 @@ function connectionOf<Node>(node: z.ZodType<Node>): z.ZodType<Page<Node>> {
     .transform(({ pageInfo: info, nodes }) => ({ items: nodes, next: info.hasNextPage ? info.endCursor : undefined }));
 }
 
+/** GitLab gives null for a user who is deleted, or whom the token may not see. */
+const userSchema = z.object({ username: z.string() }).nullable();
+const versionSchema = z.object({
+  id: z.string(),
+  serial: z.number(),
+  createdAt: z.string(),
+  createdByUser: userSchema,
+});
 const stateSchema = z.object({
   name: z.string(),
   lockedAt: z.string().nullable(),
   deletedAt: z.string().nullable(),
-  lockedByUser: z.object({ username: z.string() }).nullable(),
-  latestVersion: z.object({ id: z.string(), serial: z.number(), createdAt: z.string() }).nullable(),
+  lockedByUser: userSchema,
+  latestVersion: versionSchema.nullable(),
 });
 const projectSchema = z.object({ fullPath: z.string(), terraformStates: z.object({ count: z.number() }).nullable() });
 const projectsSchema = z.object({ projects: connectionOf(projectSchema) });
@@ -50,6 +59,10 @@ function toState(project: string, { name, lockedAt, lockedByUser, latestVersion 
     ? { id: lockedAt, created: lockedAt, ...(lockedByUser && { who: lockedByUser.username }) }
     : undefined;
   return { path: joinPath(project, name), workspace: 'default', token: latestVersion?.id ?? 'none', lock };
+}
+
+function detailsOf(version: GitLabState['latestVersion']): Omit<BackendVersion, 'id'> {
+  return { modifiedAt: dateOf(version?.createdAt), author: version?.createdByUser?.username };
 }
 
 /** GitLab answers alike for a project that is missing and one that the token may not see. */
@@ -136,7 +149,7 @@ export function openGitLab(settings: GitLabSettings, context: SourceContext): So
       if (serial === undefined) return undefined;
       const answer = await download(...splitPath(path), serial, signal);
       if (version && answer.status === 404) return undefined;
-      return { bytes: stateOf(answer), version: serial, modifiedAt: dateOf(latest?.createdAt) };
+      return { bytes: stateOf(answer), version: serial, ...detailsOf(latest) };
     });
   }
 
@@ -148,7 +161,7 @@ export function openGitLab(settings: GitLabSettings, context: SourceContext): So
     if (!latest) return [];
     return Array.from({ length: Math.min(limit, latest.serial + 1) }, (_, back) => ({
       id: String(latest.serial - back),
-      modifiedAt: back === 0 ? dateOf(latest.createdAt) : undefined,
+      ...detailsOf(back === 0 ? latest : null),
     }));
   }
 

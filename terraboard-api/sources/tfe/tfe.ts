@@ -1,6 +1,6 @@
 // HCP Terraform and Terraform Enterprise: a state for each workspace of one organization.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { pause } from '../../../core/net/wait.js';
 import { during } from '../failures.js';
 import { allPages } from '../pages.js';
 import { mapParallel } from '../parallel.js';
@@ -35,12 +35,15 @@ const versionSchema = z.object({
     status: z.string().nullish(),
     'hosted-state-download-url': z.string().nullish(),
   }),
+  relationships: z.object({ 'created-by': linkSchema }).optional().catch(undefined),
 });
+const userSchema = z.object({ attributes: z.object({ username: z.string() }) });
 const metaSchema = z.object({
   pagination: z.object({ 'next-page': z.number().nullable(), 'total-count': z.number() }),
 });
 
 type Workspace = z.output<typeof workspaceSchema>;
+type Version = z.output<typeof versionSchema>;
 type Query = Record<string, string | undefined>;
 
 function isReadable({ attributes }: Workspace): boolean {
@@ -63,6 +66,7 @@ export function openTfe(settings: TfeSettings, context: SourceContext): Source {
   const headers = { authorization: `Bearer ${settings.token}` };
   const workspaces = `/organizations/${encodeURIComponent(organization)}/workspaces`;
 
+  const usernames = new Map<string, Promise<string>>();
   /** When the latest requests were, or will be, sent. */
   const turns = Array.from({ length: REQUESTS_PER_SECOND }, () => -Infinity);
 
@@ -71,7 +75,7 @@ export function openTfe(settings: TfeSettings, context: SourceContext): Source {
     if (url.origin !== new URL(address).origin) return send(transport, url, { signal });
     const wait = Math.max(0, (turns.shift() ?? 0) + 1000 - performance.now());
     turns.push(performance.now() + wait);
-    if (wait > 0) await sleep(wait, undefined, { signal });
+    if (wait > 0) await pause(wait, signal);
     return send(transport, url, { headers, signal });
   }
 
@@ -132,6 +136,25 @@ export function openTfe(settings: TfeSettings, context: SourceContext): Source {
     return workspace?.relationships['current-state-version']?.data?.id;
   }
 
+  /** Asked apart from the state, so that a user whom the token may not see costs only the name: its id stands in. */
+  async function usernameOf(id: string, signal: AbortSignal): Promise<string> {
+    try {
+      return (await one(`/users/${encodeURIComponent(id)}`, userSchema, signal))?.attributes.username ?? id;
+    } catch {
+      usernames.delete(id);
+      return id;
+    }
+  }
+
+  async function detailsOf(
+    { attributes, relationships }: Version,
+    signal: AbortSignal,
+  ): Promise<Omit<BackendVersion, 'id'>> {
+    const user = relationships?.['created-by']?.data?.id;
+    if (user && !usernames.has(user)) usernames.set(user, usernameOf(user, signal));
+    return { modifiedAt: dateOf(attributes['created-at']), author: user ? await usernames.get(user) : undefined };
+  }
+
   function read(name: string, signal: AbortSignal, version?: string): Promise<StateContent | undefined> {
     return during({ operation: `download the state of the workspace ${name}`, permission }, async () => {
       const id = version ?? (await currentVersion(name, signal));
@@ -139,12 +162,12 @@ export function openTfe(settings: TfeSettings, context: SourceContext): Source {
       const answer = await get(`/state-versions/${encodeURIComponent(id)}`, signal);
       // A 404 is also the answer to a missing permission, so it does not mean that the current state is empty.
       if (version && answer.status === 404) return undefined;
-      const { attributes } = jsonOf(answer, z.object({ data: versionSchema })).data;
-      const link = attributes['hosted-state-download-url'];
+      const { data } = jsonOf(answer, z.object({ data: versionSchema }));
+      const link = data.attributes['hosted-state-download-url'];
       if (!link && version) return undefined;
       if (!link) throw new SourceError('its current version has no content yet', {});
       const bytes = stateOf(await request(new URL(link, address), signal));
-      return { bytes, version: id, modifiedAt: dateOf(attributes['created-at']) };
+      return { bytes, version: id, ...(await detailsOf(data, signal)) };
     });
   }
 
@@ -153,7 +176,7 @@ export function openTfe(settings: TfeSettings, context: SourceContext): Source {
       const filter = { 'filter[organization][name]': organization, 'filter[workspace][name]': name };
       const all = await many('/state-versions', filter, versionSchema, signal, limit);
       const finished = all.filter(({ attributes }) => (attributes.status ?? 'finalized') === 'finalized');
-      return finished.map(({ id, attributes }) => ({ id, modifiedAt: dateOf(attributes['created-at']) }));
+      return Promise.all(finished.map(async (each) => ({ id: each.id, ...(await detailsOf(each, signal)) })));
     });
   }
 

@@ -7,6 +7,8 @@ const PAGE_SIZE = 2;
 interface State {
   name: string;
   versions: string[];
+  /** Of the latest version. None if the token may not see the user. */
+  author?: string;
   lockedAt: string | null;
   deletedAt: string | null;
 }
@@ -24,12 +26,13 @@ function connection(nodes: unknown[], after: string | undefined) {
   };
 }
 
-function toNode({ versions, ...state }: State) {
+function toNode({ versions, author, ...state }: State, query: string) {
   const serial = versions.length;
   const latestVersion = {
     id: `gid://gitlab/Terraform::StateVersion/${serial}`,
     serial,
     createdAt: '2026-01-02T03:04:05Z',
+    ...(query.includes('createdByUser { username }') && { createdByUser: author ? { username: author } : null }),
   };
   return { ...state, latestVersion, lockedByUser: state.lockedAt && { username: LOCK.Who } };
 }
@@ -51,7 +54,7 @@ export async function startGitLab() {
       }
       const project = member(variables.project);
       if (!project) return { project: null };
-      const nodes = shown(project).map(toNode);
+      const nodes = shown(project).map((state) => toNode(state, query));
       if (query.includes('terraformStates('))
         return { project: { terraformStates: connection(nodes, variables.after) } };
       return { project: { terraformState: nodes.find(({ name }) => name === variables.name) ?? null } };
@@ -72,7 +75,7 @@ export async function startGitLab() {
     const gateway = await gatewayTo((await startStandIn(answer)).url, given);
     const byPath = new Map<string, State>();
 
-    async function write(fullPath: string, name: string, content: string) {
+    async function write(fullPath: string, name: string, content: string, author?: string) {
       const path = `${fullPath}/${name.replaceAll('%', '%25')}`;
       if (!projects.has(fullPath)) projects.set(fullPath, { role: 'developer', states: [] });
       if (!byPath.has(path)) {
@@ -80,6 +83,7 @@ export async function startGitLab() {
         projects.get(fullPath)!.states.push(byPath.get(path)!);
       }
       byPath.get(path)!.versions.push(content);
+      byPath.get(path)!.author = author;
       return path;
     }
 

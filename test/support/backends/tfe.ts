@@ -36,6 +36,9 @@ export async function startTfe() {
     const workspaces = new Map<string, Workspace>([['never-applied', { versions: [], locked: false, readable: true }]]);
     const contents = new Map<string, string>();
     const archivist = await startStandIn(({ url }) => ({ body: contents.get(url.pathname.slice(1)) }));
+    /** The user id of each version that has one, and the name (or the refusal) that each id gives. */
+    const authors = new Map<string, string>();
+    const users = new Map<string, string | number>();
     const links = { content: 'own' as 'own' | 'linked' | 'redirected' };
 
     function toVersion(id: string) {
@@ -48,6 +51,7 @@ export async function startTfe() {
           status: 'finalized',
           'hosted-state-download-url': link,
         },
+        relationships: authors.has(id) ? { 'created-by': { data: { id: authors.get(id), type: 'users' } } } : {},
       };
     }
 
@@ -58,6 +62,9 @@ export async function startTfe() {
       if (pathname === base) return page([...workspaces].map(toWorkspace), query);
       if (pathname.startsWith(base) && workspaces.has(last))
         return { body: { data: toWorkspace([last, workspaces.get(last)!]) } };
+      const user = pathname.startsWith('/api/v2/users/') && users.get(last);
+      if (user)
+        return typeof user === 'number' ? { status: user } : { body: { data: { attributes: { username: user } } } };
       if (last === 'hosted_state') {
         const id = pathname.split('/')[3]!;
         return links.content === 'redirected'
@@ -81,6 +88,8 @@ export async function startTfe() {
       gateway,
       workspaces,
       contents,
+      authors,
+      users,
       archivist,
       links,
       stop: gateway.stop,

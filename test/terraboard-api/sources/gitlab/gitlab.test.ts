@@ -35,6 +35,19 @@ describe('gitlab source, on a stand-in', async () => {
     expect(await source.list()).toMatchObject({ states, gaps: [] });
   });
 
+  it('gives the author of the latest version, and of no other', async () => {
+    const { area, source } = await twoProjects();
+    const path = await area.write('bank/web', 'prod', FIRST, 'lee');
+    expect([(await source.read(path))!.author, (await source.read(path, '1'))!.author]).toEqual(['lee', undefined]);
+    expect((await source.versions(path, 2)).map(({ author }) => author)).toEqual(['lee', undefined]);
+  });
+
+  it('reads a state whose author the token may not see, and does not take the holder of its lock for one', async () => {
+    const { area, source } = await twoProjects();
+    await area.lock('bank/db/prod');
+    expect(await source.read('bank/db/prod')).toMatchObject({ version: '1', author: undefined });
+  });
+
   it('fails if the token sees no state anywhere', async () => {
     await expect((await openWith((await gitlab.area()).settings)).list()).rejects.toThrow(
       'sees no project with a state',

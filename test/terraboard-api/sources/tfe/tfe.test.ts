@@ -32,6 +32,32 @@ describe('tfe source, on a stand-in', async () => {
     await expect(source.list()).rejects.toThrow('the token sees none');
   });
 
+  it('gives the author of each version that has one, and asks for a name once', async () => {
+    const { area, source } = await prepare();
+    for (const _ of [1, 2]) await area.put('web', FIRST);
+    area.authors.set('sv-1', 'user-1').set('sv-2', 'user-1');
+    area.users.set('user-1', 'lee');
+    expect((await source.versions('web')).map(({ author }) => author)).toEqual(['lee', 'lee', undefined]);
+    area.users.clear();
+    expect([(await source.read('web'))!.author, (await source.read('web', 'sv-0'))!.author]).toEqual([
+      'lee',
+      undefined,
+    ]);
+  });
+
+  it.each([
+    [404, 'user-1'],
+    [403, 'lee'],
+    [503, 'lee'],
+  ])("reads a state whose author gives %i, with the user's id, and later with %s", async (status, later) => {
+    const { area, source } = await prepare();
+    area.authors.set('sv-0', 'user-1');
+    area.users.set('user-1', status);
+    expect(await source.read('web')).toMatchObject({ version: 'sv-0', author: 'user-1' });
+    area.users.set('user-1', 'lee');
+    expect((await source.read('web'))!.author).toBe(later);
+  });
+
   it('keeps under the rate limit', async () => {
     const { area, source } = await prepare();
     const start = performance.now();
