@@ -1,29 +1,22 @@
 // Declarations as HCL, laid out as `terraform fmt` would.
-import { hclEscape } from '../../core/model/hcl.js';
+import { hclEscaper } from '../../core/model/hcl.js';
 import type { ImportedApplication } from './applications.js';
 
 type Attribute = readonly [name: string, value: string];
 
 const LINE_WIDTH = 100;
-const UNPRINTABLE = /["\\\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+/** Doubling escapes the one `$` or `%` before `{`, so another before that is written by its number. */
+const escapeText = hclEscaper(/[$%](?=[$%]\{)|[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u);
 /** fmt aligns by grapheme, and each of the characters that this spares is one. */
-const UNPRINTABLE_IN_KEY = /["\\]|[^ -~À-ž가-힣一-鿿]/gu;
+const escapeKey = hclEscaper(/[$%](?=[$%]\{)|[^ -~À-ž가-힣一-鿿]/u);
 
-/** A string that Terraform reads as this very text. Doubling escapes one `$` or `%` before `{`, but not a run. */
-export function hclString(text: string, unprintable = UNPRINTABLE): string {
-  const body = text
-    .toWellFormed()
-    .replace(unprintable, hclEscape)
-    .replace(/([$%]+)(\{?)/g, (all, run: string, brace: string) => {
-      if (!brace) return all;
-      return `${run.length === 1 ? run + run : run.replace(/./g, hclEscape)}{`;
-    });
-  return `"${body}"`;
+function hclString(text: string): string {
+  return `"${escapeText(text)}"`;
 }
 
 function key(name: string): string {
   const isBare = /^[A-Za-z_]\w*$/.test(name) && !['for', 'if', 'in', 'null', 'true', 'false'].includes(name);
-  return isBare ? name : hclString(name, UNPRINTABLE_IN_KEY);
+  return isBare ? name : `"${escapeKey(name)}"`;
 }
 
 function indented(text: string): string {

@@ -1,16 +1,10 @@
 // Writes values as Terraform expressions. Terraform then does all joining and JSON encoding itself, so a value that is
 // known only after apply needs no escaping.
+import { hclEscaper } from '../../core/model/hcl.js';
 import type { Entry, Item, Value } from './values.js';
 
 /** `$` and `%` would start a template sequence. They are always escaped, as what follows may be a token. */
-const SPECIAL = /["\\$%\p{Cc}\u2028\u2029]/gu;
-const SHORT_ESCAPES: Record<string, string> = { '"': '\\"', '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
-
-function escaped(text: string): string {
-  return text
-    .toWellFormed()
-    .replace(SPECIAL, (char) => SHORT_ESCAPES[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
+const escaped = hclEscaper(/[$%\p{Cc}\u2028\u2029]/u);
 
 function literal(value: unknown): string {
   if (typeof value === 'string') return `"${escaped(value)}"`;
