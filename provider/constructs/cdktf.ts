@@ -3,11 +3,13 @@ import { createRequire } from 'node:module';
 import * as library from 'cdktf';
 import type { Construct } from 'constructs';
 import { ApplicationDeclaration, Declaration } from './declarations.js';
+import type { ApplicationFieldProps, HostFieldProps } from './field-props.js';
 import type { NullBinding, Toolkit } from './library.js';
-import type { ApplicationFieldProps, HostFieldProps, MetaArgument, WithoutNames } from './props.js';
+import type { CarrierProps, MetaArgument, WithoutNames } from './props.js';
 
 export { setDefaultCarrier } from './default-carrier.js';
-export type { ApplicationIdentity, Carrier, Scrape } from './props.js';
+export type { Scrape } from './field-props.js';
+export type { ApplicationIdentity, Carrier } from './props.js';
 
 const NULL_BINDING = '@cdktf/provider-null';
 
@@ -23,8 +25,10 @@ function loadNullBinding(): NullBinding {
 
 const toolkit: Toolkit = { library, loadNullBinding };
 
-export interface ApplicationProps extends ApplicationFieldProps, Pick<library.TerraformMetaArguments, MetaArgument> {}
-export interface HostProps extends HostFieldProps, Pick<library.TerraformMetaArguments, MetaArgument> {}
+type ResourceProps = CarrierProps & Pick<library.TerraformMetaArguments, MetaArgument>;
+
+export interface ApplicationProps extends ApplicationFieldProps, ResourceProps {}
+export interface HostProps extends HostFieldProps, ResourceProps {}
 export type AddHostProps = WithoutNames<HostProps>;
 
 /** Declares that a machine runs an application, which may be kept in another stack. */

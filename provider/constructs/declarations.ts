@@ -5,10 +5,10 @@ import { requireOwnAddress } from './addresses.js';
 import { checkFields } from './check.js';
 import { chooseCarrier } from './default-carrier.js';
 import type { Library, Resource, Stack, Toolkit } from './library.js';
-import type { ApplicationIdentity, Carrier, MetaArgument, SharedProps, WithoutNames } from './props.js';
+import type { ApplicationIdentity, Carrier, CarrierProps, MetaArgument, WithoutNames } from './props.js';
 import { createResource } from './resources.js';
 
-type DeclarationProps = SharedProps & { readonly [Name in MetaArgument]?: unknown };
+type DeclarationProps = ApplicationIdentity & CarrierProps & { readonly [Name in MetaArgument]?: unknown };
 
 const NAMES = ['project', 'service', 'application'] as const;
 
