@@ -4,7 +4,7 @@ import { confine } from '../fleet/confine.js';
 import { withFilters } from '../fleet/query.js';
 import { inTurns } from '../fleet/steps.js';
 import type { App } from '../core/server/app.js';
-import { PreparedAnswers } from '../core/server/prepared.js';
+import { PREPARED_ROUTE, PreparedAnswers } from '../core/server/prepared.js';
 import { INVENTORY_PARAMETERS, optionsOf } from './query.js';
 import { renderingInventory } from './render.js';
 
@@ -31,7 +31,7 @@ const schema = {
 };
 
 export function inventoryRoutes(app: App, { catalog, prepared = new PreparedAnswers() }: InventoryDeps): void {
-  app.get('/inventory', { config: { scope: 'discovery' }, schema }, ({ query, caller: { only } }, reply) => {
+  app.get('/inventory', { ...PREPARED_ROUTE, schema }, ({ query, caller: { only } }, reply) => {
     const whole = catalog();
     return prepared.send(reply, { revision: whole.revision, only }, () =>
       inTurns(renderingInventory(confine(whole, only), optionsOf(query))),

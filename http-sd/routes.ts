@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Catalog } from '../fleet/catalog.js';
 import { withFilters } from '../fleet/query.js';
 import type { App } from '../core/server/app.js';
-import { PreparedAnswers } from '../core/server/prepared.js';
+import { PREPARED_ROUTE, PreparedAnswers } from '../core/server/prepared.js';
 import { sdParameters, sdQueryOf, VIEW_NAMES, VIEW_PATHS, type ViewName } from './query.js';
 import { Renderer } from './renderer.js';
 
@@ -31,7 +31,7 @@ export function httpSdRoutes(app: App, { catalog: current, prepared = new Prepar
   for (const view of VIEW_NAMES) {
     const querystring = withFilters(sdParameters(view));
     const schema = { tags: ['Prometheus'], summary: SUMMARIES[view], querystring, response };
-    app.get(VIEW_PATHS[view], { config: { scope: 'discovery' }, schema }, ({ query, caller: { only } }, reply) => {
+    app.get(VIEW_PATHS[view], { ...PREPARED_ROUTE, schema }, ({ query, caller: { only } }, reply) => {
       const catalog = current();
       return prepared.send(reply, { revision: catalog.revision, only }, () =>
         renderer.render(catalog, sdQueryOf(view, query), only),

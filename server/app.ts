@@ -2,6 +2,7 @@ import { inventoryRoutes } from '../awx-inventory/routes.js';
 import { consoleRoutes } from '../inspect/routes.js';
 import { confineDiscovery } from '../fleet/confine-discovery.js';
 import type { App } from '../core/server/app.js';
+import { compressAnswers } from '../core/server/compression.js';
 import type { Log } from '../core/server/log.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
 import { createServer } from '../core/server/server.js';
@@ -29,6 +30,7 @@ interface Parts {
 export async function buildApp({ config, service, fleet, log }: Parts): Promise<App> {
   const { current } = fleet;
   const app = await createServer(config.server, { log, ready: current, version: VERSION });
+  await compressAnswers(app);
   // Whoever has seen a revision on one route never gets an older one from another.
   app.addHook('preHandler', (request, _reply, done) => {
     const behind = request.routeOptions.url !== '/healthz' && fleet.catchingUp();

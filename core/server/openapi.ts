@@ -1,9 +1,10 @@
 // The OpenAPI document, made from the routes' own schemas on first use, and its viewer.
-import { createReadStream } from 'node:fs';
 import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
 import Fastify, { type RouteOptions } from 'fastify';
 import { z } from 'zod';
 import type { App } from './app.js';
+import { sendFile } from './files.js';
 
 const errorBody = z
   .object({ error: z.string().describe('A summary'), details: z.string().describe('The cause, and what to do') })
@@ -66,8 +67,6 @@ const VIEWER_PAGE = `<!doctype html>
 /** Without `validatorUrl: null` the viewer would send the document's address to swagger.io. */
 const VIEWER_START = "SwaggerUIBundle({ url: 'openapi.json', dom_id: '#viewer', validatorUrl: null });\n";
 
-const VIEWER_FILES = { 'swagger-ui.css': 'text/css', 'swagger-ui-bundle.js': 'text/javascript' };
-
 export function openApiRoutes(app: App, version: string): void {
   const config = { scope: 'discovery' } as const;
   const hidden = { config, schema: { hide: true } };
@@ -81,10 +80,9 @@ export function openApiRoutes(app: App, version: string): void {
 
   app.get('/api/docs', hidden, (_request, reply) => reply.type('text/html; charset=utf-8').send(VIEWER_PAGE));
   app.get('/api/docs/start.js', hidden, (_request, reply) => reply.type('text/javascript').send(VIEWER_START));
-  for (const [name, type] of Object.entries(VIEWER_FILES)) {
-    app.get(`/api/docs/${name}`, hidden, (_request, reply) => {
-      const path = createRequire(import.meta.url).resolve(`@fastify/swagger-ui/static/${name}`);
-      return reply.type(`${type}; charset=utf-8`).send(createReadStream(path));
-    });
+  for (const name of ['swagger-ui.css', 'swagger-ui-bundle.js']) {
+    app.get(`/api/docs/${name}`, hidden, (_request, reply) =>
+      sendFile(reply, dirname(createRequire(import.meta.url).resolve(`@fastify/swagger-ui/static/${name}`)), name),
+    );
   }
 }

@@ -11,6 +11,9 @@ export const DEFAULT_CACHE_BYTES = 256 * 2 ** 20;
 /** What an entry costs beyond its key and bytes, so that many tiny answers are bounded too. */
 const ENTRY_BYTES = 1024;
 
+/** The options of a route with prepared answers. They are compressed once, here, and not for each request. */
+export const PREPARED_ROUTE = { config: { scope: 'discovery' }, compress: false } as const;
+
 /** All that an answer depends on, beside the request's route and query. */
 export interface Basis {
   revision: string;
@@ -23,7 +26,7 @@ interface Entry {
   readonly packedBytes?: number;
 }
 
-export function wantsGzip(header: string | undefined): boolean {
+function wantsGzip(header: string | undefined): boolean {
   if (!header) return false;
   return header.split(',').some((item) => /^\s*gzip\s*(?:;\s*q=(?:1(?:\.0*)?|0\.\d*[1-9]\d*)\s*)?$/i.test(item));
 }

@@ -1,8 +1,5 @@
 // Each kind of work has a thread of its own, so that a list never waits for a comparison, nor either for a search.
-import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
-import { wantsGzip } from '../../core/server/prepared.js';
 import { fromStore } from '../routes/store-errors.js';
 import { openThreads, type Remote, type Threads } from '../threads.js';
 
@@ -33,13 +30,8 @@ export function openLanes<Answers>(worker: URL, settings: unknown): Lanes<Answer
   };
 }
 
-/** Below this, compressing saves less than it costs. */
-const GZIP_FROM_LENGTH = 16 * 1024;
-
 /** Sends the JSON text that a lane has made. */
 export async function sendAnswer(reply: FastifyReply, answer: Promise<string>): Promise<FastifyReply> {
   const text = await fromStore(answer);
-  reply.headers({ 'content-type': 'application/json', vary: 'accept-encoding' });
-  if (text.length < GZIP_FROM_LENGTH || !wantsGzip(reply.request.headers['accept-encoding'])) return reply.send(text);
-  return reply.header('content-encoding', 'gzip').send(await promisify(gzip)(text, { level: 1 }));
+  return reply.type('application/json').send(text);
 }

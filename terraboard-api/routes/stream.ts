@@ -1,8 +1,6 @@
-import { pipeline, Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { createGzip } from 'node:zlib';
 import type { FastifyReply } from 'fastify';
-import { wantsGzip } from '../../core/server/prepared.js';
 
 const CHUNK_LENGTH = 128 * 1024;
 
@@ -33,8 +31,5 @@ export async function streamStates(reply: FastifyReply, head: object, states: Te
   const chunks = chunksOf(head, states);
   const first = await chunks.next();
   const body = Readable.from(prepend(first.value as string, chunks), { objectMode: false });
-  reply.headers({ 'content-type': 'application/json', vary: 'accept-encoding' });
-  if (!wantsGzip(reply.request.headers['accept-encoding'])) return reply.send(body);
-  // Fastify hears of a failure through the last stream.
-  return reply.header('content-encoding', 'gzip').send(pipeline(body, createGzip({ level: 1 }), () => {}));
+  return reply.type('application/json').send(body);
 }

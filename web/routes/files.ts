@@ -1,14 +1,11 @@
-// The built pages. They are few and small, so they are served from memory, and no request ever names a file on disk.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { extname, join } from 'node:path';
-import { gzipSync } from 'node:zlib';
+// The built pages, and their scripts, styles and images.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { FastifyReply } from 'fastify';
 import { PAGE_PATHS } from '../../core/model/pages.js';
 import type { App } from '../../core/server/app.js';
 import { pathOf } from '../../core/server/errors.js';
-import { wantsGzip } from '../../core/server/prepared.js';
-
-const TYPES: Record<string, string> = { '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml' };
+import { sendFile } from '../../core/server/files.js';
 
 /** With Trusted Types the browser itself refuses to turn any string into markup. */
 const POLICY = [
@@ -20,27 +17,8 @@ const POLICY = [
 
 const FOR_PROGRAMS = /^\/+(?:api|http-sd|inventory|assets|metrics|healthz|readyz)/i;
 
-interface Asset {
-  readonly type: string;
-  readonly plain: Buffer;
-  packed?: Buffer;
-}
-
-function readAssets(folder: string): Map<string, Asset> {
-  return new Map(
-    readdirSync(folder).map((name) => [
-      name,
-      { type: `${TYPES[extname(name)] ?? 'text/plain'}; charset=utf-8`, plain: readFileSync(join(folder, name)) },
-    ]),
-  );
-}
-
-/** A name holds a hash of the content, so it can be kept for good. */
-function sendAsset(reply: FastifyReply, asset: Asset): FastifyReply {
-  reply.type(asset.type).headers({ 'cache-control': 'max-age=31536000, immutable', vary: 'accept-encoding' });
-  if (!wantsGzip(reply.request.headers['accept-encoding'])) return reply.send(asset.plain);
-  return reply.header('content-encoding', 'gzip').send((asset.packed ??= gzipSync(asset.plain)));
-}
+/** An asset's name holds a hash of its content, so it can be kept for good. */
+const KEPT = { 'cache-control': 'max-age=31536000, immutable', vary: 'accept-encoding' };
 
 /** `folder` is what Vite built. */
 export function fileRoutes(app: App, folder: string): void {
@@ -49,7 +27,6 @@ export function fileRoutes(app: App, folder: string): void {
     return;
   }
   const page = readFileSync(join(folder, 'index.html'), 'utf8');
-  const assets = readAssets(join(folder, 'assets'));
   const options = { config: { scope: 'public' }, schema: { hide: true } } as const;
 
   /** Addresses stay relative, so that the pages also work behind a proxy that takes a prefix off. */
@@ -63,8 +40,8 @@ export function fileRoutes(app: App, folder: string): void {
 
   app.get('/*', options, (request, reply) => {
     const path = pathOf(request);
-    const asset = path.startsWith('/assets/') ? assets.get(path.slice('/assets/'.length)) : undefined;
-    if (asset) return sendAsset(reply, asset);
+    if (path.startsWith('/assets/'))
+      return sendFile(reply, join(folder, 'assets'), path.slice('/assets/'.length), KEPT);
     // Bookmarks of Terraboard's pages.
     const lineage = /^\/lineage\/([\w-]+)/.exec(path)?.[1];
     if (lineage) return reply.redirect(`${app.basePath}/states?q=${lineage}`);

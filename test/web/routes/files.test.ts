@@ -2,10 +2,12 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { fileRoutes } from '../../../web/routes/files.js';
+import { compressAnswers } from '../../../core/server/compression.js';
 import { createServer } from '../../../core/server/server.js';
 import { ROOT } from '../../support/files.js';
 
 const app = await createServer({ tokens: [{ name: 'a', token: '0123456789abcdef', scopes: ['read'] }] });
+await compressAnswers(app);
 fileRoutes(app, join(ROOT, 'dist/web/ui'));
 
 const browse = (url: string) => app.inject({ url, headers: { accept: 'text/html', 'accept-encoding': 'gzip' } });
@@ -36,6 +38,21 @@ test.each(['/api/nothing', '/api', '/http-sd/endpoint', '/http-sd/', '//http-sd'
     expect([answer.statusCode, answer.json().error]).toEqual([404, 'Not found']);
   },
 );
+
+test('an asset has its type and the usual safeguards, also when only its head is asked for', async () => {
+  const [, url] = /href="\.([^"]*css)"/.exec((await browse('/')).body)!;
+  const { headers, rawPayload } = await app.inject(url!);
+  const expected = { 'content-type': 'text/css; charset=utf-8', 'x-content-type-options': 'nosniff' };
+  expect(headers).toMatchObject(expected);
+  const head = await app.inject({ method: 'HEAD', url, headers: { 'accept-encoding': 'gzip' } });
+  expect([head.statusCode, head.body]).toEqual([200, '']);
+  expect(head.headers).toMatchObject({ ...expected, 'content-length': String(rawPayload.length) });
+});
+
+test.each(['', '..%2Findex.html', '%2e%2e%2f', '%00'])('/assets/%s names no asset', async (name) => {
+  const { statusCode, headers } = await browse(`/assets/${name}`);
+  expect([statusCode, headers['cache-control']]).toEqual([404, 'no-store']);
+});
 
 test('any other unknown path is a 404 too, and a page only for a browser', async () => {
   const page = await browse('/a/b/c');
