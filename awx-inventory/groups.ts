@@ -1,26 +1,26 @@
-// Which groups there are, and who is in them. Work is per cohort, not per host.
+// Which groups there are, and who is in them. Work is for each set of alike hosts, not for each host.
 import type { Member } from '../fleet/catalog.js';
 import { groupBy } from '../fleet/collections.js';
 import type { GroupField } from './group-fields.js';
 import { bareNameProblem, nameGroups, type Subject } from './group-names.js';
 
 /** Members that no field can tell apart: most often all the hosts of an application. */
-export type Cohort = readonly [Member, ...Member[]];
+export type AlikeHosts = readonly [Member, ...Member[]];
 
 /** One value of one field, and who has it. */
-export interface Holding extends Subject {
+export interface FieldValue extends Subject {
   readonly field: GroupField;
   readonly value: string;
-  readonly cohorts: Cohort[];
+  readonly hostSets: AlikeHosts[];
 }
 
 export interface Grouping {
-  /** Each holding's prefixed name, whether or not that group is left out. */
-  readonly names: ReadonlyMap<Holding, string>;
-  readonly collisions: ReadonlyMap<string, readonly Holding[]>;
-  readonly prefixed: ReadonlyMap<string, Holding>;
+  /** Each value's prefixed name, whether or not that group is left out. */
+  readonly names: ReadonlyMap<FieldValue, string>;
+  readonly collisions: ReadonlyMap<string, readonly FieldValue[]>;
+  readonly prefixed: ReadonlyMap<string, FieldValue>;
   /** Values as they are written. */
-  readonly bare: ReadonlyMap<string, readonly Holding[]>;
+  readonly bare: ReadonlyMap<string, readonly FieldValue[]>;
   readonly leftOut: readonly LeftOut[];
 }
 
@@ -28,59 +28,59 @@ export interface LeftOut {
   readonly name: string;
   readonly isBare: boolean;
   readonly reason: string;
-  readonly holdings: readonly Holding[];
+  readonly values: readonly FieldValue[];
 }
 
 function alike(a: Member, b: Member): boolean {
   return a.status === b.status && a.declaration.state === b.declaration.state;
 }
 
-/** It compares with the last of the same fields only: a cohort that is split gives the same groups. */
-export function cohortsOf(members: readonly Member[]): Cohort[] {
-  const cohorts: Cohort[] = [];
+/** It compares with the last of the same fields only: a set that is split gives the same groups. */
+export function alikeHostsOf(members: readonly Member[]): AlikeHosts[] {
+  const hostSets: AlikeHosts[] = [];
   const latest = new Map<Member['fields'], [Member, ...Member[]]>();
   for (const member of members) {
-    const cohort = latest.get(member.fields);
-    if (cohort && alike(cohort[0], member)) {
-      cohort.push(member);
+    const hostSet = latest.get(member.fields);
+    if (hostSet && alike(hostSet[0], member)) {
+      hostSet.push(member);
       continue;
     }
     const fresh: [Member] = [member];
     latest.set(member.fields, fresh);
-    cohorts.push(fresh);
+    hostSets.push(fresh);
   }
-  return cohorts;
+  return hostSets;
 }
 
-export function holdingsOf(field: GroupField, cohorts: readonly Cohort[]): Holding[] {
-  const holdings = new Map<string, Holding>();
+export function valuesOf(field: GroupField, hostSets: readonly AlikeHosts[]): FieldValue[] {
+  const values = new Map<string, FieldValue>();
 
-  function hold(value: string | undefined, cohort: Cohort): void {
+  function add(value: string | undefined, hostSet: AlikeHosts): void {
     if (!value) return;
-    const known = holdings.get(value);
-    if (known) known.cohorts.push(cohort);
-    else holdings.set(value, { prefix: field.prefix, parts: field.parts(value), field, value, cohorts: [cohort] });
+    const known = values.get(value);
+    if (known) known.hostSets.push(hostSet);
+    else values.set(value, { prefix: field.prefix, parts: field.parts(value), field, value, hostSets: [hostSet] });
   }
 
-  for (const cohort of cohorts) {
-    const values = field.read(cohort[0]);
-    if (typeof values === 'object') for (const value of values) hold(value, cohort);
-    else hold(values, cohort);
+  for (const hostSet of hostSets) {
+    const read = field.read(hostSet[0]);
+    if (typeof read === 'object') for (const value of read) add(value, hostSet);
+    else add(read, hostSet);
   }
-  return [...holdings.values()];
+  return [...values.values()];
 }
 
-export function sameCohorts(a: Holding, b: Holding): boolean {
-  return a.cohorts.length === b.cohorts.length && a.cohorts.every((cohort, at) => cohort === b.cohorts[at]);
+export function sameHostSets(a: FieldValue, b: FieldValue): boolean {
+  return a.hostSets.length === b.hostSets.length && a.hostSets.every((hostSet, at) => hostSet === b.hostSets[at]);
 }
 
 /**
  * Whether a service is named after its own project, or an application after its own service or project. That is one
  * name for one family of hosts, and its bare group is just the wider field's.
  */
-export function isNamedAfterParent({ field, value, cohorts }: Holding): boolean {
+export function isNamedAfterParent({ field, value, hostSets }: FieldValue): boolean {
   if (field.name !== 'service' && field.name !== 'application') return false;
-  return cohorts.every(
+  return hostSets.every(
     ([{ fields }]) => fields.project === value || (field.name === 'application' && fields.service === value),
   );
 }
@@ -88,19 +88,19 @@ export function isNamedAfterParent({ field, value, cohorts }: Holding): boolean 
 /** Ansible would set the host's variables on the group, and so send every member to that one machine. */
 export const NAMED_LIKE_HOST = 'a host has that name';
 
-/** `alsoBare` are those of the holdings whose values are to be groups as they are written. */
+/** `alsoBare` are those of the values that are to be groups as they are written. */
 export function arrangeGroups(
-  holdings: readonly Holding[],
-  alsoBare: readonly Holding[],
+  values: readonly FieldValue[],
+  alsoBare: readonly FieldValue[],
   isHost: (name: string) => boolean,
 ): Grouping {
-  const { names, collisions } = nameGroups(holdings);
+  const { names, collisions } = nameGroups(values);
   const leftOut: LeftOut[] = [];
 
-  const prefixed = new Map<string, Holding>();
-  for (const [holding, name] of names) {
-    if (isHost(name)) leftOut.push({ name, isBare: false, reason: NAMED_LIKE_HOST, holdings: [holding] });
-    else prefixed.set(name, holding);
+  const prefixed = new Map<string, FieldValue>();
+  for (const [fieldValue, name] of names) {
+    if (isHost(name)) leftOut.push({ name, isBare: false, reason: NAMED_LIKE_HOST, values: [fieldValue] });
+    else prefixed.set(name, fieldValue);
   }
 
   function problemWith(name: string): string | undefined {
@@ -114,7 +114,7 @@ export function arrangeGroups(
   for (const [name, namesakes] of bare) {
     const reason = problemWith(name);
     if (!reason) continue;
-    leftOut.push({ name, isBare: true, reason, holdings: namesakes });
+    leftOut.push({ name, isBare: true, reason, values: namesakes });
     bare.delete(name);
   }
   return { names, collisions, prefixed, bare, leftOut };

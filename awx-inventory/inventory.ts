@@ -6,7 +6,7 @@ import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
 import { WHOLE_APPLICATION, type GroupField } from './group-fields.js';
 import { CONFLICT_GROUP } from './group-names.js';
-import { arrangeGroups, cohortsOf, holdingsOf, type Grouping, type Holding } from './groups.js';
+import { arrangeGroups, alikeHostsOf, valuesOf, type Grouping, type FieldValue } from './groups.js';
 import { DEFAULT_OPTIONS, type InventoryOptions } from './options.js';
 import { isMarker } from './unsafe.js';
 import { ansibleHost, hostVariables, type Variables } from './variables.js';
@@ -33,13 +33,13 @@ export class Inventory {
   constructor(catalog: Catalog, options = DEFAULT_OPTIONS) {
     this.#catalog = catalog;
     this.#options = options;
-    const cohorts = catalog.applications.flatMap(({ members }) =>
-      cohortsOf(members.filter((each) => this.#admit(each))),
+    const hostSets = catalog.applications.flatMap(({ members }) =>
+      alikeHostsOf(members.filter((each) => this.#admit(each))),
     );
-    this.memberCount = cohorts.reduce((count, cohort) => count + cohort.length, this.#contested.size);
-    const chosen = options.groupBy.flatMap((field) => holdingsOf(field, cohorts));
-    const holdings = [...holdingsOf(WHOLE_APPLICATION, cohorts), ...chosen];
-    this.#grouping = arrangeGroups(holdings, options.bareNames ? chosen : [], (name) => this.#isHost(name));
+    this.memberCount = hostSets.reduce((count, hostSet) => count + hostSet.length, this.#contested.size);
+    const chosen = options.groupBy.flatMap((field) => valuesOf(field, hostSets));
+    const values = [...valuesOf(WHOLE_APPLICATION, hostSets), ...chosen];
+    this.#grouping = arrangeGroups(values, options.bareNames ? chosen : [], (name) => this.#isHost(name));
   }
 
   /** Undefined if the inventory does not list it. */
@@ -66,12 +66,12 @@ export class Inventory {
   groupsOf(host: Host): string[] {
     if (host.contested) return [this.#isHost(CONFLICT_GROUP) ? 'ungrouped' : CONFLICT_GROUP];
     const members = this.#catalog.membersNamed(host.hostname).filter(this.#options.filter.matches);
-    const valuesOf = memoise((field: GroupField) => new Set(members.flatMap(field.read)));
-    const holds = ({ field, value }: Holding): boolean => valuesOf(field).has(value);
+    const ownValues = memoise((field: GroupField) => new Set(members.flatMap(field.read)));
+    const has = ({ field, value }: FieldValue): boolean => ownValues(field).has(value);
     const { prefixed, bare } = this.#grouping;
     const names = [
-      ...[...prefixed].filter(([, holding]) => holds(holding)),
-      ...[...bare].filter(([, holdings]) => holdings.some(holds)),
+      ...[...prefixed].filter(([, fieldValue]) => has(fieldValue)),
+      ...[...bare].filter(([, values]) => values.some(has)),
     ].map(([name]) => name);
     return names.length > 0 ? names.sort(compareText) : ['ungrouped'];
   }
@@ -80,14 +80,14 @@ export class Inventory {
   *groups(): Generator<Group, void> {
     const { names, prefixed, bare, leftOut } = this.#grouping;
     for (const name of [...prefixed.keys(), ...bare.keys()].sort(compareText)) {
-      const holding = prefixed.get(name);
-      if (holding) {
-        yield { name, hosts: this.#hostsOf([holding]), children: [] };
+      const fieldValue = prefixed.get(name);
+      if (fieldValue) {
+        yield { name, hosts: this.#hostsOf([fieldValue]), children: [] };
         continue;
       }
-      const holdings = bare.get(name) ?? [];
-      const children = distinct(holdings.map((each) => names.get(each))).filter((child) => prefixed.has(child));
-      const childless = holdings.filter((each) => !prefixed.has(names.get(each) ?? ''));
+      const values = bare.get(name) ?? [];
+      const children = distinct(values.map((each) => names.get(each))).filter((child) => prefixed.has(child));
+      const childless = values.filter((each) => !prefixed.has(names.get(each) ?? ''));
       yield { name, hosts: this.#hostsOf(childless), children: children.sort(compareText) };
     }
 
@@ -96,7 +96,7 @@ export class Inventory {
     if (hasConflictGroup) yield { name: CONFLICT_GROUP, hosts: contested, children: [] };
 
     // Ansible drops a host that no group lists, and takes those that have another group out of this one itself.
-    const lost = leftOut.flatMap(({ holdings }) => holdings).filter(({ field }) => field === WHOLE_APPLICATION);
+    const lost = leftOut.flatMap(({ values }) => values).filter(({ field }) => field === WHOLE_APPLICATION);
     const ungrouped = [...this.#hostsOf(lost), ...(hasConflictGroup ? [] : contested)];
     if (ungrouped.length > 0) yield { name: 'ungrouped', hosts: ungrouped, children: [] };
   }
@@ -122,10 +122,10 @@ export class Inventory {
     return this.host(name)?.hostname === name;
   }
 
-  #hostsOf(holdings: readonly Holding[]): string[] {
+  #hostsOf(values: readonly FieldValue[]): string[] {
     const names: string[] = [];
-    for (const cohort of holdings.flatMap(({ cohorts }) => cohorts)) {
-      for (const member of cohort) names.push(this.#respelled.get(member) ?? member.hostname);
+    for (const hostSet of values.flatMap(({ hostSets }) => hostSets)) {
+      for (const member of hostSet) names.push(this.#respelled.get(member) ?? member.hostname);
     }
     names.sort(compareText);
     return names.filter((name, at) => name !== names[at - 1]);

@@ -16,7 +16,7 @@ function listOf(fleet: Fleet, query = '') {
   return { groups, names: Object.keys(groups), hostvars: _meta.hostvars };
 }
 
-function namesHolding(groups: Record<string, { hosts: string[] }>, hostname: string) {
+function groupsWith(groups: Record<string, { hosts: string[] }>, hostname: string) {
   return Object.keys(groups).filter((name) => groups[name]!.hosts.includes(hostname));
 }
 
@@ -172,8 +172,8 @@ describe('groups', () => {
   it('suffixes every name in a collision, the same whatever it collides with', () => {
     const zoned = (...zones: string[]) => zones.map((zone, at) => host(`h${at}`, { zone }));
     const zones = (...values: string[]) => listOf(zoned(...values), 'group_by=zone').groups;
-    expect(namesHolding(zones('a-b'), 'h0')).toContain('zone_a_b');
-    const [, suffixed] = namesHolding(zones('a-b', 'a.b'), 'h0');
+    expect(groupsWith(zones('a-b'), 'h0')).toContain('zone_a_b');
+    const [, suffixed] = groupsWith(zones('a-b', 'a.b'), 'h0');
     expect(suffixed).toMatch(/^zone_a_b_[0-9a-f]{8}$/);
     expect(zones('a-b', 'a_b')[suffixed!]).toEqual({ hosts: ['h0'] });
     expect(zones('a-b', 'a_b')).not.toHaveProperty('zone_a_b');
@@ -292,7 +292,7 @@ describe('any fleet', () => {
 
         const inventory = new Inventory(catalogOf(fleet), options(query));
         for (const each of inventory.hosts()) {
-          const direct = namesHolding(groups, each.hostname);
+          const direct = groupsWith(groups, each.hostname);
           const parents = names.filter((name) =>
             groups[name].children?.some((child: string) => direct.includes(child)),
           );

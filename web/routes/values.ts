@@ -1,6 +1,6 @@
 // What a filter can be set to: the values that hosts have.
 import { findGroupField } from '../../awx-inventory/group-fields.js';
-import { cohortsOf } from '../../awx-inventory/groups.js';
+import { alikeHostsOf } from '../../awx-inventory/groups.js';
 import type { Application, Catalog, Member } from '../../fleet/catalog.js';
 import { memoise, remembered } from '../../fleet/collections.js';
 import { FILTER_NAMES } from '../../fleet/filter.js';
@@ -18,7 +18,7 @@ function valuesOf(member: Member, field: string): readonly string[] {
   return [findGroupField(field === 'account' ? 'accounts' : field)?.read(member) ?? []].flat();
 }
 
-const samplesOf = memoise(({ members }: Application) => cohortsOf(members).map(([first]) => first));
+const samplesOf = memoise(({ members }: Application) => alikeHostsOf(members).map(([first]) => first));
 const valuesByField = memoise<Catalog, Map<string, string[]>>(() => new Map());
 
 export function listValues(catalog: Catalog, field: string, search: string): ValueList {
