@@ -3,7 +3,12 @@ import { counted } from '../reports/report.js';
 import { formatDuration } from '../../core/model/duration.js';
 import { messageOf } from '../../core/model/errors.js';
 import { mapParallel } from '../../terraboard-api/sources/parallel.js';
-import { openSource, type OpenedSource, type SourceSettings } from '../../terraboard-api/sources/registry.js';
+import {
+  backendOf,
+  openSource,
+  type OpenedSource,
+  type SourceSettings,
+} from '../../terraboard-api/sources/registry.js';
 import type { ListedState, Listing, Source } from '../../terraboard-api/sources/source.js';
 import { readDocument } from '../../terraboard-api/state/read.js';
 import { createRedactor } from '../../terraboard-api/state/redact.js';
@@ -32,10 +37,9 @@ function inTime({ settings }: Trial): AbortSignal {
   return AbortSignal.timeout(settings.timeout);
 }
 
-function listFix({ type }: SourceSettings): string {
-  return type === 'local'
-    ? 'Correct the path, or let this user read the folder and all under it.'
-    : `Check the address and the credentials, and grant the rights that docs/sources.md lists for ${type}.`;
+function listFix(settings: SourceSettings): string {
+  const usual = `Check the address and the credentials, and grant the rights that docs/sources.md lists for ${settings.type}.`;
+  return backendOf(settings).listFix ?? usual;
 }
 
 function judgeListing({ states, gaps = [] }: Listing, { settings }: Trial): Outcome {

@@ -26,8 +26,8 @@ export interface Backend<Settings> {
   readonly schema: z.ZodType<Settings>;
   /** Terraform locks only if the user has set that up, so seeing no lock proves nothing. */
   readonly locksOptional?: boolean;
-  /** The default of `quiet`. */
-  readonly quietMs?: number;
+  /** What `kabang doctor` advises when it cannot be listed, if not to check the address and the credentials. */
+  readonly listFix?: string;
   /** See `OpenedSource.place`. Relative paths start at `folder`. */
   place(settings: Settings, folder: string): string;
   paths?(settings: Settings): PathRules;

@@ -42,14 +42,21 @@ function excluding(glob: string): PathFilter {
   };
 }
 
-export function pathFilter(settings: CommonSettings, rules: PathRules = {}): PathFilter {
+/** A key may hold "./" and "../", as Terragrunt's do, and no wildcard would match those. */
+function withoutDots(path: string): string {
+  return path.replace(/(?<=^|\/)\.\.?\//g, '');
+}
+
+export function pathFilter(
+  settings: CommonSettings,
+  rules: PathRules = {},
+): PathFilter & { excludes: (path: string) => boolean } {
   const globs = settings.include?.length ? settings.include : (rules.include ?? []);
   const included = globs.map((glob) => including(anchor(glob), rules));
   const excluded = (settings.exclude ?? []).map((glob) => excluding(anchor(glob)));
 
   function passes(test: keyof PathFilter, path: string): boolean {
-    // A key may hold "./" and "../", as Terragrunt's do, and no wildcard would match those.
-    const plain = path.replace(/(?<=^|\/)\.\.?\//g, '');
+    const plain = withoutDots(path);
     if (!excluded.every((filter) => filter[test](plain))) return false;
     return included.length === 0 || included.some((filter) => filter[test](plain));
   }
@@ -57,5 +64,6 @@ export function pathFilter(settings: CommonSettings, rules: PathRules = {}): Pat
   return {
     accepts: (path) => !(rules.holdsFiles && path.endsWith('.backup')) && passes('accepts', path),
     enters: (folder) => passes('enters', folder),
+    excludes: (path) => excluded.some(({ accepts }) => !accepts(withoutDots(path))),
   };
 }

@@ -41,6 +41,8 @@ export interface OpenedSource {
    */
   readonly place: string;
   readonly accepts: (path: string) => boolean;
+  /** The user has left it out by name, with `exclude`. Merely missing `include` is not that. */
+  readonly excludes: (path: string) => boolean;
   /** Terraform locks only if the user has set that up, so seeing no lock proves nothing. */
   readonly locksOptional: boolean;
   /** How long a state must stay unchanged before a removal counts, where the source cannot show locks. */
@@ -58,7 +60,8 @@ export async function openSource(
     source: guard(await backend.open(settings, { ...filter, folder, maxBytes }), settings, maxBytes),
     place: backend.place(settings, folder),
     accepts: filter.accepts,
+    excludes: filter.excludes,
     locksOptional: backend.locksOptional ?? false,
-    quietMs: settings.quiet ?? backend.quietMs ?? 0,
+    quietMs: settings.quiet ?? (settings.type === 'http' ? 60_000 : 0),
   };
 }

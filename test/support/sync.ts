@@ -91,7 +91,17 @@ export async function openParts(backend: Source, options: SyncOptions = {}) {
   const store = await openStore(location);
   return {
     settings,
-    sources: [{ settings: source, source: backend, place: 'memory', locksOptional: false, accepts, quietMs }],
+    sources: [
+      {
+        settings: source,
+        source: backend,
+        place: 'memory',
+        locksOptional: false,
+        accepts,
+        excludes: (path: string) => !accepts(path),
+        quietMs,
+      },
+    ],
     store,
     ingester: inThisThread(createIngester(settings)),
     published: new Published(store),

@@ -23,7 +23,6 @@ export type HttpSettings = z.output<typeof schema>;
 export const http = {
   schema,
   locksOptional: true,
-  quietMs: 60_000,
   place: ({ url }) => listed(url.map(publicUrl)),
   open: async (settings, context) => (await import('./http.js')).openHttp(settings, context),
 } satisfies Backend<HttpSettings>;

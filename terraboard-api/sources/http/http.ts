@@ -31,7 +31,7 @@ export function openHttp(settings: HttpSettings, context: SourceContext): Source
     Object.entries(settings.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),
   );
   if (settings.username) headers.authorization = basicAuthorization(settings.username, settings.password);
-  let hasAnswered = false;
+  let trustsAbsence = settings['allow-empty'];
   const permission = 'the right to read it, and that Terraform has written it';
 
   async function read(path: string, signal: AbortSignal): Promise<StateContent | undefined> {
@@ -51,9 +51,9 @@ export function openHttp(settings: HttpSettings, context: SourceContext): Source
       const content = await read(path, signal);
       return content ? [{ path, workspace: 'default', token: digest(content.bytes) }] : [];
     });
-    hasAnswered ||= listing.states.length > 0;
-    if (paths || wanted.length === 0 || hasAnswered || listing.gaps?.length) return listing;
-    // A 404 is also what a wrong address gives. It means "no state" once a state has proved the way.
+    trustsAbsence ||= listing.states.length > 0;
+    if (paths || wanted.length === 0 || trustsAbsence || listing.gaps?.length) return listing;
+    // A 404 is also what a wrong address gives. It means "no state" once a state has proved the way, or with allow-empty.
     return during({ operation: `get ${wanted[0]}`, permission }, () => Promise.reject(new Refusal(404, {})));
   }
 

@@ -13,6 +13,7 @@ function holdsStaleCopies(name: string, isFolder: boolean): boolean {
 
 export const local = {
   schema,
+  listFix: 'Correct the path, or let this user read the folder and all under it.',
   place: ({ path }, folder) => resolve(folder, path),
   paths: ({ path }) => ({
     // `path` may be a single state, whatever its name.

@@ -73,3 +73,9 @@ it('enters every folder that holds a path it accepts', () => {
   );
   expect(accepted).toBeGreaterThan(20);
 });
+
+it('tells a path that exclude names from one that only misses include', () => {
+  const { accepts, excludes } = filterOf({ ...S3, include: 'prod/**', exclude: 'old/' });
+  const paths = ['prod/web', 'dev/web', 'prod/web.backup', 'prod/old/web', 'dev/old/./web'];
+  expect([paths.filter(accepts), paths.filter(excludes)]).toEqual([['prod/web'], ['prod/old/web', 'dev/old/./web']]);
+});

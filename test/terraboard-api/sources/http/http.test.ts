@@ -48,6 +48,11 @@ describe('http source', async () => {
     expect(await source.paths()).toEqual([]);
   });
 
+  it('takes a first 404 for no state if it may be empty', async () => {
+    const { url } = await startStandIn(() => ({ status: 404 }));
+    expect(await (await openWith({ type: 'http', url, 'allow-empty': true })).list()).toEqual({ states: [], gaps: [] });
+  });
+
   it('takes a 204 for an empty state', async () => {
     const source = await openWith({ type: 'http', url: (await startStandIn(() => ({ status: 204 }))).url });
     expect([await source.paths(), await source.text('state')]).toEqual([['state'], '']);
