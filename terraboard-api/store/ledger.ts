@@ -1,5 +1,6 @@
 // What is published: commits go in, and every process that shares the store reads the same changes out.
 import { randomBytes } from 'node:crypto';
+import { appendEntries, appendRevision, appendSources, type Publication } from '../journal/append.js';
 import type { SourceRecord, StateRecord } from './records.js';
 import type { Db } from './tables.js';
 import { addCurrentVersion, moveVersions, supersede, type NewVersion } from './versions.js';
@@ -61,10 +62,9 @@ export interface Changes {
 async function advanceRevision(db: Db): Promise<number> {
   const last = await db.selectFrom('revisions').select('number').orderBy('number', 'desc').limit(1).executeTakeFirst();
   const number = (last?.number ?? 0) + 1;
-  await db
-    .insertInto('revisions')
-    .values({ number, nonce: randomBytes(6).toString('hex') })
-    .execute();
+  const nonce = randomBytes(6).toString('hex');
+  await db.insertInto('revisions').values({ number, nonce }).execute();
+  await appendRevision(db, number, nonce);
   await db
     .deleteFrom('revisions')
     .where('number', '<=', number - REVISIONS_KEPT)
@@ -72,7 +72,7 @@ async function advanceRevision(db: Db): Promise<number> {
   return number;
 }
 
-async function writeState(db: Db, write: StateWrite, sequence: number, revision: number): Promise<void> {
+async function writeState(db: Db, write: StateWrite, sequence: number, revision: number): Promise<Publication> {
   const { id, source, path, current } = write.record;
   const before = await db.selectFrom('states').select('version').where('id', '=', id).executeTakeFirst();
   const previous = write.renamedFrom ? await moveVersions(db, write.renamedFrom, id) : (before?.version ?? null);
@@ -92,6 +92,7 @@ async function writeState(db: Db, write: StateWrite, sequence: number, revision:
       .insertInto('states')
       .values({ id, source, path, revision: 0, ...columns })
       .execute();
+  return { ...write, version: columns.version };
 }
 
 /** Call it inside a transaction. */
@@ -103,7 +104,8 @@ export async function writeCommit(db: Db, commit: Commit): Promise<void> {
     .returning('sequence')
     .executeTakeFirstOrThrow();
   const revision = commit.advance ? await advanceRevision(db) : 0;
-  for (const write of commit.states) await writeState(db, write, sequence, revision);
+  const publications: Publication[] = [];
+  for (const write of commit.states) publications.push(await writeState(db, write, sequence, revision));
   for (const name of commit.removedSources ?? []) await db.deleteFrom('sources').where('name', '=', name).execute();
   for (const source of commit.sources) {
     const record = JSON.stringify(source);
@@ -113,6 +115,9 @@ export async function writeCommit(db: Db, commit: Commit): Promise<void> {
       .onConflict((conflict) => conflict.column('name').doUpdateSet({ record }))
       .execute();
   }
+  const namesSources = commit.sources.length > 0 || commit.removedSources || commit.adoptMachines !== undefined;
+  if (commit.advance && namesSources) await appendSources(db, revision);
+  await appendEntries(db, publications, commit.advance);
 }
 
 /** Call it inside a transaction that sees one snapshot. */

@@ -1,5 +1,6 @@
 // The store's format is the number of migrations that it has been through. A released migration never changes.
 import { sql } from 'kysely';
+import { startJournal } from '../journal/start.js';
 import type { Db } from './tables.js';
 import { upgradeRecords } from './upgrade-records.js';
 
@@ -40,7 +41,25 @@ const MIGRATIONS: Migration[] = [
        redaction text not null, data ${bytes} not null)`,
     `create index plans_by_lineage on plans (lineage)`,
   ],
-  () => [`alter table head add column mark text not null default ''`, upgradeRecords],
+  ({ id, bytes }) => [
+    `alter table head add column mark text not null default ''`,
+    `alter table head add column replayed bigint not null default 0`,
+    `alter table head add column rewritten bigint not null default 0`,
+    `create table journal_revisions (number bigint primary key, nonce text not null, time bigint not null)`,
+    `create index journal_revisions_by_time on journal_revisions (time, number)`,
+    `create table journal_sources (revision bigint primary key, records text not null, adopt_machines integer not null)`,
+    `create table journal (id ${id}, revision bigint not null, time bigint not null, state text not null, version bigint,
+       backend_id text, modified_at bigint, whole integer not null, baseline integer not null, written integer not null,
+       who text, renamed_from text, record text not null, declarations ${bytes})`,
+    `create index journal_by_state on journal (state, id, revision, whole)`,
+    `create index journal_by_revision on journal (revision)`,
+    `create table events (revision bigint not null, position integer not null, tag text not null, host text,
+       addresses text not null, data ${bytes} not null, primary key (revision, position))`,
+    `create index events_by_tag on events (tag)`,
+    `create index events_by_host on events (host, revision, position)`,
+    upgradeRecords,
+    startJournal,
+  ],
 ];
 
 export const FORMAT = MIGRATIONS.length;

@@ -14,6 +14,10 @@ export interface Tables {
     adopt_machines: number;
     /** Tells this store from a copy of it: see driver.ts. Empty until the first commit. */
     mark: string;
+    /** The revision up to which `events` has been worked out from the journal. */
+    replayed: number;
+    /** The revision at which redaction last rewrote the journal. What was read from it before that is out of date. */
+    rewritten: number;
   };
   /** The latest revisions. The nonce tells a number from its reuse after a backup was restored. */
   revisions: { number: number; nonce: string };
@@ -58,6 +62,45 @@ export interface Tables {
   backend_versions: { state: string; name: string; version: number | null };
   /** The instances that one version added to its state's history, compressed together. */
   packs: { id: Generated<number>; state: string; hashes: Uint8Array; data: Uint8Array };
+  /** Every revision that the journal can answer for. Times never fall as numbers rise. */
+  journal_revisions: { number: number; nonce: string; time: number };
+  /** The sources' records as JSON, and the settings, from each revision at which they changed. */
+  journal_sources: { revision: number; records: string; adopt_machines: number };
+  /** A row for each publication of a state. */
+  journal: {
+    id: Generated<number>;
+    /** The one that it made; if it changed no answer, the one before it. */
+    revision: number;
+    time: number;
+    state: string;
+    record: string;
+    /** The row of the version. It is null while nothing is published. */
+    version: number | null;
+    backend_id: string | null;
+    modified_at: number | null;
+    /** 1 if `declarations` is all that the state publishes. Otherwise that is a patch, or null for no change. */
+    whole: number;
+    declarations: Uint8Array | null;
+    /** 1 for what a source already held when it was first read. */
+    baseline: number;
+    /** 1 if an apply caused it. Only then can it have a `who`. */
+    written: number;
+    who: string | null;
+    /** The id under which its earlier entries are, if its source was renamed. */
+    renamed_from: string | null;
+  };
+  /** A row for each host or application that a revision changed. All of it can be worked out again from the journal. */
+  events: {
+    revision: number;
+    position: number;
+    /** The end of the event's id. It follows from what changed, not from `position`, so working it out again keeps it. */
+    tag: string;
+    /** In lower case. Null for an application. */
+    host: string | null;
+    /** The host's IP addresses before and after, each between spaces. */
+    addresses: string;
+    data: Uint8Array;
+  };
   lineages: { id: Generated<number>; lineage: string; created_at: number };
   plans: {
     id: Generated<number>;

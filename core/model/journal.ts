@@ -1,0 +1,91 @@
+// What the journal tells: the fleet's events, and each state's entries. Times are RFC 3339, in UTC.
+// journal-schemas.ts documents them; the types are written out so that the client's declarations need no schema library.
+import type { Scrape, TextMap } from './declaration.js';
+
+export const EVENT_TYPES = [
+  'host.added',
+  'host.changed',
+  'host.removed',
+  'application.added',
+  'application.changed',
+  'application.removed',
+] as const;
+
+export type EventType = (typeof EVENT_TYPES)[number];
+
+type OneValue = string | TextMap<string | number | Scrape>;
+
+/**
+ * Null if the field is not set. A list field is the sorted items of all the declarations. Any other is its value, or a
+ * list of the values if the declarations differ.
+ */
+export type FieldValue = OneValue | readonly OneValue[] | null;
+
+export interface FieldChange {
+  field: string;
+  before: FieldValue;
+  after: FieldValue;
+}
+
+interface EventDetails {
+  /** Opaque, and never reused. It is also a cursor for `since`. */
+  id: string;
+  /** When the change was first served. */
+  time: string;
+  /** Null if it has none, or several. */
+  environment: string | null;
+  /** The id of the state whose change caused it; else of the state that declares it, and then `serial` is null. */
+  state: string;
+  serial: number | null;
+  /** Who held the lock, or whom the backend names as the author. Null if that is not known. */
+  who: string | null;
+  /** An addition has every field that is set, with `before` null. A removal has them with `after` null. */
+  changes: FieldChange[];
+}
+
+export interface HostEvent extends EventDetails {
+  type: Extract<EventType, `host.${string}`>;
+  host: string;
+  application?: never;
+}
+
+export interface ApplicationEvent extends EventDetails {
+  type: Extract<EventType, `application.${string}`>;
+  /** `project/service/application` */
+  application: string;
+  host?: never;
+}
+
+export type FleetEvent = HostEvent | ApplicationEvent;
+
+/** The answer of `GET /api/events`. */
+export interface EventPage {
+  events: FleetEvent[];
+  /** Give it as `since`, with the same `order`, for what follows. */
+  next: string;
+}
+
+/**
+ * `version` is new content, and `lineage` new content of another lineage than the one before. `restored` is content
+ * that the state has had before: a rollback, or its return after a deletion.
+ */
+export const ENTRY_TYPES = ['version', 'lineage', 'restored', 'deleted'] as const;
+
+/** One step of a state's timeline. */
+export interface JournalEntry {
+  /** Later entries have higher ones. */
+  id: number;
+  /** When Kabang published it. */
+  time: string;
+  type: (typeof ENTRY_TYPES)[number];
+  /** The `id` of its content, which a rollback shares with an earlier entry. Null for a deletion. */
+  version: number | null;
+  /** The backend's id for this write, if it gives one. */
+  backend_id: string | null;
+  modified_at: string | null;
+  lineage: string | null;
+  serial: number | null;
+  /** False for a version that was seen only in the middle of an apply. */
+  settled: boolean;
+  who: string | null;
+}
