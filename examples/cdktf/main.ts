@@ -1,4 +1,4 @@
-// One application and its hosts on the default carrier, null_resource. Synthesise with `npx tsx main.ts`.
+// One application and its hosts. Synthesise with `npx tsx main.ts`.
 import { App, TerraformIterator, TerraformStack } from 'cdktf';
 import { Application } from 'kabang/cdktf';
 

@@ -1,9 +1,8 @@
-// An application in one stack and its hosts in another, on terraform_data. Synthesise with `npx tsx main.ts`.
+// An application in one stack and its hosts in another. Synthesise with `npx tsx main.ts`.
 import { App, TerraformCount, TerraformStack } from 'cdktn';
-import { Application, Host, setDefaultCarrier } from 'kabang/cdktn';
+import { Application, Host } from 'kabang/cdktn';
 
 const app = new App();
-setDefaultCarrier(app, 'terraform_data');
 
 const api = new Application(new TerraformStack(app, 'applications'), 'api', {
   project: 'shop',

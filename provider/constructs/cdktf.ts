@@ -13,7 +13,7 @@ export type { ApplicationIdentity, Carrier } from './props.js';
 
 const NULL_BINDING = '@cdktf/provider-null';
 
-/** On first use, so that only those who keep the default carrier have to install it. */
+/** On first use, so that only those who choose that carrier have to install it. */
 function loadNullBinding(): NullBinding {
   try {
     return createRequire(import.meta.url)(NULL_BINDING) as NullBinding;

@@ -31,5 +31,6 @@ export function setDefaultCarrier(scope: IConstruct, carrier: Carrier): void {
 export function chooseCarrier(declaration: IConstruct, own: Carrier | undefined): Carrier {
   declarations.add(declaration);
   const inherited = declaration.node.scopes.map((scope) => defaults.get(scope)).findLast(Boolean);
-  return remember(declaration, own ?? inherited ?? 'null_resource');
+  // It updates in place. An edit destroys a null_resource first, so an apply that then fails loses the declaration.
+  return remember(declaration, own ?? inherited ?? 'terraform_data');
 }

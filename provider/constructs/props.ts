@@ -11,7 +11,7 @@ export interface CarrierProps {
   /**
    * The form that this declaration takes in the state.
    *
-   * @default - that of the nearest application or `setDefaultCarrier` above it, else `null_resource`
+   * @default - that of the nearest application or `setDefaultCarrier` above it, else `terraform_data`
    */
   readonly carrier?: Carrier;
 }

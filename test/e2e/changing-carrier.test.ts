@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import type { Carrier } from '../../provider/constructs/cdktf.js';
 import { CARRIERS, LIBRARIES, synthesise } from '../support/constructs.js';
 import { tempFolder } from '../support/files.js';
+import { startKabang } from '../support/kabang.js';
 import { describeWith } from '../support/programs.js';
 import { NAMES } from '../support/states.js';
 import { terraformWorkspace } from '../support/terraform.js';
@@ -59,5 +60,50 @@ describeWith(['terraform', 'terraform-provider-null'], 'an edit', () => {
       'kabang-resource_application.on_provider': 'update',
       'kabang-resource_application.moving': 'move',
     });
+  });
+});
+
+describeWith(['terraform', 'terraform-provider-null'], 'going from null_resource to the default carrier', () => {
+  test('serves the same hosts before, in the middle of and after the apply', async () => {
+    const folder = tempFolder();
+    function configuration(carrier?: Carrier, dependsOn?: string[]) {
+      const stacks = synthesise(library, 'json', (app) => {
+        const stack = new library.TerraformStack(app, 'main');
+        new library.LocalBackend(stack, { path: join(folder, 'terraform.tfstate') });
+        const application = new library.Application(stack, 'api', { ...NAMES, metrics: { app: 9090 }, carrier });
+        application
+          .addHost('web', { hostname: 'web01', ip: '192.0.2.1' })
+          .resource.addOverride('depends_on', dependsOn);
+      });
+      return { 'cdk.tf.json': readFileSync(join(stacks, 'main/cdk.tf.json'), 'utf8') };
+    }
+    const workspace = await terraformWorkspace('terraform', configuration('null_resource'), { folder });
+    await workspace.apply();
+    const server = await startKabang(['serve', workspace.statePath]);
+    async function served() {
+      await server.get('/api/sync', { method: 'POST' });
+      const hosts = Object.keys((await server.get('/inventory'))._meta.hostvars);
+      return { hosts, targets: (await server.get('/http-sd')).flatMap(({ targets }: any) => targets) };
+    }
+    const fleet = { hosts: ['web01'], targets: ['web01'] };
+    expect(await served()).toEqual(fleet);
+
+    // The pause stops the apply where the old declaration is gone and the new one is not yet made.
+    const pause = `resource "terraform_data" "pause" {
+      provisioner "local-exec" { command = "until test -e go; do sleep 0.05; done" }
+    }`;
+    workspace.write({ ...configuration(undefined, ['terraform_data.pause']), 'pause.tf': pause });
+    await workspace.init();
+    const apply = workspace.start(['apply', '-auto-approve']);
+    try {
+      await apply.until(() => !JSON.stringify(workspace.state().resources).includes('web01'));
+      expect(await served()).toEqual(fleet);
+    } finally {
+      workspace.write({ go: '' });
+    }
+    expect((await apply.exited).code).toBe(0);
+    expect(workspace.state().resources.map(({ type }: any) => type)).not.toContain('null_resource');
+    await expect.poll(async () => JSON.stringify(await server.get('/api/resources'))).not.toContain('null_resource');
+    expect(await served()).toEqual(fleet);
   });
 });

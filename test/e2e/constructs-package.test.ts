@@ -71,8 +71,8 @@ describeWith(['terraform', 'terraform-provider-null'], 'the installed package', 
       applied(join(folder, 'cdktf.out/stacks', stack), join(folder, `terraform.${stack}.tfstate`));
   }
 
-  test('runs the CDKTF example as CommonJS, without CDK Terrain', async () => {
-    without('cdktn');
+  test('runs the CDKTF example as CommonJS, without CDK Terrain or the null binding', async () => {
+    without('cdktn', NULL_BINDING);
     const apply = await synthesiseExample('cdktf', 'commonjs');
     expect(await apply('shop')).toEqual([API, ...[1, 2, 3].map((each) => `${API}/shop-api-0${each}`)]);
   });

@@ -41,13 +41,13 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
       const hosts = (ids: string[]) => () =>
         synth((stack) => ids.map((id) => new Host(stack, id, { ...NAMES, hostname: 'web' })));
       expect(hosts(['web-1.1', 'web-11'])).toThrow('prod/web-1.1 and prod/web-11 would share the address');
-      expect(hosts(['결제'])).toThrow('prod/결제 would have the address "null_resource."');
+      expect(hosts(['결제'])).toThrow('prod/결제 would have the address "terraform_data."');
       expect(hosts(['10.0.0.1'])).toThrow('Start its id with an ASCII letter');
     });
 
     test('can be overridden on the resource', () => {
       const config = synth((stack) => new Application(stack, '결제', NAMES).resource.overrideLogicalId('pay'));
-      expect(addresses(config)).toEqual(['null_resource.pay']);
+      expect(addresses(config)).toEqual(['terraform_data.pay']);
     });
   });
 
@@ -96,6 +96,11 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
   });
 
   describe('the carrier', () => {
+    test('is terraform_data unless one is chosen', () => {
+      const config = synth((stack) => new Application(stack, 'api', NAMES).addHost('web', { hostname: 'web' }));
+      expect(Object.keys(config.resource)).toEqual(['terraform_data']);
+    });
+
     test("is the declaration's own, else that of the nearest scope with one", () => {
       synth((stack) => {
         new library.LocalBackend(stack, {});
@@ -180,11 +185,11 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
         const host = application.addHost('web', { hostname: 'web', zone: 'b', lifecycle, dependsOn: [application] });
         host.resource.overrideLogicalId('web');
       });
-      expect(config.resource.null_resource.web).toEqual({
+      expect(config.resource.terraform_data.web).toEqual({
         '//': expect.anything(),
-        depends_on: ['null_resource.api'],
+        depends_on: ['terraform_data.api'],
         lifecycle: { create_before_destroy: true },
-        triggers: { kabang_resource: 'host', ...NAMES, environment: 'prod', zone: 'b', hostname: 'web' },
+        input: { kabang_resource: 'host', ...NAMES, environment: 'prod', zone: 'b', hostname: 'web' },
       });
     });
 
@@ -206,9 +211,9 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
         application.addHost('web', { hostname: `${forEach.key}-01` }).resource.overrideLogicalId('web');
         expect(() => application.addHost('more', { hostname: 'x', count: 2 })).toThrow('[prod/api] has a count or');
       });
-      expect(config.resource.null_resource.web).toMatchObject({
-        for_each: config.resource.null_resource.api.for_each,
-        triggers: { application: '${each.value}', hostname: '${"${each.key}-01"}' },
+      expect(config.resource.terraform_data.web).toMatchObject({
+        for_each: config.resource.terraform_data.api.for_each,
+        input: { application: '${each.value}', hostname: '${"${each.key}-01"}' },
       });
     });
   });
@@ -218,17 +223,19 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
       const zone = Token.asString(Token.asAny('${var.a}-${var.b}'));
       new Application(stack, 'api', { ...NAMES, zone, deployment: '${var.a}', keys: Token.asList('${local.keys}') });
     });
-    expect(config.resource.null_resource.api.triggers).toMatchObject({
+    expect(config.resource.terraform_data.api.input).toMatchObject({
       zone: '${"${var.a}-${var.b}"}',
       deployment: '${"\\u0024{var.a}"}',
-      keys: '${jsonencode(local.keys)}',
+      keys: '${local.keys}',
     });
   });
 });
 
 test("cdktf uses the prebuilt null binding, and lifts the pin of the user's own", () => {
   const config = synthesiseStack(LIBRARIES.cdktf, (stack) => {
-    expect(new LIBRARIES.cdktf.Application(stack, 'api', NAMES).resource).toBeInstanceOf(nullResource.Resource);
+    expect(
+      new LIBRARIES.cdktf.Application(stack, 'api', { ...NAMES, carrier: 'null_resource' }).resource,
+    ).toBeInstanceOf(nullResource.Resource);
     new nullProvider.NullProvider(stack, 'null');
   });
   expect(config.provider).toEqual({ null: [{}] });
