@@ -1,27 +1,38 @@
-// Thousands of things with one name. Work that grows with the square or the cube of these would time out.
+// Many things with one name, where comparing each with every other is the easy mistake.
 import { expect, it } from 'vitest';
 import { Inventory } from '../../awx-inventory/inventory.js';
 import { hostsCalled, traceHost } from '../../inspect/trace.js';
 import { catalogOf, discoveryState, machine } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
+import { workOf } from '../support/work.js';
 
-const many = <Item>(make: (at: number) => Item) => Array.from({ length: 3000 }, (_, at) => make(at));
+/** Ten times as many take ten times the work, and a little more for sorting. Every pair would take a hundred times. */
+async function expectLinear(run: (numbers: number[]) => void) {
+  const workFor = (length: number) => workOf(() => run(Array.from({ length }, (_, at) => at)));
+  const growth = (await workFor(3000)) / (await workFor(300));
+  expect(growth).toBeGreaterThan(5);
+  expect(growth).toBeLessThan(13);
+}
 
-it('lists and explains a hostname that thousands of declarations differ on', () => {
-  const hosts = many((at) => host('h', { ip: '10.0.0.1', labels: { at: String(at) } }, { name: `h${at}` }));
-  const catalog = catalogOf([application(), ...hosts]);
-  expect([...new Inventory(catalog).hosts()].map(({ members }) => members.length)).toEqual([3000]);
-  expect(traceHost(catalog, hostsCalled(catalog, 'h')[0]!).groups).toContain('app_shop__web__api');
+it('lists and explains a hostname that thousands of declarations differ on, in linear work', async () => {
+  await expectLinear((numbers) => {
+    const hosts = numbers.map((at) => host('h', { ip: '10.0.0.1', labels: { at: String(at) } }, { name: `h${at}` }));
+    const catalog = catalogOf([application(), ...hosts]);
+    expect([...new Inventory(catalog).hosts()].map(({ members }) => members.length)).toEqual([numbers.length]);
+    expect(traceHost(catalog, hostsCalled(catalog, 'h')[0]!).groups).toContain('app_shop__web__api');
+  });
 });
 
-it('adopts thousands of machines with one name once each while they move to another state', () => {
-  const machines = (held?: true) => many((at) => machine(`m${at}`, { name: 'web', held }));
-  const states = [
-    discoveryState('s/old', [], { machines: machines(true) }),
-    discoveryState('s/new', [], { machines: machines() }),
-  ];
-  const members = catalogOf(states, { adopt_machines: true }).applications.flatMap((each) => each.members);
-  expect(members.map(({ hostname, declaration }) => `${hostname} ${declaration.state.id}`).sort()).toEqual(
-    many((at) => `aws_instance.m${at} s/new`).sort(),
-  );
+it('adopts thousands of machines with one name once each while they move to another state, in linear work', async () => {
+  await expectLinear((numbers) => {
+    const machines = (held?: true) => numbers.map((at) => machine(`m${at}`, { name: 'web', held }));
+    const states = [
+      discoveryState('s/old', [], { machines: machines(true) }),
+      discoveryState('s/new', [], { machines: machines() }),
+    ];
+    const members = catalogOf(states, { adopt_machines: true }).applications.flatMap((each) => each.members);
+    expect(members.map(({ hostname, declaration }) => `${hostname} ${declaration.state.id}`).sort()).toEqual(
+      numbers.map((at) => `aws_instance.m${at} s/new`).sort(),
+    );
+  });
 });
