@@ -1,16 +1,14 @@
-// The transport for Node: a private CA, proxy variables and gzip, which its global fetch cannot all be given.
+// The API from Node, with a private CA, the proxy variables and gzip.
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { Agent, Pool, ProxyAgent, request, type Dispatcher } from 'undici';
 import { messageOf } from '../model/errors.js';
 import { proxyFor } from '../net/proxy.js';
+import { createTransport } from '../net/transport.js';
 import { createApi, parseApiUrl, type Api, type ApiOptions, type Fetch } from './request.js';
 
 /** Just under the longest string that V8 can hold. The discovery view of 100,000 hosts takes a small part of it. */
 const MAX_ANSWER_BYTES = 500 * 2 ** 20;
-/** As long as undici allows a direct connection. */
-const TUNNEL_TIMEOUT_MS = 10_000;
 
 export interface Connection extends Omit<ApiOptions, 'fetch'> {
   /** PEM certificates to trust in place of the built-in authorities. */
@@ -28,43 +26,30 @@ function readAuthorities(file: string): string {
   return pem;
 }
 
-function dispatcherFor(url: URL, ca: string | undefined): Dispatcher {
-  // The caller's time-out covers the whole request, so undici's own, which would end a long poll, are off.
-  const limits = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_ANSWER_BYTES };
-  const proxy = proxyFor(url, process.env);
-  if (!proxy) return new Agent({ ...limits, connect: { ca } });
-  if (!URL.canParse(proxy)) throw new Error(`The proxy variable that applies to ${url.origin} does not hold a URL`);
-  // Most proxies allow CONNECT only to port 443, so plain HTTP is not tunnelled.
-  return new ProxyAgent({
-    ...limits,
-    uri: proxy,
-    proxyTunnel: false,
-    requestTls: { ca },
-    factory: (origin, options: object) => new Pool(origin, { ...options, ...limits }),
-    clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: TUNNEL_TIMEOUT_MS }),
-  });
-}
-
-/** Built on `request`, since undici's fetch refuses ports that browsers block, such as 10080. */
-function fetchThrough(dispatcher: Dispatcher): Fetch {
+function fetchFrom(server: URL, ca: string | undefined): Fetch {
+  const transport = createTransport({ tls: { ca }, maxBytes: MAX_ANSWER_BYTES });
+  const proxy = proxyFor(server, process.env);
   return async (url, { method, headers, body, signal }) => {
-    const asked = { ...headers, 'accept-encoding': 'gzip', 'user-agent': 'kabang' };
-    const answer = await request(url, { dispatcher, method, headers: asked, body, signal });
-    const get = (name: string): string | null => answer.headers[name]?.toString() ?? null;
+    const { origin, pathname, search } = new URL(url);
+    const asked = { ...headers, 'accept-encoding': 'gzip' };
+    const reply = await transport.send(
+      { origin, path: pathname + search, method, headers: asked, body, signal },
+      proxy,
+    );
 
     async function text(): Promise<string> {
-      if (get('content-encoding')?.toLowerCase() !== 'gzip') return answer.body.text();
-      const packed = await answer.body.arrayBuffer();
+      const bytes = await reply.readBody();
+      const isPacked = reply.headers['content-encoding']?.toLowerCase() === 'gzip';
       const options = { maxOutputLength: MAX_ANSWER_BYTES, chunkSize: 2 ** 18 };
-      return (await promisify(gunzip)(packed, options)).toString();
+      return new TextDecoder().decode(isPacked ? await promisify(gunzip)(bytes, options) : bytes);
     }
 
-    return { status: answer.statusCode, headers: { get }, text };
+    return { status: reply.status, headers: { get: (name) => reply.headers[name] ?? null }, text };
   };
 }
 
 /** Throws at once if a setting is unusable. Idle connections do not keep the process alive. */
 export function connect({ caFile, ...options }: Connection): Api {
-  const dispatcher = dispatcherFor(parseApiUrl(options.url), caFile ? readAuthorities(caFile) : undefined);
-  return createApi({ ...options, fetch: fetchThrough(dispatcher) });
+  const fetch = fetchFrom(parseApiUrl(options.url), caFile ? readAuthorities(caFile) : undefined);
+  return createApi({ ...options, fetch });
 }

@@ -22,12 +22,16 @@ function exempts(entry: string, { hostname, port, protocol }: URL): boolean {
 
 /** The URL of the proxy for `url`, if there is one. */
 export function proxyFor(url: URL, environment: NodeJS.ProcessEnv): string | undefined {
-  const variable = (name: string): string => environment[name.toUpperCase()] || environment[name] || '';
-  const proxy = variable(`${url.protocol.slice(0, -1)}_proxy`).trim();
+  const variable = (key: string): string => environment[key.toUpperCase()] || environment[key] || '';
+  const name = `${url.protocol.slice(0, -1)}_proxy`;
+  const proxy = variable(name).trim();
   if (!proxy || LOOPBACK.test(url.hostname)) return undefined;
   const exempt = variable('no_proxy')
     .toLowerCase()
     .split(/[\s,]+/);
   if (exempt.some((entry) => exempts(entry, url))) return undefined;
-  return proxy.includes('://') ? proxy : `http://${proxy}`;
+  const address = proxy.includes('://') ? proxy : `http://${proxy}`;
+  // The text is not repeated: it may hold a password.
+  if (!URL.canParse(address)) throw new Error(`The variable ${name.toUpperCase()} does not hold a URL`);
+  return address;
 }

@@ -1,9 +1,10 @@
 // Requests to plain REST backends, and the checks that an answer really is the backend's.
 import { unescape } from 'node:querystring';
 import type { z } from 'zod';
+import type { Exchange } from '../../core/net/transport.js';
 import { Refusal, unexpectedAnswer } from './failures.js';
 import { SourceError } from './source.js';
-import type { Answer, Exchange, Transport } from './transport.js';
+import type { Answer, SourceTransport } from './transport.js';
 
 const MAX_REDIRECTS = 5;
 
@@ -21,7 +22,7 @@ export function urlOf(base: string, path: string, query: Record<string, string |
 
 /** Follows the redirects of a GET. Headers stay with the first origin, since any of them may be a credential. */
 export async function send(
-  transport: Transport,
+  transport: SourceTransport,
   first: URL,
   request: Omit<Exchange, 'origin' | 'path'>,
 ): Promise<Answer> {

@@ -10,7 +10,7 @@ import { allPages } from '../pages.js';
 import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { authoritiesOf } from '../tls.js';
 import { urlOf } from '../rest.js';
-import { createTransport, type Transport } from '../transport.js';
+import { transportFor, type SourceTransport } from '../transport.js';
 import type { AzureSettings } from './descriptor.js';
 
 type Settings = AzureSettings & { endpoint: string };
@@ -21,7 +21,7 @@ const CURRENT = 'current';
 
 const permission = 'the role Storage Blob Data Reader, or a SAS with read and list';
 
-function clientOn(transport: Transport): IHttpClient {
+function clientOn(transport: SourceTransport): IHttpClient {
   return {
     async sendRequest(request) {
       const { origin, pathname, search } = new URL(request.url);
@@ -47,7 +47,7 @@ function clientOn(transport: Transport): IHttpClient {
   };
 }
 
-async function containerOf(settings: Settings, transport: Transport, folder: string): Promise<ContainerClient> {
+async function containerOf(settings: Settings, transport: SourceTransport, folder: string): Promise<ContainerClient> {
   const { account, 'access-key': key, 'sas-token': sas } = settings;
   const url = urlOf(settings.endpoint, `/${encodeURIComponent(settings.container)}`);
   const options = { httpClient: clientOn(transport), retryOptions: { maxTries: 1 } };
@@ -92,7 +92,7 @@ function toVersion({
 }
 
 export async function openAzure(settings: Settings, context: SourceContext): Promise<Source> {
-  const transport = createTransport(settings, context);
+  const transport = transportFor(settings, context);
   const container = await containerOf(settings, transport, context.folder);
 
   function blobs(options: ContainerListBlobsOptions): Promise<BlobItem[]> {

@@ -1,11 +1,11 @@
 // Terraform's consul backend.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Lock } from '../../../core/model/status.js';
+import { pause, withTimeout } from '../../../core/net/wait.js';
 import { during } from '../failures.js';
 import { parseLock } from '../lock.js';
 import { mapParallel } from '../parallel.js';
 import type { ListedState, Listing, Source, SourceContext } from '../source.js';
-import { createTransport } from '../transport.js';
+import { transportFor } from '../transport.js';
 import { isChunk, readContent } from './content.js';
 import type { ConsulSettings } from './descriptor.js';
 import { KeyValueStore, MAX_CHECKS } from './kv.js';
@@ -22,7 +22,7 @@ function lockKeyOf(path: string): string {
 }
 
 export function openConsul(settings: ConsulSettings, context: SourceContext): Source {
-  const transport = createTransport(settings, context);
+  const transport = transportFor(settings, context);
   const store = new KeyValueStore(settings, transport);
   const { concurrency } = settings;
   const prefix = settings.prefix.replace(/^\//, '');
@@ -89,17 +89,13 @@ export function openConsul(settings: ConsulSettings, context: SourceContext): So
   async function watch(changed: () => void, stop: AbortSignal): Promise<void> {
     let seen: string | undefined;
     while (!stop.aborted) {
-      const query = new AbortController();
-      const abort = (): void => query.abort();
-      const timer = setTimeout(abort, WATCH_TIMEOUT_MS).unref();
-      stop.addEventListener('abort', abort);
       // A failure is for the next listing to report.
-      const answer = await store.keys(prefix, query.signal, seen).catch(() => undefined);
-      stop.removeEventListener('abort', abort);
-      clearTimeout(timer);
+      const answer = await withTimeout((signal) => store.keys(prefix, signal, seen), WATCH_TIMEOUT_MS, stop).catch(
+        () => undefined,
+      );
       if (answer && seen && answer.index !== seen && !stop.aborted) changed();
       seen = answer?.index ?? seen;
-      await sleep(answer ? WATCH_PAUSE_MS : WATCH_RETRY_MS, undefined, { signal: stop }).catch(() => {});
+      await pause(answer ? WATCH_PAUSE_MS : WATCH_RETRY_MS, stop);
     }
   }
 

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { unexpectedAnswer } from '../failures.js';
 import { bodyOf, jsonOf, parseJson, send, urlOf } from '../rest.js';
-import type { Answer, Transport } from '../transport.js';
+import type { Answer, SourceTransport } from '../transport.js';
 import type { ConsulSettings } from './descriptor.js';
 
 /** The most that Consul takes in one transaction. */
@@ -28,7 +28,7 @@ export interface Keys {
 export class KeyValueStore {
   constructor(
     private readonly settings: ConsulSettings,
-    private readonly transport: Transport,
+    private readonly transport: SourceTransport,
   ) {}
 
   #send(path: string, query: Record<string, string>, signal: AbortSignal, body?: string): Promise<Answer> {

@@ -9,7 +9,7 @@ import { allPages, type Page } from '../pages.js';
 import { SourceError, type BackendVersion, type Source, type SourceContext, type StateContent } from '../source.js';
 import { readSetting } from '../tls.js';
 import { bodyOf, dateOf, jsonOf, send, urlOf } from '../rest.js';
-import { createTransport, type Answer, type Transport } from '../transport.js';
+import { transportFor, type Answer, type SourceTransport } from '../transport.js';
 import type { GcsSettings } from './descriptor.js';
 
 const SCOPE = 'https://www.googleapis.com/auth/devstorage.read_only';
@@ -45,7 +45,7 @@ function credentialsOf({ name, 'credentials-file': file }: GcsSettings, folder: 
 /** Gives a function for the headers that say who asks. Signing in takes the source's CA and proxy too. */
 async function authorizer(
   settings: GcsSettings,
-  transport: Transport,
+  transport: SourceTransport,
   folder: string,
 ): Promise<() => Promise<Headers>> {
   const token = settings['access-token'];
@@ -95,7 +95,7 @@ function newestFirst(a: GcsObject, b: GcsObject): number {
 }
 
 export async function openGcs(settings: GcsSettings, context: SourceContext): Promise<Source> {
-  const transport = createTransport(settings, context);
+  const transport = transportFor(settings, context);
   const authorize = await authorizer(settings, transport, context.folder);
   const objects = `/storage/v1/b/${encodeURIComponent(settings.bucket)}/o`;
   const permission = 'the role Storage Object Viewer';

@@ -6,7 +6,7 @@ import { joinPath, listParts, partsOf, splitPath } from '../parts.js';
 import { SourceError } from '../source.js';
 import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { dateOf, jsonOf, send, stateOf, urlOf } from '../rest.js';
-import { createTransport, type Answer } from '../transport.js';
+import { transportFor, type Answer } from '../transport.js';
 import type { GitLabSettings } from './descriptor.js';
 
 const permission = 'the scope read_api, and the role Developer in the project';
@@ -72,7 +72,7 @@ function visible<Project>(project: Project | null): Project {
 }
 
 export function openGitLab(settings: GitLabSettings, context: SourceContext): Source {
-  const transport = createTransport(settings, context);
+  const transport = transportFor(settings, context);
   const headers = { authorization: `Bearer ${settings.token}` };
   /** Projects seen with states. If one shows none, that may be a lost role. */
   const hadStates = new Set<string>();

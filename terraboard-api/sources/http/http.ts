@@ -4,7 +4,7 @@ import { during, Refusal } from '../failures.js';
 import { listParts } from '../parts.js';
 import type { Listing, Source, SourceContext, StateContent } from '../source.js';
 import { basicAuthorization, dateOf, send, stateOf } from '../rest.js';
-import { createTransport } from '../transport.js';
+import { transportFor } from '../transport.js';
 import type { HttpSettings } from './descriptor.js';
 
 function digest(content: string | Uint8Array): string {
@@ -25,7 +25,7 @@ function byPath(addresses: string[]): Map<string, URL> {
 }
 
 export function openHttp(settings: HttpSettings, context: SourceContext): Source {
-  const transport = createTransport(settings, context);
+  const transport = transportFor(settings, context);
   const urls = byPath(settings.url);
   const headers = Object.fromEntries(
     Object.entries(settings.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]),

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { fromNodeProviderChain, fromTemporaryCredentials } from '@aws-sdk/credential-providers';
 import { during, Refusal, unexpectedAnswer, type Step } from '../failures.js';
 import { SourceError } from '../source.js';
-import type { Transport } from '../transport.js';
+import type { SourceTransport } from '../transport.js';
 import type { S3Settings } from './descriptor.js';
 
 // The notice is about later releases of the SDK than the one that Kabang pins, and would break a log in JSON.
@@ -43,7 +43,7 @@ function escape(text: string): string {
   return encodeURIComponent(text).replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
-function handlerOn(transport: Transport): RequestHandler {
+function handlerOn(transport: SourceTransport): RequestHandler {
   return {
     async handle({ protocol, hostname, port, method, path, query = {}, headers, body }, options) {
       const parameters = Object.entries(query).map(([name, value]) => `${escape(name)}=${escape(String(value ?? ''))}`);
@@ -80,7 +80,7 @@ export function duringAws<Result>(step: Step, work: () => Promise<Result>): Prom
   return during(step, () => work().catch((error: unknown) => Promise.reject(translate(error))));
 }
 
-export function clientOptions(settings: S3Settings, transport: Transport): ClientOptions {
+export function clientOptions(settings: S3Settings, transport: SourceTransport): ClientOptions {
   const { 'access-key': accessKeyId, 'secret-access-key': secretAccessKey, 'role-arn': role, profile } = settings;
   const region = settings.region ?? (process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || 'us-east-1');
   const shared = { region, maxAttempts: 1, requestHandler: handlerOn(transport) };

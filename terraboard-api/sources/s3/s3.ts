@@ -4,7 +4,7 @@ import { unexpectedAnswer } from '../failures.js';
 import { objectLister, type Bucket } from '../objects.js';
 import { allPages } from '../pages.js';
 import type { BackendVersion, Listing, Source, SourceContext, StateContent } from '../source.js';
-import { createTransport } from '../transport.js';
+import { transportFor } from '../transport.js';
 import { clientOptions, duringAws } from './aws.js';
 import type { S3Settings } from './descriptor.js';
 
@@ -18,7 +18,7 @@ function workspaceOf(key: string, prefix: string): string {
 
 export async function openS3(settings: S3Settings, context: SourceContext): Promise<Source> {
   const { bucket: name, endpoint, 'sse-customer-key': customerKey } = settings;
-  const transport = createTransport(settings, context);
+  const transport = transportFor(settings, context);
   const options = clientOptions(settings, transport);
   const client = new S3Client({
     ...options,

@@ -7,7 +7,7 @@ import { mapParallel } from '../parallel.js';
 import { SourceError } from '../source.js';
 import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { dateOf, jsonOf, send, stateOf, urlOf } from '../rest.js';
-import { createTransport, type Answer } from '../transport.js';
+import { transportFor, type Answer } from '../transport.js';
 import type { TfeSettings } from './descriptor.js';
 
 const permission = "read access to the organization's workspaces and their state versions";
@@ -62,7 +62,7 @@ function toStates(workspace: Workspace): ListedState[] {
 
 export function openTfe(settings: TfeSettings, context: SourceContext): Source {
   const { address, organization } = settings;
-  const transport = createTransport(settings, context);
+  const transport = transportFor(settings, context);
   const headers = { authorization: `Bearer ${settings.token}` };
   const workspaces = `/organizations/${encodeURIComponent(organization)}/workspaces`;
 

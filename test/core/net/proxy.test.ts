@@ -46,3 +46,10 @@ it('agrees with Node on what a network holds', () => {
     }),
   );
 });
+
+it('names a variable that holds no URL, and does not repeat it', () => {
+  const environment = { https_proxy: 'http://kim:secret@' };
+  expect(() => proxyFor(new URL('https://kabang.invalid'), environment)).toThrow(
+    /^The variable HTTPS_PROXY does not hold a URL$/,
+  );
+});

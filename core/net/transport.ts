@@ -1,0 +1,93 @@
+// HTTP for Node, with what its global fetch cannot be given: a private CA, a proxy, any port, and a limit on size.
+import type { ConnectionOptions } from 'node:tls';
+import { Agent, Pool, ProxyAgent, type Dispatcher } from 'undici';
+
+/** The caller's signal limits a request. undici's own time-outs would end a long poll. */
+const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
+/** As long as undici allows a direct connection. */
+const TUNNEL_TIMEOUT_MS = 10_000;
+
+type Tls = Pick<ConnectionOptions, 'ca' | 'secureContext'>;
+
+export interface TransportOptions {
+  readonly tls: Tls;
+  /** For a proxy that itself speaks HTTPS. */
+  readonly proxyTls?: Tls;
+  /** A larger body is refused with `AnswerTooLarge`, before all of it is in memory. */
+  readonly maxBytes: number;
+}
+
+export interface Exchange {
+  readonly origin: string;
+  /** With its query. It is sent as it is: a signature covers it, and `a/../b` is a legal key. */
+  readonly path: string;
+  readonly method?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: string | Uint8Array;
+  readonly signal?: AbortSignal;
+}
+
+export interface Reply {
+  readonly status: number;
+  /** By lower-case name. */
+  readonly headers: Record<string, string>;
+  /** Must be called, or the connection stays in use. */
+  readonly readBody: () => Promise<Buffer>;
+}
+
+export interface Transport {
+  /** It follows no redirect, and any status is a reply. */
+  send(request: Exchange, proxy: string | undefined): Promise<Reply>;
+  close(this: void): Promise<void>;
+}
+
+export class AnswerTooLarge extends Error {
+  override readonly name = 'AnswerTooLarge';
+}
+
+function createDispatcher({ tls, proxyTls }: TransportOptions, proxy: string | undefined): Dispatcher {
+  if (!proxy) return new Agent({ ...PATIENT, connect: tls });
+  return new ProxyAgent({
+    uri: proxy,
+    // Most proxies allow a tunnel only to port 443, so plain HTTP is forwarded.
+    proxyTunnel: false,
+    requestTls: tls,
+    proxyTls,
+    factory: (origin, options: object) => new Pool(origin, { ...options, ...PATIENT }),
+    clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: TUNNEL_TIMEOUT_MS }),
+  });
+}
+
+async function readBody({ headers, body }: Dispatcher.ResponseData, maxBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > maxBytes || Number(headers['content-length']) > maxBytes) {
+      throw new AnswerTooLarge(`it is larger than ${maxBytes / 2 ** 20} MiB`);
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Idle connections do not keep the process alive. */
+export function createTransport(options: TransportOptions): Transport {
+  const dispatchers = new Map<string | undefined, Dispatcher>();
+  return {
+    async send({ method = 'GET', headers, ...request }, proxy) {
+      const dispatcher = dispatchers.get(proxy) ?? createDispatcher(options, proxy);
+      dispatchers.set(proxy, dispatcher);
+      const answer = await dispatcher.request({ ...request, method, headers: { 'user-agent': 'kabang', ...headers } });
+      const received = Object.entries(answer.headers).map(([name, value]) => [name, String(value)] as const);
+      return {
+        status: answer.statusCode,
+        headers: Object.fromEntries(received),
+        readBody: () => readBody(answer, options.maxBytes),
+      };
+    },
+    async close() {
+      await Promise.all([...dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
+    },
+  };
+}
