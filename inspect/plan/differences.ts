@@ -2,9 +2,17 @@
 import { Inventory } from '../../awx-inventory/inventory.js';
 import type { Application, Catalog, Member } from '../../fleet/catalog.js';
 import { distinct } from '../../fleet/collections.js';
-import { findHost, type Host } from '../../fleet/hosts.js';
-import { hostKey } from '../../core/model/declaration.js';
-import { FIELDS } from '../../core/model/fields.js';
+import {
+  differingHosts,
+  factsOf,
+  fieldChanges,
+  touchedApplications,
+  valueOf,
+  type Facts,
+} from '../../fleet/changes.js';
+import { atOnce } from '../../fleet/steps.js';
+import { applicationId } from '../../core/model/declaration.js';
+import type { FieldValue } from '../../core/model/journal.js';
 import { compareText } from '../../core/model/values.js';
 import { readSdQuery, VIEW_NAMES, VIEW_PATHS } from '../../http-sd/query.js';
 import { groupsByApplication } from '../../http-sd/targets.js';
@@ -56,44 +64,29 @@ function compare<Item>(
   };
 }
 
-const NAMES = ['project', 'service', 'application'];
-const INHERITED = Object.keys(FIELDS.application).filter((name) => !NAMES.includes(name)) as (keyof Member['fields'])[];
-
-const COMPARED: [field: string, read: (member: Member) => unknown][] = [
-  ['ip', ({ ip }) => ip],
-  ['status', ({ status }) => status],
-  ['instance_id', ({ declaration }) => declaration.fields.instance_id],
-  ['applications', ({ declaration }) => declaration.applicationId],
-  ...INHERITED.map((name): (typeof COMPARED)[number] => [name, ({ fields }) => fields[name]]),
-];
-
-/** Every value that the host's members have, as one text. */
-function valuesOf({ members }: Host, read: (member: Member) => unknown): string | null {
-  const texts = distinct(members.flatMap(read)).map((value) =>
-    typeof value === 'string' ? value : JSON.stringify(value),
-  );
-  return distinct(texts).sort(compareText).join(', ') || null;
+/** Every value, as one text. */
+function textOf(value: FieldValue): string | null {
+  const texts = [value ?? []].flat().map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
+  return texts.sort(compareText).join(', ') || null;
 }
 
-function hostLine(host: Host): HostLine {
-  const applications = distinct(host.members.map(({ declaration }) => declaration.applicationId));
-  return { hostname: host.hostname, ip: valuesOf(host, ({ ip }) => ip), applications };
+function hostLine(facts: readonly Facts[], hostname: string): HostLine {
+  return { hostname, ip: textOf(valueOf(facts, 'ip')), applications: distinct(facts.map(applicationId)) };
 }
 
 export function hostChanges(before: Catalog, after: Catalog): HostChanges {
-  const touched = compare(before.applications, after.applications);
-  const keys = [...touched.gained, ...touched.lost].flatMap(({ members }) =>
-    members.map(({ hostname }) => hostKey(hostname)),
-  );
   const result = { gained: [] as HostLine[], lost: [] as HostLine[], changed: [] as ChangedHost[] };
-  for (const key of distinct(keys).sort(compareText)) {
-    const [was, is] = [findHost(before, key), findHost(after, key)];
-    if (is && !was) result.gained.push(hostLine(is));
-    if (was && !is) result.lost.push(hostLine(was));
-    if (!was || !is) continue;
-    const fields = COMPARED.map(([field, read]) => ({ field, before: valuesOf(was, read), after: valuesOf(is, read) }));
-    const changes = fields.filter((each) => each.before !== each.after);
-    if (changes.length > 0) result.changed.push({ hostname: is.hostname, changes });
+  for (const members of atOnce(differingHosts(before, after))) {
+    const [was, is] = [members.before.map(factsOf), members.after.map(factsOf)];
+    const { hostname } = (members.after[0] ?? members.before[0]) as Member;
+    const changes = fieldChanges({ before: was, after: is }).map(({ field, ...values }) => ({
+      field,
+      before: textOf(values.before),
+      after: textOf(values.after),
+    }));
+    if (was.length === 0) result.gained.push(hostLine(is, hostname));
+    else if (is.length === 0) result.lost.push(hostLine(was, hostname));
+    else if (changes.length > 0) result.changed.push({ hostname, changes });
   }
   return result;
 }
@@ -114,11 +107,11 @@ function targetsOf(catalog: Catalog, applications: readonly Application[]): Targ
 }
 
 export function targetChanges(before: Catalog, after: Catalog): GainsAndLosses<TargetLine> {
-  const { gained, lost } = compare(before.applications, after.applications);
+  const touched = touchedApplications(before, after);
   // Only the default view lists a target once for each application. Elsewhere it stays, whoever labels it.
   const keyOf = ({ route, target, application }: TargetLine): string =>
     JSON.stringify([route, target, route === VIEW_PATHS.default && application]);
-  return compare(targetsOf(before, lost), targetsOf(after, gained), keyOf);
+  return compare(targetsOf(before, touched.before), targetsOf(after, touched.after), keyOf);
 }
 
 function groupsOf(catalog: Catalog): Map<string, readonly string[]> {
