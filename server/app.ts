@@ -16,7 +16,7 @@ import type { Service } from '../terraboard-api/service.js';
 import { syncFindings } from '../terraboard-api/sync/discovery.js';
 import type { ServeConfig } from './config/serve.js';
 import { VERSION } from './version.js';
-import type { Fleet } from './fleet.js';
+import type { Fleet } from '../terraboard-api/sync/live-fleet.js';
 import { pageRoutes } from './pages.js';
 import { historyRoutes } from './history.js';
 

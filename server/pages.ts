@@ -8,7 +8,7 @@ import type { App } from '../core/server/app.js';
 import type { Published } from '../terraboard-api/sync/published.js';
 import { sourceStatuses } from '../terraboard-api/sync/status.js';
 import { VERSION } from './version.js';
-import type { Fleet } from './fleet.js';
+import type { Fleet } from '../terraboard-api/sync/live-fleet.js';
 
 interface PageDeps {
   published: Published;

@@ -5,7 +5,7 @@ import type { ServiceThreads } from '../terraboard-api/service-threads.js';
 import { startService, type Service } from '../terraboard-api/service.js';
 import type { ServeConfig } from './config/serve.js';
 import { storeLocation, syncSettings } from './service-settings.js';
-import { followFleet } from './fleet.js';
+import { followFleet } from '../terraboard-api/sync/live-fleet.js';
 
 const WORTH_TRYING = {
   'Web pages': '/',

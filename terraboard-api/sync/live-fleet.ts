@@ -1,11 +1,11 @@
 // The catalog of `kabang serve`, which follows what is published in the same process.
-import { retryForever } from '../core/net/retry.js';
-import type { Catalog } from '../fleet/catalog.js';
-import { followCatalog } from '../fleet/follow.js';
-import type { Feed } from '../core/model/resources.js';
-import type { Log } from '../core/server/log.js';
-import { inProcessFeed } from '../terraboard-api/sync/discovery.js';
-import type { Published } from '../terraboard-api/sync/published.js';
+import { retryForever } from '../../core/net/retry.js';
+import type { Catalog } from '../../fleet/catalog.js';
+import { followCatalog } from '../../fleet/follow.js';
+import type { Feed } from '../../core/model/resources.js';
+import type { Log } from '../../core/server/log.js';
+import { inProcessFeed } from './discovery.js';
+import type { Published } from './published.js';
 
 const CATCH_UP_MS = 10_000;
 
