@@ -13,6 +13,7 @@ const COMMANDS = [
   'check',
   'explain',
   'wait',
+  'forget',
   'doctor',
   'import',
   'diff',

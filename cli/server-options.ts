@@ -1,5 +1,6 @@
 // The flags that stand for configuration keys. None has a default here, or it would beat the file.
 import type { Command } from 'commander';
+import { repeated } from './program.js';
 
 function addServerOptions(command: Command): Command {
   return command
@@ -19,7 +20,8 @@ export function addServeOptions(command: Command): Command {
   return addServerOptions(command)
     .option('--database-url <url>', 'keep the store in PostgreSQL, not in the data folder')
     .option('--interval <duration>', 'how often each source is listed (default: 10s)')
-    .option('--settle-timeout <duration>', 'how long a missing state keeps its declarations (default: 15m)')
+    .option('--settle-timeout <duration>', 'how long to wait where nothing shows that a run has ended (default: 15m)')
+    .option('--forget <source>', 'drop the hosts of a source that has left the configuration; repeatable', repeated)
     .option('--adopt-machines', 'publish running VMs that no host declares');
 }
 

@@ -14,6 +14,10 @@ export function someOf<Item>(items: readonly Item[], textOf: (item: Item) => str
   return named.length > 0 ? `${named.join(', ')} and ${last}` : (last ?? '');
 }
 
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 export function environmentText(environment: string | undefined): string {
   return environment === undefined ? 'no environment' : `environment ${JSON.stringify(environment)}`;
 }

@@ -4,6 +4,7 @@ import { withFilters } from '../fleet/query.js';
 import type { App } from '../core/server/app.js';
 import { PREPARED_ROUTE, PreparedAnswers } from '../core/server/prepared.js';
 import { sdParameters, sdQueryOf, VIEW_NAMES, VIEW_PATHS, type ViewName } from './query.js';
+import { refuseIfNoHostsYet } from './no-hosts.js';
 import { Renderer } from './renderer.js';
 
 export interface HttpSdDeps {
@@ -33,6 +34,7 @@ export function httpSdRoutes(app: App, { catalog: current, prepared = new Prepar
     const schema = { tags: ['Prometheus'], summary: SUMMARIES[view], querystring, response };
     app.get(VIEW_PATHS[view], { ...PREPARED_ROUTE, schema }, ({ query, caller: { only } }, reply) => {
       const catalog = current();
+      refuseIfNoHostsYet(catalog, only !== undefined);
       return prepared.send(reply, { revision: catalog.revision, only }, () =>
         renderer.render(catalog, sdQueryOf(view, query), only),
       );

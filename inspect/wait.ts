@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { waitReport, type WaitResult } from './reports/wait.js';
 import { describeWanted, isPublished, locksIn, staleSourcesIn, type Wanted } from './waiting.js';
 import type { Catalog } from '../fleet/catalog.js';
+import { distinct } from '../fleet/collections.js';
 import type { Filter } from '../fleet/filter.js';
 import { followCatalog } from '../fleet/follow.js';
 import { someOf } from '../fleet/phrases.js';
@@ -10,9 +12,8 @@ import { retryForever } from '../core/net/retry.js';
 import { parseDuration } from '../core/model/duration.js';
 import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
 import { FIELDS } from '../core/model/fields.js';
-import type { Feed } from '../core/model/resources.js';
-import type { Status } from '../core/model/status.js';
-import type { OpenFleet } from './access.js';
+import { SYNC_WAIT_MS, type RefreshAnswer, type Status } from '../core/model/status.js';
+import type { FleetAccess, OpenFleet } from './access.js';
 import type { Answer } from './reports/report.js';
 
 export interface WaitFlags {
@@ -23,9 +24,15 @@ export interface WaitFlags {
 
 const MAX_TIMEOUT_MS = 24 * 86_400_000;
 const STATUS_TIMEOUT_MS = 5000;
+const RETRY_MS = 1000;
 const MOST_LOCKS = 20;
 /** Waiting does not cure a wrong token or a wrong URL. */
 const HOPELESS = [400, 401, 403, 404];
+
+function statesDeclaring(catalog: Catalog, { hostname }: Wanted, filter: Filter): string[] {
+  const live = catalog.membersNamed(hostname).filter((member) => !member.declaration.held && filter.matches(member));
+  return distinct(live.map(({ declaration }) => declaration.state.id));
+}
 
 function splitPair(text: string): [name: string, value: string | undefined] {
   const mark = text.indexOf('=');
@@ -57,32 +64,64 @@ interface Seen {
   catalog?: Catalog;
   /** Of the last attempt, if it failed. */
   failure?: unknown;
+  /** Why the server has not read a state since the command began, by its id. */
+  stale: Map<string, string>;
 }
 
-/** Follows the fleet until it is as wanted or the time is up, and gives what it saw last. */
-function watch(feed: Feed, isDone: (catalog: Catalog) => boolean, timeoutMs: number): Promise<Seen> {
-  return new Promise((resolve, reject) => {
-    const seen: Seen = {};
-    const timer = setTimeout(finish, timeoutMs);
-    const follower = followCatalog(feed, {
-      retry: retryForever({ firstMs: 100, longestMs: 1000 }),
-      onAnswer(catalog) {
-        Object.assign(seen, { catalog, failure: undefined });
-        if (isDone(catalog)) finish();
-      },
-      onError(error) {
-        seen.failure = error;
-        if (!(error instanceof ApiError && HOPELESS.includes(error.status))) return;
-        reject(error);
-        finish();
-      },
-    });
-    function finish(): void {
-      clearTimeout(timer);
-      void follower.stop();
-      resolve({ ...seen });
-    }
+/** Gives the ids of the states that declare the wanted hosts, once all of those are published. */
+type Judge = (catalog: Catalog) => string[] | undefined;
+
+/**
+ * Follows the fleet until it is as wanted or the time is up, and gives what it saw last. A server's word counts only
+ * for states that it has read since the command began: a rebuilt host can look just like the one before it.
+ */
+async function watch({ feed, api }: FleetAccess, judge: Judge, timeoutMs: number): Promise<Seen> {
+  const seen: Seen = { stale: new Map() };
+  const ending = new AbortController();
+  const { signal } = ending;
+  const timer = setTimeout(() => ending.abort(), timeoutMs);
+  const isHopeless = (): boolean => seen.failure instanceof ApiError && HOPELESS.includes(seen.failure.status);
+  function fail(error: unknown): void {
+    if (signal.aborted) return;
+    seen.failure = error;
+    if (isHopeless()) ending.abort();
+  }
+  const follower = followCatalog(feed, {
+    retry: retryForever({ firstMs: 100, longestMs: RETRY_MS }),
+    onAnswer: () => (seen.failure = undefined),
+    onError: fail,
   });
+
+  const fresh = new Set<string>();
+  async function refresh(server: Api, states: string[]): Promise<void> {
+    const call = { method: 'POST', body: JSON.stringify({ states }), heldMs: SYNC_WAIT_MS, signal } as const;
+    const { revision, stale } = (await server.request('/api/refresh', call)) as RefreshAnswer;
+    // The next answer of the feed may come from a replica that is behind. A revision begins with its number.
+    for (let catalog = follower.current(); parseInt(catalog.revision) < parseInt(revision);) {
+      catalog = await follower.changed(catalog, signal);
+    }
+    seen.stale = new Map(stale.map(({ id, reason }) => [id, reason]));
+    for (const id of states) if (!seen.stale.has(id)) fresh.add(id);
+  }
+
+  async function follow(): Promise<void> {
+    for (let judged: Catalog | undefined; ;) {
+      const catalog = (seen.catalog = await follower.changed(judged, signal));
+      const unread = judge(catalog)?.filter((id) => api && !fresh.has(id));
+      seen.stale = new Map(unread?.map((id) => [id, seen.stale.get(id) ?? 'the server has not answered yet']));
+      judged = unread ? undefined : catalog;
+      if (!unread) continue;
+      if (!api || unread.length === 0) return;
+      await refresh(api, unread).catch(fail);
+      if (seen.stale.size > 0) await sleep(RETRY_MS, undefined, { signal });
+    }
+  }
+
+  await follow().catch(fail);
+  clearTimeout(timer);
+  void follower.stop();
+  if (isHopeless()) throw seen.failure;
+  return seen;
 }
 
 /** Locks are only in the status, which takes a wider scope than the fleet does. */
@@ -98,7 +137,7 @@ async function statusNotes(api: Api): Promise<string[]> {
 
 function notesOn({ catalog, failure }: Seen): string[] {
   if (!catalog) return [failure === undefined ? 'The fleet could not be read in that time.' : messageOf(failure)];
-  const incomplete = `Locked or unreadable since they were first seen, so the inventory is refused: ${someOf(catalog.incomplete)}.`;
+  const incomplete = `Not yet read unlocked, so the inventory is refused: ${someOf(catalog.incomplete)}.`;
   return [
     ...(failure === undefined ? [] : [messageOf(failure)]),
     ...(catalog.incomplete.length > 0 ? [incomplete] : []),
@@ -109,10 +148,20 @@ export async function wait(flags: WaitFlags, open: OpenFleet): Promise<Answer<Wa
   const wanted = flags.host.map(readWanted);
   const timeoutMs = readTimeout(flags.timeout);
   const filter = filterOf(flags.filter ?? []);
-  const { feed, api } = await open();
-  const seen = await watch(feed, (catalog) => wanted.every((each) => isPublished(catalog, each, filter)), timeoutMs);
+  const access = await open();
+  const { api } = access;
+  const judge: Judge = (catalog) =>
+    wanted.every((each) => isPublished(catalog, each, filter))
+      ? distinct(wanted.flatMap((each) => statesDeclaring(catalog, each, filter)))
+      : undefined;
+  const seen = await watch(access, judge, timeoutMs);
 
-  const hosts = wanted.map((each) => describeWanted(seen.catalog, each, filter));
+  const hosts = wanted.map((each) => {
+    const host = describeWanted(seen.catalog, each, filter);
+    const stale = (seen.catalog ? statesDeclaring(seen.catalog, each, filter) : []).filter((id) => seen.stale.has(id));
+    const reasons = stale.map((id) => `${id} has not been read since this command began: ${seen.stale.get(id)}.`);
+    return stale.length > 0 ? { ...host, published: false, reasons } : host;
+  });
   const published = hosts.every((host) => host.published);
   const notes = [...notesOn(seen), ...(!published && api && seen.catalog ? await statusNotes(api) : [])];
   const result: WaitResult = { published, hosts, findings: published ? [] : (seen.catalog?.syncFindings ?? []), notes };

@@ -3,12 +3,13 @@ import { consoleRoutes } from '../inspect/routes.js';
 import { confineDiscovery } from '../fleet/confine-discovery.js';
 import type { App } from '../core/server/app.js';
 import { compressAnswers } from '../core/server/compression.js';
-import type { Log } from '../core/server/log.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
 import { createServer } from '../core/server/server.js';
 import { registerFleetMetrics } from '../http-sd/metrics.js';
 import { httpSdRoutes } from '../http-sd/routes.js';
+import { forgetRoutes } from '../terraboard-api/routes/forget.js';
 import { syncMetrics } from '../terraboard-api/routes/metrics.js';
+import { refreshRoutes } from '../terraboard-api/routes/refresh.js';
 import { resourceRoutes } from '../terraboard-api/routes/resources.js';
 import { statusRoutes } from '../terraboard-api/routes/status.js';
 import { syncRoutes } from '../terraboard-api/routes/sync.js';
@@ -16,39 +17,33 @@ import type { Service } from '../terraboard-api/service.js';
 import { syncFindings } from '../terraboard-api/sync/discovery.js';
 import type { ServeConfig } from './config/serve.js';
 import { VERSION } from './version.js';
-import type { Fleet } from '../terraboard-api/sync/live-fleet.js';
+import { serveNoOlderRevision } from '../terraboard-api/sync/live-fleet.js';
 import { pageRoutes } from './pages.js';
 import { historyRoutes } from './history.js';
 
-interface Parts {
-  config: ServeConfig;
-  service: Service;
-  fleet: Fleet;
-  log: Log;
+export async function createApp(config: ServeConfig, { fleet, log }: Service): Promise<App> {
+  const app = await createServer(config.server, { log, ready: fleet.current, version: VERSION });
+  await compressAnswers(app);
+  serveNoOlderRevision(app, fleet);
+  return app;
 }
 
-export async function buildApp({ config, service, fleet, log }: Parts): Promise<App> {
+export function viewRoutes(app: App, config: ServeConfig, { fleet, published }: Service): void {
   const { current } = fleet;
-  const app = await createServer(config.server, { log, ready: current, version: VERSION });
-  await compressAnswers(app);
-  // Whoever has seen a revision on one route never gets an older one from another.
-  app.addHook('preHandler', (request, _reply, done) => {
-    const behind = request.routeOptions.url !== '/healthz' && fleet.catchingUp();
-    if (behind) void behind.then(() => done());
-    else done();
-  });
-
-  resourceRoutes(app, service, (update, only) => confineDiscovery(update, only, current()));
-  statusRoutes(app, service);
-  syncRoutes(app, service);
-  syncMetrics(app, service);
-  historyRoutes(app, { config, service });
-
   const views = { catalog: current, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);
   inventoryRoutes(app, views);
-  consoleRoutes(app, { catalog: current, earlyFindings: () => syncFindings(service.published) });
-  pageRoutes(app, { published: service.published, fleet, logoutUrl: config.logoutUrl });
+  consoleRoutes(app, { catalog: current, earlyFindings: () => syncFindings(published) });
+  pageRoutes(app, { published, fleet, logoutUrl: config.logoutUrl });
   registerFleetMetrics(app.metrics, current);
-  return app;
+}
+
+export function apiRoutes(app: App, config: ServeConfig, service: Service): void {
+  resourceRoutes(app, service, (update, only) => confineDiscovery(update, only, service.fleet.current()));
+  statusRoutes(app, service);
+  syncRoutes(app, service);
+  refreshRoutes(app, service);
+  forgetRoutes(app, service);
+  syncMetrics(app, service);
+  historyRoutes(app, { config, service });
 }

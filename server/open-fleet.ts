@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { httpFeed, type HttpFeed } from '../core/client/feed.js';
+import type { Api } from '../core/client/request.js';
 import { UsageError } from '../core/model/errors.js';
 import { connectAs, type FleetAccess } from '../inspect/access.js';
 
@@ -25,9 +26,15 @@ async function openStates({ config: file, adoptMachines }: FleetFlags, paths: re
   return { rules: settings, feed: { next } };
 }
 
+export function openApi(url = process.env.TERRABOARD_URL || undefined): Api {
+  if (url === undefined)
+    throw new UsageError('say where "kabang serve" is: give --terraboard-url, or set TERRABOARD_URL');
+  return connectAs('the server', { url, token: process.env.TERRABOARD_TOKEN, caFile: process.env.TERRABOARD_CA_FILE });
+}
+
 /** What the command line names beats the environment, where a server beats a configuration file. */
 export async function openFleet(flags: FleetFlags, paths: readonly string[]): Promise<FleetAccess> {
-  const { TERRABOARD_URL, TERRABOARD_TOKEN: token, TERRABOARD_CA_FILE: caFile, KABANG_CONFIG } = process.env;
+  const { TERRABOARD_URL, KABANG_CONFIG } = process.env;
   const namesStates = paths.length > 0 || flags.config !== undefined;
   if (namesStates && flags.terraboardUrl !== undefined) {
     throw new UsageError('give either --terraboard-url, or states to read (a path or --config), not both');
@@ -39,6 +46,6 @@ export async function openFleet(flags: FleetFlags, paths: readonly string[]): Pr
   }
   if (flags.adoptMachines)
     throw new UsageError('a server adopts machines or not by its own settings; leave out --adopt-machines');
-  const api = connectAs('the server', { url, token, caFile });
+  const api = openApi(url);
   return { api, feed: httpFeed(api) };
 }

@@ -8,15 +8,15 @@ import type { App } from '../core/server/app.js';
 import type { Published } from '../terraboard-api/sync/published.js';
 import { sourceStatuses } from '../terraboard-api/sync/status.js';
 import { VERSION } from './version.js';
-import type { Fleet } from '../terraboard-api/sync/live-fleet.js';
+import type { LiveFleet } from '../terraboard-api/sync/live-fleet.js';
 
 interface PageDeps {
   published: Published;
-  fleet: Fleet;
+  fleet: LiveFleet;
   logoutUrl?: string;
 }
 
-function watchSync(published: Published, fleet: Fleet): SyncWatch {
+function watchSync(published: Published, fleet: LiveFleet): SyncWatch {
   // Whatever is published replaces the map of sources, so every waiting tab shares one look at the states.
   const statuses = memoise(() => sourceStatuses(published));
   return {

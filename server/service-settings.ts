@@ -10,5 +10,5 @@ export function storeLocation({ databaseUrl, dataDir }: ServeConfig): StoreLocat
 export function syncSettings(config: ServeConfig): SyncSettings {
   const { sources, folder, intervalMs, settleTimeoutMs, adoptMachines, redaction, machines, history, limits } = config;
   const reading = { redaction, machines, maxStateBytes: limits.maxStateBytes, release: VERSION };
-  return { sources, folder, intervalMs, settleTimeoutMs, adoptMachines, ...history, ...reading };
+  return { sources, forget: config.forget, folder, intervalMs, settleTimeoutMs, adoptMachines, ...history, ...reading };
 }

@@ -3,6 +3,8 @@ import type { ReadingRules } from './state/rules.js';
 
 export interface SyncSettings extends ReadingRules {
   sources: readonly SourceSettings[];
+  /** Sources that have left the configuration, and whose hosts are to go. */
+  forget: readonly string[];
   /** Relative paths in the sources' settings start here. */
   folder: string;
   /** For sources without one of their own. */

@@ -10,8 +10,8 @@ export function register(program: Command): void {
   addServeOptions(command).action(async (paths: string[], flags: ServeFlags) => {
     const threads = (await import('../../terraboard-api/service-threads.js')).openServiceThreads();
     try {
-      const { loadServeConfig } = await import('../../server/config/serve.js');
-      const config = loadServeConfig(flags, paths);
+      const { loadForServing } = await import('../../server/config/absent-paths.js');
+      const config = await loadForServing(flags, paths);
       await (await import('../../server/serve.js')).serve(config, threads);
     } finally {
       await threads.close();

@@ -55,3 +55,22 @@ export interface SyncAnswer {
 
 /** How long the server holds POST /api/sync: under the minute after which many proxies cut a silent request. */
 export const SYNC_WAIT_MS = 50_000;
+
+/** What one state no longer publishes after POST /api/forget. */
+export interface Forgotten {
+  id: string;
+  hosts: string[];
+  applications: string[];
+}
+
+export interface ForgetAnswer {
+  dry_run: boolean;
+  states: Forgotten[];
+}
+
+/** The answer of POST /api/refresh. */
+export interface RefreshAnswer {
+  revision: string;
+  /** The states that were asked for and have not been read since, each with the reason. */
+  stale: { id: string; reason: string }[];
+}

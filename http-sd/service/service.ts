@@ -9,6 +9,7 @@ import type { Api } from '../../core/client/request.js';
 import type { Discovery, Feed } from '../../core/model/resources.js';
 import type { Log } from '../../core/server/log.js';
 import type { SdQuery } from '../query.js';
+import { noHostsYet } from '../no-hosts.js';
 import { Renderer } from '../renderer.js';
 import { apiHealth, fileHealth } from './health.js';
 import { writeOutput } from './output-file.js';
@@ -59,7 +60,14 @@ export async function startService({ api, dataDir, output, log, metrics }: Servi
   const upstream = httpFeed(api);
   let answer: Discovery | undefined;
   const feed: Feed = {
-    next: async (since, signal) => (answer = await upstream.next(since === SAVED_REVISION ? undefined : since, signal)),
+    async next(since, signal) {
+      const update = await upstream.next(since === SAVED_REVISION ? undefined : since, signal);
+      // A server on a new store must not wipe what is saved here.
+      const isBlank =
+        update.full && update.states.every(({ resources, machines }) => resources.length + machines.length === 0);
+      if (isBlank && update.incomplete.length > 0) throw noHostsYet(update.incomplete, update.findings);
+      return (answer = update);
+    },
   };
   const follower = followCatalog(feed, {
     seed,

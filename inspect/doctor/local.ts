@@ -1,6 +1,6 @@
 // The configuration and the store, as `kabang serve` would find them on this machine.
 import { X509Certificate } from 'node:crypto';
-import { counted } from '../reports/report.js';
+import { counted } from '../../fleet/phrases.js';
 import { messageOf } from '../../core/model/errors.js';
 import { inspectStore } from '../../terraboard-api/store/inspect.js';
 import { failed, ok, warning, type Outcome, type Result } from './report.js';
@@ -33,7 +33,9 @@ export function describeConfiguration({ sync, server }: Setup): Result[] {
 export async function checkStore(store: StoreLocation): Promise<Result[]> {
   try {
     const { description, format, states } = await inspectStore(store);
-    return [ok(`${description}: ${format === 0 ? 'will be created at the first start' : counted(states, 'state')}`)];
+    return [
+      ok(`${description}: ${format === 0 ? 'will be created at the first start' : counted(states.length, 'state')}`),
+    ];
   } catch (error) {
     const fix =
       store.type === 'postgresql'

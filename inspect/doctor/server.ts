@@ -1,5 +1,5 @@
 // A running server, asked what Prometheus and AWX ask it.
-import { counted } from '../reports/report.js';
+import { counted } from '../../fleet/phrases.js';
 import { httpFeed } from '../../core/client/feed.js';
 import { WRONG_SERVER_HINT, type Api } from '../../core/client/request.js';
 import { ApiError, messageOf } from '../../core/model/errors.js';

@@ -1,5 +1,5 @@
 // A source's rights, tried one by one: to list, to read, to see locks, and to list versions.
-import { counted } from '../reports/report.js';
+import { counted } from '../../fleet/phrases.js';
 import { formatDuration } from '../../core/model/duration.js';
 import { messageOf } from '../../core/model/errors.js';
 import { mapParallel } from '../../terraboard-api/sources/parallel.js';
@@ -76,8 +76,8 @@ async function tryReading(source: Source, states: readonly ListedState[], trial:
 
 function judgeLocks({ source, quietMs }: OpenedSource, states: readonly ListedState[]): Outcome {
   if (source.showsLocks) return ok(`visible; ${states.filter(({ lock }) => lock).length} held now`);
-  if (quietMs > 0)
-    return ok(`not visible, so a removal waits until a state is unchanged for ${formatDuration(quietMs)}`);
+  const wait = quietMs === undefined ? 'settle-timeout' : formatDuration(quietMs);
+  if (quietMs !== 0) return ok(`not visible, so a removal waits until a state is unchanged for ${wait}`);
   const fix = 'Let the source see locks, or set quiet to longer than an apply takes.';
   return warning('not visible, so a half-done apply can remove hosts for a while', fix);
 }

@@ -3,7 +3,8 @@ import { hostKeysOf } from '../../fleet/hosts.js';
 import type { Finding } from '../../core/model/findings.js';
 import type { GainsAndLosses, HostLine } from '../plan/differences.js';
 import type { Preview } from '../plan/preview.js';
-import { counted, findingLines, type Report } from './report.js';
+import { counted } from '../../fleet/phrases.js';
+import { findingLines, type Report } from './report.js';
 
 function tally(findings: readonly Finding[], adjective = ''): string {
   const errors = findings.filter(({ severity }) => severity === 'error').length;

@@ -2,7 +2,8 @@ import type { HostDetail, HostTarget } from '../../core/model/fleet-answers.js';
 import { OWN_LABEL_PREFIX } from '../../core/model/formats.js';
 import type { Absence } from '../absence.js';
 import type { Scraping } from '../prometheus.js';
-import { counted, findingLines, type Report, type Section } from './report.js';
+import { counted } from '../../fleet/phrases.js';
+import { findingLines, type Report, type Section } from './report.js';
 
 export interface ExplainedHost extends HostDetail {
   /** Only if Prometheus was asked. */

@@ -1,6 +1,7 @@
 // What commands print for people: one shape, shown in a terminal or in a pull request.
 import type { Finding } from '../../core/model/findings.js';
 import { printable } from '../../core/model/printable.js';
+import { counted } from '../../fleet/phrases.js';
 
 export interface Section {
   readonly title: string;
@@ -57,10 +58,6 @@ function fenced(lines: readonly string[]): string {
 export function asMarkdown(report: Report): string {
   const blocks = shown(report).map(({ title, lines }) => `**${title}**\n\n${fenced(lines)}`);
   return `${[`### Kabang: ${report.summary}`, ...blocks].join('\n\n')}\n`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function findingLines(findings: readonly Finding[]): string[] {

@@ -1,7 +1,8 @@
 import { formatDuration } from '../../core/model/duration.js';
 import type { Finding } from '../../core/model/findings.js';
 import type { Awaited } from '../waiting.js';
-import { counted, findingLines, type Report } from './report.js';
+import { counted } from '../../fleet/phrases.js';
+import { findingLines, type Report } from './report.js';
 
 export interface WaitResult {
   readonly published: boolean;

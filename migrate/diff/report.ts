@@ -1,6 +1,6 @@
 // A comparison, for people.
-import { counted, type Report, type Section } from '../../inspect/reports/report.js';
-import { someOf } from '../../fleet/phrases.js';
+import type { Report, Section } from '../../inspect/reports/report.js';
+import { counted, someOf } from '../../fleet/phrases.js';
 import type { Files } from '../files/read.js';
 import { countLosses, type Comparison } from './compare.js';
 import type { AddressChange, Members } from './inventory.js';

@@ -1,6 +1,7 @@
 // `kabang import file-sd` and `kabang import ansible`.
 import { allFindings } from '../../inspect/findings.js';
-import { counted, type Report } from '../../inspect/reports/report.js';
+import { counted } from '../../fleet/phrases.js';
+import type { Report } from '../../inspect/reports/report.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
 import type { Kind } from '../../core/model/declaration.js';

@@ -10,22 +10,25 @@ import { parseYaml, readGivenFile } from '../../core/settings/yaml-file.js';
 export interface Override {
   /** At most two levels, as in `log.level`. */
   readonly key: string;
-  readonly flag?: string | true;
+  readonly flag?: string | string[] | true;
   /** In place of `KABANG_KEY`, in order of precedence. */
   readonly variables?: readonly string[];
   /** Given outside the file, a relative path starts at the working folder. */
   readonly isPath?: boolean;
 }
 
-function given(override: Override, environment: NodeJS.ProcessEnv): { name: string; value: string } | undefined {
+function given(
+  override: Override,
+  environment: NodeJS.ProcessEnv,
+): { name: string; value: string | string[] } | undefined {
   const { key, flag, variables = [`KABANG_${key.toUpperCase().replace(/[.-]/g, '_')}`] } = override;
-  if (flag !== undefined) return { name: `--${key}`, value: String(flag) };
+  if (flag !== undefined) return { name: `--${key}`, value: flag === true ? 'true' : flag };
   // Compose and CI systems pass an unset variable on as an empty one.
   const name = variables.find((each) => environment[each]);
   return name === undefined ? undefined : { name, value: environment[name] ?? '' };
 }
 
-function assign(values: Record<string, unknown>, key: string, value: string): void {
+function assign(values: Record<string, unknown>, key: string, value: string | string[]): void {
   const [outer = '', inner] = key.split('.');
   const section = values[outer] ?? {};
   if (inner === undefined) values[outer] = value;
@@ -54,7 +57,7 @@ export function loadLayers<Schema extends z.ZodType>(
   for (const override of overrides) {
     const outside = given(override, environment);
     if (!outside) continue;
-    assign(values, override.key, override.isPath && outside.value ? resolve(outside.value) : outside.value);
+    assign(values, override.key, override.isPath && outside.value ? resolve(String(outside.value)) : outside.value);
     names.set(override.key, outside.name);
   }
 

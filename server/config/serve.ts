@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { booleanSetting, countSetting, durationSetting } from '../../core/model/settings.js';
+import { booleanSetting, countSetting, durationSetting, namesSetting } from '../../core/model/settings.js';
 import { DEFAULT_MAX_LONG_POLLS } from '../../core/server/settings.js';
 import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
 import { databaseAddress } from '../../terraboard-api/sources/settings.js';
@@ -7,7 +7,7 @@ import { machineSettings } from '../../terraboard-api/state/machines.js';
 import { redactionSettings } from '../../terraboard-api/state/redact.js';
 import { UsageError } from '../../core/model/errors.js';
 import { loadLayers } from './layers.js';
-import { sourcesOfPaths } from './paths.js';
+import { sourcesOfPaths, type KindOfPath } from './paths.js';
 import { unique } from './schemas.js';
 import {
   mibSetting,
@@ -24,12 +24,14 @@ export interface ServeFlags extends ServerFlags {
   interval?: string;
   settleTimeout?: string;
   adoptMachines?: boolean;
+  forget?: string[];
 }
 
 export interface ServeConfig extends ServerConfig {
   /** Where the relative paths in `sources` start. */
   readonly folder: string;
   readonly sources: readonly SourceSettings[];
+  readonly forget: readonly string[];
   readonly databaseUrl?: string;
   readonly intervalMs: number;
   readonly settleTimeoutMs: number;
@@ -60,6 +62,7 @@ export const serveKeys = {
   'settle-timeout': durationSetting.prefault('15m'),
   'adopt-machines': booleanSetting.default(false),
   sources: z.array(sourceSettings).superRefine(unique('name', 'sources')).default([]),
+  forget: namesSetting.default([]),
   redaction: redactionSettings.prefault({}),
   machines: machineSettings.prefault({}),
   history: z
@@ -91,6 +94,7 @@ export function loadServeConfig(
   flags: ServeFlags,
   paths: readonly string[] = [],
   environment: NodeJS.ProcessEnv = process.env,
+  kindOfAbsent?: KindOfPath,
 ): ServeConfig {
   const { settings, folder } = loadLayers(serveSchema, {
     config: flags.config,
@@ -101,15 +105,20 @@ export function loadServeConfig(
       { key: 'interval', flag: flags.interval },
       { key: 'settle-timeout', flag: flags.settleTimeout },
       { key: 'adopt-machines', flag: flags.adoptMachines || undefined },
+      { key: 'forget', flag: flags.forget },
     ],
   });
-  const sources = [...settings.sources, ...sourcesOfPaths(paths, settings.sources)];
+  const sources = [...settings.sources, ...sourcesOfPaths(paths, settings.sources, kindOfAbsent)];
   if (sources.length === 0) throw new UsageError(NO_SOURCE);
+  const stays = settings.forget.find((name) => sources.some((source) => source.name === name));
+  if (stays)
+    throw new UsageError(`--forget is for a source that has left the configuration, and ${stays} is still in it`);
   const { history, limits } = settings;
   return {
     ...toServerConfig(settings, limits['max-long-polls']),
     folder,
     sources,
+    forget: settings.forget,
     databaseUrl: settings['database-url'],
     intervalMs: settings.interval,
     settleTimeoutMs: settings['settle-timeout'],

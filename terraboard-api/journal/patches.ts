@@ -1,6 +1,7 @@
 // What a state published, as the journal stores it: whole now and then, and in between only what differs from the entry
 // before. One changed host then costs one host, however large its state is.
-import { unpackPart, type Declarations } from '../store/declarations.js';
+import type { Declarations } from '../../fleet/holding.js';
+import { unpackPart } from '../store/declarations.js';
 import { compress, decompress } from '../store/packing.js';
 
 type Part = keyof Declarations;

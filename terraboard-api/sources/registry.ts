@@ -45,8 +45,8 @@ export interface OpenedSource {
   readonly excludes: (path: string) => boolean;
   /** Terraform locks only if the user has set that up, so seeing no lock proves nothing. */
   readonly locksOptional: boolean;
-  /** How long a state must stay unchanged before a removal counts, where the source cannot show locks. */
-  readonly quietMs: number;
+  /** How long a state must stay unchanged before a removal counts, if the user has said so. */
+  readonly quietMs: number | undefined;
 }
 
 /** Contacts nothing, so it succeeds while the backend is down. */
@@ -62,6 +62,6 @@ export async function openSource(
     accepts: filter.accepts,
     excludes: filter.excludes,
     locksOptional: backend.locksOptional ?? false,
-    quietMs: settings.quiet ?? (settings.type === 'http' ? 60_000 : 0),
+    quietMs: settings.quiet,
   };
 }

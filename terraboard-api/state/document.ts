@@ -1,5 +1,6 @@
 import type { Output } from '../../core/model/history.js';
 import type { Resource } from '../../core/model/resources.js';
+import type { FailureSigns } from './formats/failures.js';
 
 /**
  * A state with its secrets already removed. Attributes have the shape that the file gave them. A number that a double
@@ -16,7 +17,7 @@ export interface State {
 
 /** What some bytes turned out to be. A `reason` never quotes the content. */
 export type Document =
-  | { kind: 'state'; state: State }
+  | { kind: 'state'; state: State; signs: FailureSigns }
   /** Zero bytes: no state yet, a write in progress, or what a migration left. */
   | { kind: 'empty' }
   /** The note of its backend that `terraform init` keeps. */

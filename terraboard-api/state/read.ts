@@ -6,6 +6,7 @@ import { decodeText } from '../../core/model/text.js';
 import { decrypt, type EncryptionSettings } from './decrypt.js';
 import type { Document } from './document.js';
 import { readCurrent } from './formats/current.js';
+import { failureSigns } from './formats/failures.js';
 import { readLegacy } from './formats/legacy.js';
 import { isPlan, readShown } from './formats/shown.js';
 import { isJsonObject, parseExact, type JsonObject } from './json.js';
@@ -95,7 +96,7 @@ function readFile(file: JsonObject, redactor: Redactor): Document {
   const draft = draftOf(file);
   if (!draft) return foreign('it is JSON, but not a state');
   refuseRepeats(draft);
-  return { kind: 'state', state: redactor.state(draft) };
+  return { kind: 'state', state: redactor.state(draft), signs: failureSigns(file) };
 }
 
 function read(bytes: Uint8Array, { redactor, encryption }: ReadOptions): Document {

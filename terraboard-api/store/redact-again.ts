@@ -1,11 +1,12 @@
 // Applies changed redaction rules to what is already stored. Each step can be repeated, so a crash loses nothing.
+import type { Declarations } from '../../fleet/holding.js';
 import { discover } from '../state/discover.js';
 import type { State } from '../state/document.js';
 import { parseExact, stringifyExact } from '../state/json.js';
 import type { ReadingRules } from '../state/rules.js';
 import { createRedactor, type Redactor } from '../state/redact.js';
 import { readState } from './contents.js';
-import { joinDeclarations, packDeclarations, unpackDeclarations, type Declarations } from './declarations.js';
+import { packDeclarations, unpackDeclarations } from './declarations.js';
 import { writeCommit } from './ledger.js';
 import { compress, decompress, packVersion } from './packing.js';
 import type { StateRecord } from './records.js';
@@ -54,7 +55,11 @@ async function redactState(db: Db, id: string, redactor: Redactor, rules: Readin
   if (!current) return;
 
   const held = redactHeld(unpackDeclarations(row.discovery), redactor);
-  const discovery = packDeclarations(joinDeclarations(discover(current.resources, rules.machines), held));
+  const live = discover(current.resources, rules.machines);
+  const discovery = packDeclarations({
+    resources: [...live.resources, ...held.resources],
+    machines: [...live.machines, ...held.machines],
+  });
   if (JSON.stringify(record) === row.record && row.discovery && Buffer.compare(discovery, row.discovery) === 0) return;
   await writeCommit(db, { states: [{ record, discovery, changed: true }], sources: [], advance: true });
 }

@@ -15,18 +15,18 @@ function differ<Subject>(
   return !isDeepStrictEqual(a === undefined ? absent : view(a), view(b));
 }
 
-function contentOf({ current, workspace, environment }: StateRecord): unknown {
-  return current && [current.digest, workspace, environment];
+function contentOf({ current, workspace, environment, missingSince }: StateRecord): unknown {
+  return current && [current.digest, workspace, environment, missingSince === null];
 }
 
 function toWrite(outcome: Outcome, stored: StoredState | undefined): StateWrite | undefined {
-  const { record, version } = outcome;
+  const { record, version, renamedFrom } = outcome;
   if (record === stored?.record && !version && !outcome.discovery) return undefined;
   const same = outcome.discovery && stored?.discovery && Buffer.compare(outcome.discovery, stored.discovery) === 0;
   const discovery = same ? undefined : outcome.discovery;
   const changed = discovery !== undefined || differ(stored?.record, record, contentOf, null);
   if (!changed && !version && JSON.stringify(record) === JSON.stringify(stored?.record)) return undefined;
-  return { record, version, discovery, changed };
+  return { record, version, discovery, renamedFrom, changed };
 }
 
 export function toCommit(published: Published, outcomes: Outcome[], sources: SourceRecord[] = []): Commit {
@@ -38,11 +38,16 @@ export function toCommit(published: Published, outcomes: Outcome[], sources: Sou
       [],
     ]);
   const sourceNews = (record: SourceRecord): boolean =>
-    differ(published.sources.get(record.name)?.record, record, (each) => [each.ready, sourceFindings(each)], undefined);
+    differ(
+      published.sources.get(record.name)?.record,
+      record,
+      (each) => [each.ready, each.empty, sourceFindings(each)],
+      undefined,
+    );
   return { states, sources, advance: states.some(stateNews) || sources.some(sourceNews) };
 }
 
-type LogLine = [level: 'debug' | 'info' | 'warn', text: string];
+export type LogLine = [level: 'debug' | 'info' | 'warn', text: string];
 
 /** What an operator should see of a write. A first load is not news: a fleet has thousands of states. */
 export function describeWrite({ record, changed }: StateWrite, before: StateRecord | undefined): LogLine[] {
@@ -52,6 +57,7 @@ export function describeWrite({ record, changed }: StateWrite, before: StateReco
   );
   if (!changed) return lines;
   if (!record.current) return [...lines, ['info', `${record.id} is gone, and its declarations with it`]];
-  const held = record.held > 0 ? `, holding ${record.held} whose removal is not yet certain` : '';
+  if (record.missingSince !== null) return lines;
+  const held = record.held > 0 && !record.settled ? `, holding ${record.held} whose removal is not yet certain` : '';
   return [...lines, [before ? 'info' : 'debug', `published ${record.id} at serial ${record.current.serial}${held}`]];
 }

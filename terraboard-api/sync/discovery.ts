@@ -1,7 +1,8 @@
 // The discovery view of what is published, and the feed that follows it within the process.
 import { compareFindings, type Finding } from '../../core/model/findings.js';
-import type { DiscoveryState, DiscoveryUpdate, Feed, StateIdentity } from '../../core/model/resources.js';
-import { unpackDeclarations, unpackPart } from '../store/declarations.js';
+import type { DiscoveryState, DiscoveryUpdate, Feed, Holdable, StateIdentity } from '../../core/model/resources.js';
+import { asHeld, type Declarations } from '../../fleet/holding.js';
+import { unpackPart } from '../store/declarations.js';
 import type { StoredState } from '../store/ledger.js';
 import type { StateRecord } from '../store/records.js';
 import { sourceFindings, stateFindings } from './findings.js';
@@ -11,29 +12,43 @@ export function identityOf({ id, source, path, workspace, current }: StateRecord
   return { id, source, path, workspace, lineage: current?.lineage ?? null, serial: current?.serial ?? null };
 }
 
-function decoded({ record, discovery }: StoredState): DiscoveryState {
-  return { ...identityOf(record), environment: record.environment, ...unpackDeclarations(discovery) };
-}
+type Records = Pick<Published, 'states' | 'sources' | 'adoptMachines'>;
 
-/** For the catalog, which asks for each part once, and for machines only later. */
-function decodedOnDemand({ record, discovery }: StoredState): DiscoveryState {
+type PartReader = <Part extends keyof Declarations>(part: Part) => Declarations[Part];
+
+/** Each part is decoded when it is asked for: the catalog asks once, and for machines only later. */
+export function stateOf(record: StateRecord, partOf: PartReader): DiscoveryState {
+  const marked = <Item extends Holdable>(items: Item[]): Item[] =>
+    record.missingSince === null ? items : items.map(asHeld);
   return {
     ...identityOf(record),
     environment: record.environment,
     get resources() {
-      return unpackPart(discovery, 'resources');
+      return marked(partOf('resources'));
     },
     get machines() {
-      return unpackPart(discovery, 'machines');
+      return marked(partOf('machines'));
     },
   };
 }
 
-export function incompleteStates({ states }: Published): string[] {
-  return [...states.values()].flatMap(({ record }) => (record.incomplete ? [record.id] : [])).sort();
+export function storedState({ record, discovery }: StoredState): DiscoveryState {
+  return stateOf(record, (part) => unpackPart(discovery, part));
 }
 
-export function syncFindings({ sources, states }: Published): Finding[] {
+function decoded(state: StoredState): DiscoveryState {
+  return { ...storedState(state) };
+}
+
+/** A source that has shown no state yet may have any, and stands here as `SOURCE/*`. */
+export function incompleteStates({ states, sources }: Records): string[] {
+  return [
+    ...[...sources.values()].flatMap(({ record }) => (record.empty ? [`${record.name}/*`] : [])),
+    ...[...states.values()].flatMap(({ record }) => (record.incomplete ? [record.id] : [])),
+  ].sort();
+}
+
+export function syncFindings({ sources, states }: Records): Finding[] {
   return [
     ...[...sources.values()].flatMap(({ record }) => sourceFindings(record)),
     ...[...states.values()].flatMap(({ record }) => stateFindings(record)),
@@ -42,7 +57,7 @@ export function syncFindings({ sources, states }: Published): Finding[] {
 
 /** Call it in the same turn as `published.since`, so that both are of one revision. */
 export function discoveryOf(
-  published: Published,
+  published: Records,
   { revision, full, states, removed }: Delta,
   decode = decoded,
 ): DiscoveryUpdate {
@@ -67,7 +82,7 @@ export function inProcessFeed(published: Published): Feed {
       await published.until(() => published.revision !== since, signal);
       signal.throwIfAborted();
       published.requireReady();
-      return discoveryOf(published, published.since(since), decodedOnDemand);
+      return discoveryOf(published, published.since(since), storedState);
     },
   };
 }

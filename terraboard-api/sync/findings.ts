@@ -6,10 +6,19 @@ export function timeOf(milliseconds: number): string {
   return new Date(milliseconds).toISOString();
 }
 
-export function sourceFindings({ name, lastError }: SourceRecord): Finding[] {
-  if (lastError === null) return [];
-  const message = `The source ${name} cannot be listed: ${lastError}. Its declarations stay as they were last read.`;
-  return [finding('source-unreachable', { message, fix: 'Run kabang doctor to see which step fails.' })];
+export function sourceFindings({ name, place, configured, ready, empty, lastError }: SourceRecord): Finding[] {
+  if (lastError !== null) {
+    const message = `The source ${name} cannot be listed: ${lastError}. Its declarations stay as they were last read.`;
+    const fix = configured
+      ? 'Run kabang doctor to see which step fails.'
+      : `Give every replica the same sources. If its hosts are to go, run: kabang forget --source ${name}`;
+    return [finding('source-unreachable', { message, fix })];
+  }
+  if (!ready || !empty) return [];
+  const message = `The source ${name} has shown no state in ${place ?? 'its place'}, so hosts may be missing.`;
+  const fix =
+    'Check its path or prefix and its include, and that its volume is mounted. If it may be empty, set allow-empty.';
+  return [finding('source-empty', { message, fix })];
 }
 
 function unreadable({ id, reason, current }: StateRecord): Finding {
@@ -21,35 +30,37 @@ function unreadable({ id, reason, current }: StateRecord): Finding {
   });
 }
 
-function missing({ id, reason }: StateRecord, since: number): Finding {
+function missing({ id, reason, held }: StateRecord, since: number): Finding {
   return finding('state-missing', {
     state: id,
-    message: `${id} has been missing since ${timeOf(since)}: ${reason}. Its declarations stay for the settle timeout.`,
-    fix: "Restore it if it was lost. To drop its hosts at once, add it to the source's exclude.",
+    message: `${id} has been missing since ${timeOf(since)}: ${reason}. What it declared is held (${held} in all).`,
+    fix: 'Bring the state back. If its hosts are to go, run kabang forget with its id.',
   });
 }
 
 function staleLock(id: string, { info, since }: NonNullable<StateRecord['lock']>): Finding {
   return finding('lock-stale', {
     state: id,
-    message: `${id} has been locked${info.who ? ` by ${info.who}` : ''} since ${info.created ?? timeOf(since)}. Nothing is removed until the lock goes.`,
+    message: `${id} has been locked${info.who ? ` by ${info.who}` : ''} since ${info.created ?? timeOf(since)}. Nothing is removed meanwhile.`,
     fix: 'If no run is under way, apply again, or remove the lock with terraform force-unlock.',
   });
 }
 
-function heldRemoval({ id, held }: StateRecord): Finding {
+function heldRemoval({ id, held, killed }: StateRecord): Finding {
+  const cause = killed ? 'was killed' : 'failed, which a tainted or deposed object or a failed condition still shows';
   return finding('removal-held', {
     state: id,
-    message: `The last apply of ${id} failed and left tainted objects, so what it removed stays published (${held} in all).`,
-    fix: 'Fix the failure and apply again.',
+    message: `An apply of ${id} ${cause}. What it removed stays published (${held} in all).`,
+    fix: 'Apply again until it succeeds. If those hosts are to go, run kabang forget with the id of the state.',
   });
 }
 
 export function stateFindings(record: StateRecord): Finding[] {
+  const { status, missingSince, held, lock, killed, failures } = record;
   const findings: Finding[] = [];
-  if (record.status === 'failed') findings.push(unreadable(record));
-  if (record.missingSince !== null) findings.push(missing(record, record.missingSince));
-  if (record.lock?.stale) findings.push(staleLock(record.id, record.lock));
-  if (record.failedApply && record.held > 0) findings.push(heldRemoval(record));
+  if (status === 'failed') findings.push(unreadable(record));
+  if (status === 'missing' && missingSince !== null && held > 0) findings.push(missing(record, missingSince));
+  if (lock?.stale) findings.push(staleLock(record.id, lock));
+  if (status === 'loaded' && held > 0 && (failures.length > 0 || (killed && !lock))) findings.push(heldRemoval(record));
   return findings;
 }

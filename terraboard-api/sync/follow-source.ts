@@ -3,33 +3,51 @@
 import { messageOf } from '../../core/model/errors.js';
 import { backOffMs } from '../../core/net/retry.js';
 import { LONGEST_TIMER_MS, pause } from '../../core/net/wait.js';
+import type { SourceRecord } from '../store/records.js';
 import { Backfill } from './backfill.js';
 import { toCommit } from './commits.js';
 import type { ConfiguredSource, Term } from './context.js';
 import { runCycle, type CycleResult } from './cycle.js';
+import type { Published } from './published.js';
 
 /** Terraform rewrites a local state after each resource. Without a pause, each rewrite would be a version. */
 const APPLY_PAUSE_MS = 250;
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
+/** A source's record after a whole cycle. `request` is the last one that was made before the cycle began. */
+function afterCycle({ states }: Published, record: SourceRecord, result: CycleResult, request: number): SourceRecord {
+  const lastError = result.failure?.message ?? null;
+  const answered = { ...record, lastError, answered: request, partlyListed: result.failure?.partial === true };
+  if (lastError !== null) return answered;
+  const own = [...states.values()].map((state) => state.record).filter(({ source }) => source === record.name);
+  const hasRead = own.some(({ status, token }) => status === 'loaded' && token !== null);
+  // An empty mount point, or a listing whose every download is refused, tells nothing new of a restored fleet.
+  const restored = record.restored && !hasRead && own.some(({ count }) => count > 0);
+  const empty = record.empty && !own.some(({ current, status }) => current !== null || status === 'failed');
+  return { ...answered, restored, empty, ready: !restored, lastSuccess: Date.now() };
+}
+
 /** A cycle whose outcome is recorded as the source's own. */
 export async function syncSource(term: Term, source: ConfiguredSource): Promise<CycleResult> {
   const { published, log } = term;
   const { name } = source.settings;
+  function stored(): { record: SourceRecord; requested: number } {
+    const known = published.sources.get(name);
+    if (!known) throw new Error(`the store has no source ${name}`);
+    return known;
+  }
   // The last commit may have been stored although its answer was lost.
   await published.refresh();
-  const known = published.sources.get(name);
-  if (!known) throw new Error(`the store has no source ${name}`);
-
+  const { record: before, requested } = stored();
   const result = await runCycle(term, source);
-  const { record, requested: answered } = known;
-  const lastError = result.failure?.message ?? null;
-  const outcome = lastError === null ? { ready: true, restored: false, lastSuccess: Date.now() } : {};
-  await published.commit(term.term, () => toCommit(published, [], [{ ...record, ...outcome, lastError, answered }]));
+  await published.commit(term.term, () =>
+    toCommit(published, [], [afterCycle(published, stored().record, result, requested)]),
+  );
 
-  if (lastError !== null && lastError !== record.lastError) log.error(`cannot list the source ${name}: ${lastError}`);
-  if (lastError === null && (record.lastError !== null || !record.ready)) log.info(`read the source ${name}`);
+  const { lastError, ready } = stored().record;
+  if (lastError !== null && lastError !== before.lastError) log.error(`cannot list the source ${name}: ${lastError}`);
+  if (lastError === null && ready && (before.lastError !== null || !before.ready)) log.info(`read the source ${name}`);
   return result;
 }
 
@@ -70,8 +88,9 @@ class SourceLoop {
   }
 
   private noteChange(paths: readonly string[] | undefined): void {
-    // Only a whole cycle can show that a failing source has recovered.
-    if (!paths || this.failures > 0) this.wholeCycleWanted = true;
+    const record = this.term.published.sources.get(this.from.settings.name)?.record;
+    // Only a whole cycle can show that a source has recovered, or that it has been read at last.
+    if (!paths || this.failures > 0 || !record?.ready || record.empty) this.wholeCycleWanted = true;
     else for (const path of paths) this.reportedPaths.add(path);
     this.wake.abort();
   }
@@ -111,7 +130,9 @@ class SourceLoop {
   }
 
   private async partialCycle(paths: string[]): Promise<CycleResult> {
-    const result = await runCycle(this.term, this.from, paths);
+    const result = await runCycle(this.term, this.from, () =>
+      this.wholeCycleWanted ? undefined : [...new Set([...paths, ...this.reportedPaths])],
+    );
     if (result.failure || result.sawAbsence) this.wholeCycleWanted = true;
     return result;
   }

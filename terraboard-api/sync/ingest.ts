@@ -1,22 +1,32 @@
 // The costly part of reading a state: parsing, decrypting, redacting and packing. It runs in worker threads.
+import { tally, withHeld, type Declarations } from '../../fleet/holding.js';
 import type { EncryptionSettings } from '../state/decrypt.js';
 import { discover } from '../state/discover.js';
 import type { Document } from '../state/document.js';
 import { readDocument } from '../state/read.js';
 import { createRedactor } from '../state/redact.js';
 import type { ReadingRules } from '../state/rules.js';
-import { joinDeclarations, packDeclarations, removedFrom, unpackDeclarations } from '../store/declarations.js';
+import { packDeclarations, unpackDeclarations } from '../store/declarations.js';
 import { packVersion, shortHash, type PackedVersion } from '../store/packing.js';
+
+/** Declarations as they are stored, with their `tally`. */
+export interface Publishable {
+  discovery: Uint8Array;
+  count: number;
+  held: number;
+}
 
 export interface IngestedState {
   kind: 'state';
   version: PackedVersion;
-  /** A hash for each tainted object. */
-  tainted: string[];
+  /** A name for each tainted or deposed object. */
+  leftovers: string[];
+  failedChecks: string[];
+  untriedChecks: string[];
   /** What to publish if removals are certain. */
-  declarations: Uint8Array;
+  certain: Publishable;
   /** What to publish if they are not. Absent if nothing was removed. */
-  withHeld?: { declarations: Uint8Array; count: number };
+  uncertain?: Publishable;
 }
 
 export type Ingested = IngestedState | Exclude<Document, { kind: 'state' }>;
@@ -26,25 +36,32 @@ export interface Ingester {
   ingest(bytes: Uint8Array, published: Uint8Array | null, encryption?: EncryptionSettings): Ingested;
 }
 
-export function createIngester(rules: ReadingRules): Ingester {
+export function publishable(declarations: Declarations, adopting: boolean): Publishable {
+  return { discovery: packDeclarations(declarations), ...tally(declarations, adopting) };
+}
+
+export function createIngester(rules: ReadingRules & { adoptMachines: boolean }): Ingester {
   const redactor = createRedactor(rules.redaction);
   return {
     ingest(bytes, published, encryption) {
       const document = readDocument(bytes, { redactor, encryption });
       if (document.kind !== 'state') return document;
       const { resources } = document.state;
-      const live = discover(resources, rules.machines);
-      const held = removedFrom(unpackDeclarations(published), live);
-      const count = held.resources.length + held.machines.length;
+      const { deposed, failedChecks, untriedChecks } = document.signs;
+      const { certain, uncertain } = withHeld(unpackDeclarations(published), discover(resources, rules.machines));
+      // With its id, an object that fails again at the same address is a new one.
+      const tainted = resources
+        .filter((resource) => resource.tainted)
+        .map(({ address, attributes }) => shortHash(JSON.stringify([address, attributes.id])));
       return {
         kind: 'state',
         version: packVersion(document.state),
-        // With its id, an object that fails again at the same address is a new one.
-        tainted: resources
-          .filter(({ tainted }) => tainted)
-          .map(({ address, attributes }) => shortHash(JSON.stringify([address, attributes.id]))),
-        declarations: packDeclarations(live),
-        withHeld: count > 0 ? { declarations: packDeclarations(joinDeclarations(live, held)), count } : undefined,
+        leftovers: [...tainted, ...deposed],
+        failedChecks,
+        // A destroy tries no check either, and ends whatever had failed.
+        untriedChecks: resources.length > 0 ? untriedChecks : [],
+        certain: publishable(certain, rules.adoptMachines),
+        uncertain: uncertain && publishable(uncertain, rules.adoptMachines),
       };
     },
   };

@@ -1,19 +1,22 @@
 // The catalog of `kabang serve`, which follows what is published in the same process.
 import { retryForever } from '../../core/net/retry.js';
 import type { Catalog } from '../../fleet/catalog.js';
-import { followCatalog } from '../../fleet/follow.js';
+import { followCatalog, type Follower } from '../../fleet/follow.js';
 import type { Feed } from '../../core/model/resources.js';
+import type { App } from '../../core/server/app.js';
 import type { Log } from '../../core/server/log.js';
 import { inProcessFeed } from './discovery.js';
 import type { Published } from './published.js';
 
 const CATCH_UP_MS = 10_000;
 
-export interface Fleet {
+export interface LiveFleet {
   /** Throws a 503 that names the source until there is one. */
   readonly current: () => Catalog;
   /** Undefined if the catalog is of the published revision; otherwise it resolves when the catalog has caught up. */
   readonly catchingUp: () => Promise<void> | undefined;
+  /** The first catalog that is not `seen`. */
+  readonly changed: Follower['changed'];
   readonly stop: () => Promise<void>;
 }
 
@@ -28,7 +31,7 @@ function feedOnceReady(published: Published): Feed {
   };
 }
 
-export function followFleet(published: Published, log: Log): Fleet {
+export function followFleet(published: Published, log: Log): LiveFleet {
   let latest: Catalog | undefined;
   const follower = followCatalog(feedOnceReady(published), {
     retry: retryForever(),
@@ -52,6 +55,16 @@ export function followFleet(published: Published, log: Log): Fleet {
       return follower.current();
     },
     catchingUp: () => (isBehind() ? catchUp().catch(() => {}) : undefined),
+    changed: follower.changed,
     stop: follower.stop,
   };
+}
+
+/** Whoever has seen a revision on one route never gets an older one from another. */
+export function serveNoOlderRevision(app: App, fleet: LiveFleet): void {
+  app.addHook('preHandler', (request, _reply, done) => {
+    const behind = request.routeOptions.url !== '/healthz' && fleet.catchingUp();
+    if (behind) void behind.then(() => done());
+    else done();
+  });
 }

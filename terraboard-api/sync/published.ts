@@ -1,10 +1,12 @@
 // What is published, in memory: a copy of the store's current rows that goes on answering while the store is away.
 import pLimit from 'p-limit';
-import { ApiError, messageOf } from '../../core/model/errors.js';
+import { messageOf } from '../../core/model/errors.js';
 import { compareText } from '../../core/model/values.js';
 import type { Changes, Commit, Position, StoredState } from '../store/ledger.js';
+import type { SourceRecord } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import type { Remote } from '../threads.js';
+import { isReady, requireReady } from './readiness.js';
 
 /** The states that an answer must carry, fixed at one revision. */
 export interface Delta {
@@ -24,6 +26,7 @@ export class Published {
 
   /** Why the last call of each kind failed. */
   private readonly failures: Partial<Record<StoreCall, string>> = {};
+  private sourceRecords: SourceRecord[] = [];
   private position: Position = { sequence: 0, revision: undefined };
   /** The revisions that an answer can continue from, oldest first. */
   private readonly revisions = new Map<string, number>();
@@ -97,19 +100,11 @@ export class Published {
   }
 
   get ready(): boolean {
-    return this.sources.size > 0 && [...this.sources.values()].every(({ record }) => record.ready);
+    return isReady(this.sourceRecords);
   }
 
-  /** A half-loaded fleet must never pass for the whole one. */
   requireReady(): void {
-    if (this.ready) return;
-    const waiting = [...this.sources.values()]
-      .filter(({ record }) => !record.ready)
-      .map(
-        ({ record }) =>
-          `The source ${record.name} has not been read yet${record.lastError ? `: ${record.lastError}` : ''}.`,
-      );
-    throw new ApiError(503, 'Not ready', waiting.join(' ') || 'No source has been read yet.');
+    requireReady(this.sourceRecords);
   }
 
   /** What changed after a revision; everything if that is none that it can continue from. */
@@ -140,6 +135,7 @@ export class Published {
     }
     const sources = changes.sources.toSorted((a, b) => compareText(a.record.name, b.record.name));
     this.sources = new Map(sources.map((source) => [source.record.name, source]));
+    this.sourceRecords = sources.map(({ record }) => record);
     this.adoptMachines = changes.adoptMachines;
     this.position = { sequence: changes.sequence, revision: changes.revisions.at(-1) ?? this.position.revision };
     for (const check of this.waiting) check();

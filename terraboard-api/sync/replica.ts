@@ -5,6 +5,8 @@ import { pause, withTimeout } from '../../core/net/wait.js';
 import { configureStore } from './configure.js';
 import type { SyncParts, Term } from './context.js';
 import { followSource } from './follow-source.js';
+import type { LiveFleet } from './live-fleet.js';
+import { keepDroppingUnused } from './unused.js';
 
 /** How soon a replica sees a change or a free lock. It is also the sign of life that keeps the lock. */
 const HEARTBEAT_MS = 500;
@@ -28,20 +30,19 @@ export class Replica {
   private beating: Promise<void> | undefined;
   private lastFailure: string | undefined;
 
-  /** `shared` says whether other processes can use the store. No source is read before `mayRead` resolves. */
+  /** `shared` says whether other processes can use the store. */
   constructor(
     private readonly parts: SyncParts,
+    private readonly fleet: LiveFleet,
     private readonly shared: boolean,
-    private readonly mayRead = Promise.resolve(),
   ) {}
 
   get syncing(): boolean {
     return this.leading !== undefined;
   }
 
-  /** Resolves once the stored fleet can be served. It rejects if the store cannot be read. */
+  /** Resolves once it has tried to become the one that syncs. */
   async start(): Promise<void> {
-    await this.parts.published.refresh();
     await this.beat();
     this.beating = this.keepBeating();
   }
@@ -91,8 +92,13 @@ export class Replica {
     const term = { ...this.parts, term: number, signal: ending.signal };
     await configureStore(term);
     if (this.shared) term.log.info('this replica now syncs');
-    const work = Promise.race([this.mayRead, once(ending.signal, 'abort')]).then(() =>
-      Promise.all([...term.sources.map((source) => followSource(term, source)), expireVersions(term)]),
+    // After a restart, the stored fleet comes before the news: listing thousands of states would delay it.
+    const work = Promise.race([Promise.resolve(this.fleet.catchingUp()), once(ending.signal, 'abort')]).then(() =>
+      Promise.all([
+        ...term.sources.map((source) => followSource(term, source)),
+        keepDroppingUnused(term, this.fleet),
+        expireVersions(term),
+      ]),
     );
     this.leading = { term: number, end: () => (ending.abort(), work) };
   }

@@ -5,25 +5,39 @@ import type { StateWrite } from '../store/ledger.js';
 import type { StateRecord } from '../store/records.js';
 import type { Origin } from '../store/versions.js';
 import type { Ingested, IngestedState } from './ingest.js';
+import { withLock, writerAmong } from './locks.js';
 
 export interface Timing {
   now: number;
   settleTimeoutMs: number;
+  /** How long a state must be unchanged before a removal counts. */
   quietMs: number;
+  /** Whether the source was listed a short while ago, so that what that listing showed is still news. */
+  listedLately: boolean;
 }
 
 /** One read, between two looks at the listing. */
 export interface Reading {
   before: ListedState;
   /** `unreachable`: the backend would not hand it over. */
-  result: (Ingested & Origin) | { kind: 'unreachable'; reason: string };
+  result: (Ingested & Origin & { author?: string }) | { kind: 'unreachable'; reason: string };
   /** Undefined if the second look did not find it. */
   after: ListedState | undefined;
+  /** Another state of the source has changed and is still to be read. What this one lacks may have moved there. */
+  othersUnread: boolean;
 }
 
 export type Outcome = Omit<StateWrite, 'changed'>;
 
-const NOTHING_PUBLISHED = { current: null, held: 0, tainted: [], failedApply: false, missingSince: null };
+const NOTHING_PUBLISHED = {
+  current: null,
+  count: 0,
+  held: 0,
+  leftovers: [],
+  failures: [],
+  killed: false,
+  missingSince: null,
+};
 
 export function newRecord(source: string, { path, workspace }: ListedState, firstPass: boolean): StateRecord {
   return {
@@ -53,17 +67,13 @@ export function gone(record: StateRecord): StateRecord {
   return { ...record, ...NOTHING_PUBLISHED, status: 'gone', reason: null, token: null, lock: null, incomplete: false };
 }
 
-/** Other rules can give the same bytes another digest. A failed apply keeps its token, which shows that they are the same. */
-export function toBeReadAgain(record: StateRecord): StateRecord {
-  return record.failedApply && record.status === 'loaded' ? { ...record, settled: false } : { ...record, token: null };
-}
-
 function isQuiet(since: number | undefined, { now, quietMs }: Timing): boolean {
   return since === undefined || now - since >= quietMs;
 }
 
-function hasExpired({ missingSince }: StateRecord, { now, settleTimeoutMs }: Timing): boolean {
-  return missingSince !== null && now - missingSince >= settleTimeoutMs;
+/** A missing state with nothing left to serve stays a while, so that a short absence does not end its history. */
+function hasExpired({ status, missingSince, held }: StateRecord, { now, settleTimeoutMs }: Timing): boolean {
+  return status === 'missing' && held === 0 && now - (missingSince ?? now) >= settleTimeoutMs;
 }
 
 export function needsRead(record: StateRecord, listed: ListedState, timing: Timing): boolean {
@@ -72,51 +82,62 @@ export function needsRead(record: StateRecord, listed: ListedState, timing: Timi
   return hasExpired(record, timing) || (!record.settled && isQuiet(record.current?.publishedAt, timing));
 }
 
-/** Notes the lock that a listing shows. A lock with another id is another run, and its time starts again. */
-export function withLock(record: StateRecord, { lock }: ListedState, { now, settleTimeoutMs }: Timing): StateRecord {
-  if (!lock) return { ...record, lock: null };
-  const since = record.lock && record.lock.info.id === lock.id ? record.lock.since : now;
-  return { ...record, lock: { info: lock, since, stale: now - since >= settleTimeoutMs } };
-}
-
-/** The declarations of a state that is not there stay for the settle timeout. Then it becomes `eventually`. */
+/**
+ * Terraform empties a state before it deletes one, so a state that vanishes has removed nothing: all that it declares is
+ * held. Once none of that is left, it becomes `eventually`.
+ */
 function missing(record: StateRecord, reason: string, timing: Timing, eventually: StateRecord): StateRecord {
-  const waiting = { ...record, status: 'missing', reason, missingSince: record.missingSince ?? timing.now } as const;
+  const missingSince = record.missingSince ?? timing.now;
+  const waiting = { ...record, status: 'missing', reason, missingSince, held: record.count } as const;
   return record.current && !hasExpired(waiting, timing) ? waiting : eventually;
 }
 
 /** A complete listing lacks the state. */
-export function afterAbsence(record: StateRecord, timing: Timing): StateRecord {
-  return missing({ ...record, token: null, lock: null }, 'it is no longer listed', timing, gone(record));
+export function afterAbsence(record: StateRecord, reason: string, timing: Timing): StateRecord {
+  return missing({ ...record, token: null, lock: null }, reason, timing, gone(record));
 }
 
 export function isUnchanged({ before, after }: Reading): boolean {
   return after !== undefined && after.token === before.token;
 }
 
-/** What the two looks at the listing have shown. */
-interface Evidence {
-  unlocked: boolean;
-  /** The backend has not been written to since the published version was read. */
-  sameBytes: boolean;
+function isUnlocked(reading: Reading): boolean {
+  return isUnchanged(reading) && !reading.before.lock && !reading.after?.lock;
+}
+
+/**
+ * The signs that the apply of a settled version failed, and those of an earlier failure that it still shows. Leftovers
+ * are compared with the last settled version: the half-done ones in between may show them already.
+ */
+function failuresIn({ leftovers, failedChecks, untriedChecks }: IngestedState, record: StateRecord): string[] {
+  const [known, earlier] = [new Set(record.leftovers), new Set(record.failures)];
+  return [
+    ...leftovers.filter((each) => earlier.has(each) || !known.has(each)),
+    ...failedChecks,
+    ...untriedChecks.filter((each) => earlier.has(each)),
+  ];
 }
 
 function afterState(
+  previous: StateRecord,
   record: StateRecord,
-  state: IngestedState & Origin,
-  { unlocked, sameBytes }: Evidence,
+  reading: Reading,
+  state: IngestedState & Origin & { author?: string },
   timing: Timing,
 ): Outcome {
   const { digest, lineage, serial } = state.version;
-  const same = record.current?.digest === digest;
-  const current = same && record.current ? record.current : { digest, lineage, serial, publishedAt: timing.now };
-  const settled = unlocked && isQuiet(current.publishedAt, timing);
-  // Against the last settled version: the half-done ones in between may show the taint already.
-  const known = new Set(record.tainted);
-  const gainedTaint = settled && state.tainted.some((each) => !known.has(each));
-  const failedApply = gainedTaint || (record.failedApply && (same || sameBytes));
-  const held = settled && !failedApply ? undefined : state.withHeld;
-  const { backendId, modifiedAt } = state;
+  const { backendId, modifiedAt, author } = state;
+  const earlierLock = timing.listedLately && !previous.killed ? previous.lock?.info : undefined;
+  const who = author ?? writerAmong([earlierLock, reading.before.lock, reading.after?.lock], modifiedAt);
+  const same = record.current?.digest === digest ? record.current : undefined;
+  const current = same ?? { digest, lineage, serial, publishedAt: timing.now, who };
+
+  const unlocked = isUnlocked(reading);
+  const settled = unlocked && isQuiet(current.publishedAt, timing) && !(reading.othersUnread && state.uncertain);
+  const failures = settled ? failuresIn(state, record) : record.failures;
+  const killed = record.killed && same !== undefined;
+  const isCertain = settled && failures.length === 0 && !killed;
+  const { discovery, count, held } = (!isCertain && state.uncertain) || state.certain;
   return {
     record: {
       ...record,
@@ -125,39 +146,41 @@ function afterState(
       current,
       settled,
       incomplete: record.incomplete && !unlocked,
-      held: held?.count ?? 0,
-      tainted: settled ? state.tainted : record.tainted,
-      failedApply,
+      count,
+      held,
+      leftovers: settled ? state.leftovers : record.leftovers,
+      // A failure that cost nothing must not hold what a later apply removes.
+      failures: state.uncertain ? failures : [],
+      killed: killed && state.uncertain !== undefined,
       missingSince: null,
     },
     version: same && backendId === undefined ? undefined : { ...state.version, backendId, modifiedAt },
-    discovery: held?.declarations ?? state.declarations,
+    discovery,
   };
 }
 
 function afterNoState(record: StateRecord, reason: string, unlocked: boolean, timing: Timing): StateRecord {
-  if (!unlocked) return { ...record, settled: false, missingSince: null, ...stillWritten(record) };
+  if (!unlocked) return { ...record, token: null, settled: false, ...stillWritten(record) };
   const skipped = { ...record, ...NOTHING_PUBLISHED, status: 'skipped', reason, incomplete: false } as const;
   return { ...missing(record, reason, timing, skipped), settled: true };
 }
 
-function stillWritten({ current }: StateRecord): Pick<StateRecord, 'status' | 'reason'> {
-  return current ? { status: 'loaded', reason: null } : { status: 'skipped', reason: 'it is being written' };
+function stillWritten({ current, status, reason }: StateRecord): Pick<StateRecord, 'status' | 'reason'> {
+  return current ? { status, reason } : { status: 'skipped', reason: 'it is being written' };
 }
 
 function failed(record: StateRecord, reason: string): StateRecord {
-  return { ...record, status: 'failed', reason, settled: true, missingSince: null };
+  return { ...record, status: 'failed', reason, settled: true };
 }
 
 export function afterRead(previous: StateRecord, reading: Reading, timing: Timing): Outcome {
   const { before, result, after } = reading;
-  const record = withLock({ ...previous, token: before.token ?? null }, after ?? before, timing);
-  const unlocked = isUnchanged(reading) && !before.lock && !after?.lock;
-  const sameBytes = isUnchanged(reading) && previous.status === 'loaded' && previous.token === before.token;
-  if (result.kind === 'state') return afterState(record, result, { unlocked, sameBytes }, timing);
+  const record = withLock({ ...previous, token: before.token ?? null }, (after ?? before).lock, timing);
+  if (result.kind === 'state') return afterState(previous, record, reading, result, timing);
   // Caught in the middle of a write: it says nothing about the state.
   if (!isUnchanged(reading)) return { record: { ...record, token: null } };
 
+  const unlocked = isUnlocked(reading);
   switch (result.kind) {
     case 'empty':
       return { record: afterNoState(record, 'it is empty', unlocked, timing) };

@@ -34,3 +34,10 @@ export function sourceStatuses(published: Published): SourceStatus[] {
     }),
   );
 }
+
+/** Why the last cycle did not see what a state holds, so that what is published of it may be old. */
+export function whyUnseen({ sources }: Published, { source, status, reason, token }: StateRecord): string | null {
+  const { lastError = null, partlyListed } = sources.get(source)?.record ?? {};
+  if (lastError !== null && !(partlyListed && token !== null)) return lastError;
+  return status === 'missing' || status === 'failed' ? reason : null;
+}

@@ -92,7 +92,9 @@ describeWith(['initdb'], 'a store in PostgreSQL', () => {
 });
 
 test('an empty source and unseen locks are warnings', async () => {
-  const { config } = setUp('sources: [{ name: lab, type: local, path: states, locks: false }]', { 'states/x.txt': '' });
+  const { config } = setUp('sources: [{ name: lab, type: local, path: states, locks: false, quiet: 0s }]', {
+    'states/x.txt': '',
+  });
   expect((await statuses({ config })).slice(1, 5)).toEqual([
     'warning sources lab (list)',
     'skipped sources lab (read)',

@@ -8,6 +8,7 @@ export interface Instance {
   attributes: Record<string, unknown>;
   module?: string;
   tainted?: boolean;
+  deposed?: string;
 }
 
 export function application(fields: Record<string, unknown> = {}, more: Partial<Instance> = {}): Instance {
@@ -21,11 +22,13 @@ export function host(hostname: string, fields: Record<string, unknown> = {}, mor
 
 /** The text of a format 4 state. */
 export function stateText(instances: Instance[], top: Record<string, unknown> = {}) {
-  const resources = instances.map(({ attributes, tainted, ...resource }) => ({
+  const resources = instances.map(({ attributes, tainted, deposed, ...resource }) => ({
     mode: 'managed',
     ...resource,
     provider: 'provider["kabang.internal/kabang/kabang-resource"]',
-    instances: [{ schema_version: 0, status: tainted ? 'tainted' : undefined, attributes, sensitive_attributes: [] }],
+    instances: [
+      { schema_version: 0, status: tainted ? 'tainted' : undefined, deposed, attributes, sensitive_attributes: [] },
+    ],
   }));
   const state = { version: 4, terraform_version: '1.11.4', serial: 1, lineage: 'lineage-1', outputs: {}, resources };
   return JSON.stringify({ ...state, ...top }, null, 2);

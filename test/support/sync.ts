@@ -1,5 +1,7 @@
 // The sync with a real store, in this thread, over a backend that a test controls.
+import type { Lock } from '../../core/model/status.js';
 import { createLog } from '../../core/server/log.js';
+import { buildCatalog } from '../../fleet/snapshot.js';
 import { sourceSettings } from '../../terraboard-api/sources/registry.js';
 import { SourceError, type Source } from '../../terraboard-api/sources/source.js';
 import { machineSettings } from '../../terraboard-api/state/machines.js';
@@ -11,6 +13,7 @@ import { discoveryOf } from '../../terraboard-api/sync/discovery.js';
 import { syncSource } from '../../terraboard-api/sync/follow-source.js';
 import { createIngester } from '../../terraboard-api/sync/ingest.js';
 import { Published } from '../../terraboard-api/sync/published.js';
+import { dropUnused } from '../../terraboard-api/sync/unused.js';
 import { inThisThread } from '../../terraboard-api/threads.js';
 
 export const SETTLE_MS = 900_000;
@@ -21,6 +24,8 @@ export class Backend implements Source {
   down = false;
   gaps: string[] = [];
   locked = new Set<string>();
+  /** What the lock of each locked state says. */
+  lock: Lock = { id: 'run-1' };
   forbidden = new Set<string>();
   workspaces = new Map<string, string>();
   files = new Map<string, { text: string; id: string; modifiedAt: Date }[]>();
@@ -40,7 +45,7 @@ export class Backend implements Source {
       path,
       token: id,
       workspace: this.workspaces.get(path) ?? 'default',
-      lock: this.locked.has(path) ? { id: 'run-1' } : undefined,
+      lock: this.locked.has(path) ? this.lock : undefined,
     }));
     return { states, gaps: this.gaps };
   }
@@ -69,19 +74,33 @@ export interface SyncOptions {
   environment?: string;
   quietMs?: number;
   accepts?: (path: string) => boolean;
+  excludes?: (path: string) => boolean;
+  place?: string;
+  locksOptional?: boolean;
+  allowEmpty?: boolean;
+  forget?: string[];
+  adoptMachines?: boolean;
   redaction?: unknown;
   backfill?: number;
 }
 
 export async function openParts(backend: Source, options: SyncOptions = {}) {
-  const { location = { type: 'sqlite' }, name = 'lab', environment, quietMs = 0, accepts = () => true } = options;
-  const source = sourceSettings.parse({ name, type: 'local', path: '.', environment });
+  const { location = { type: 'sqlite' }, name = 'lab', environment, quietMs, accepts = () => true } = options;
+  const { excludes = () => false, place = 'the lab', locksOptional = false } = options;
+  const source = sourceSettings.parse({
+    name,
+    type: 'local',
+    path: '.',
+    environment,
+    'allow-empty': options.allowEmpty,
+  });
   const settings = {
     sources: [source],
+    forget: options.forget ?? [],
     folder: '.',
     intervalMs: 50,
     settleTimeoutMs: SETTLE_MS,
-    adoptMachines: false,
+    adoptMachines: options.adoptMachines ?? false,
     maxStateBytes: 2 ** 20,
     backfill: options.backfill ?? 0,
     release: 'test',
@@ -91,17 +110,7 @@ export async function openParts(backend: Source, options: SyncOptions = {}) {
   const store = await openStore(location);
   return {
     settings,
-    sources: [
-      {
-        settings: source,
-        source: backend,
-        place: 'memory',
-        locksOptional: false,
-        accepts,
-        excludes: (path: string) => !accepts(path),
-        quietMs,
-      },
-    ],
+    sources: [{ settings: source, source: backend, accepts, excludes, quietMs, place, locksOptional }],
     store,
     ingester: inThisThread(createIngester(settings)),
     published: new Published(store),
@@ -130,6 +139,7 @@ export async function openSync(backend: Source, options: SyncOptions = {}) {
   const view = (since?: string) => viewOf(parts.published, since);
   async function cycle() {
     await syncSource(term, term.sources[0]);
+    await dropUnused(term, buildCatalog(discoveryOf(parts.published, parts.published.since(undefined))));
     return view();
   }
   return { ...term, cycle, view, close: () => parts.store.close() };

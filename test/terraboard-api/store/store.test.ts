@@ -212,9 +212,9 @@ describeStores('the store', (newLocation) => {
 
   test('can be inspected before it exists, and while it is in use', async () => {
     const location = await newLocation();
-    expect(await inspectStore(location)).toMatchObject({ format: 0, states: 0 });
+    expect(await inspectStore(location)).toMatchObject({ format: 0, states: [] });
     await (await open(new Backend(), { location })).apply(fleet('a'));
-    expect(await inspectStore(location)).toMatchObject({ format: FORMAT, states: 1 });
+    expect(await inspectStore(location)).toMatchObject({ format: FORMAT, states: ['lab/web.tfstate'] });
   });
 });
 

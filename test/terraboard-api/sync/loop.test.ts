@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { SourceError } from '../../../terraboard-api/sources/source.js';
 import { openDatabase } from '../../../terraboard-api/store/database.js';
+import { followFleet } from '../../../terraboard-api/sync/live-fleet.js';
 import { Replica } from '../../../terraboard-api/sync/replica.js';
 import { withRetries } from '../../../terraboard-api/sync/retry.js';
 import { tempFolder } from '../../support/files.js';
@@ -16,8 +17,10 @@ async function running(
 ) {
   const parts = await openParts(backend, options);
   adjust(parts);
-  const replica = new Replica(parts, false);
-  onTestFinished(() => replica.stop());
+  await parts.published.refresh();
+  const fleet = followFleet(parts.published, parts.log);
+  const replica = new Replica(parts, fleet, false);
+  onTestFinished(() => replica.stop().then(fleet.stop));
   await replica.start();
   return parts;
 }
@@ -125,5 +128,5 @@ test('a change that a watch reports during a cycle is not lost, and one that it 
   backend.write('web.tfstate', stateText([host('c')]));
   await store.requestSync(['lab']);
   await published.refresh();
-  await expect.poll(() => viewOf(published).hosts).toEqual(['b', 'c']);
+  await expect.poll(() => viewOf(published).hosts).toEqual(['(b)', 'c']);
 });

@@ -1,8 +1,11 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import type { Lock } from '../../../core/model/status.js';
+import { refuseLostSources } from '../../../terraboard-api/sync/configure.js';
+import { forget } from '../../../terraboard-api/sync/forget.js';
 import { tempFolder } from '../../support/files.js';
-import { host, stateText } from '../../support/states.js';
-import { Backend, openSync, SETTLE_MS, type SyncOptions } from '../../support/sync.js';
+import { application, host, stateText } from '../../support/states.js';
+import { Backend, openParts, openSync, SETTLE_MS, type SyncOptions } from '../../support/sync.js';
 
 const PATH = 'web.tfstate';
 const ID = 'lab/web.tfstate';
@@ -40,6 +43,7 @@ describe('a removal', () => {
     expect((await cycle()).codes).toEqual([]);
     later(1);
     expect(await cycle()).toMatchObject({ hosts: ['c', '(a)', '(b)'], codes: ['lock-stale'] });
+    backend.write(PATH, stateText([host('c')], { serial: 2 }));
     backend.locked.clear();
     expect(await cycle()).toMatchObject({ hosts: ['c'], codes: [] });
   });
@@ -87,18 +91,188 @@ describe('a removal', () => {
     expect((await cycle()).hosts).toEqual(['a']);
   });
 
-  test('by a failed apply stays until the next version, also when the taint first showed under the lock', async () => {
-    const { backend, cycle } = await started();
-    const failed = [host('a'), { type: 'terraform_data', name: 'vm', attributes: { id: '1' }, tainted: true }];
+  test('waits for the settle timeout where no lock has ever shown, and no longer once one has', async () => {
+    const { backend, cycle } = await started({ locksOptional: true });
+    backend.write(PATH, fleet('a'));
+    expect((await cycle()).hosts).toEqual(['a', '(b)']);
+    later(SETTLE_MS - 1);
+    expect((await cycle()).hosts).toEqual(['a', '(b)']);
+    later(1);
+    expect((await cycle()).hosts).toEqual(['a']);
+
     backend.locked.add(PATH);
-    backend.write(PATH, stateText(failed));
+    await cycle();
+    backend.locked.clear();
+    backend.write(PATH, fleet());
+    expect((await cycle()).hosts).toEqual([]);
+  });
+
+  test('waits for the settle timeout in a source that cannot show locks', async () => {
+    const { backend, cycle } = await started();
+    backend.showsLocks = false;
+    backend.write(PATH, fleet('a'));
+    expect((await cycle()).hosts).toEqual(['a', '(b)']);
+    later(SETTLE_MS);
+    expect((await cycle()).hosts).toEqual(['a']);
+  });
+
+  test('is never published before the addition that it is a move to', async () => {
+    const { backend, cycle, published, view } = await started();
+    const served: unknown[][] = [];
+    const watching = new AbortController();
+    void published.until(() => (served.push(view().hosts), false), watching.signal);
+    backend.write(PATH, fleet('a'));
+    // The listing has passed the other state by when it is written.
+    backend.duringRead = (read) => (backend.write('other.tfstate', fleet('b')), read());
+    expect((await cycle()).hosts).toEqual(['b', 'a']);
+    watching.abort();
+    expect(served.length).toBeGreaterThan(2);
+    for (const hosts of served) expect(hosts.join()).toContain('b');
+  });
+
+  test('is not held up by a neighbour that never stops changing', async () => {
+    const { backend, cycle } = await started();
+    const list = backend.list.bind(backend);
+    backend.list = () => (backend.write('busy.tfstate', fleet()), list());
+    backend.write(PATH, fleet('a'));
+    expect((await cycle()).hosts).toEqual(['a']);
+  });
+});
+
+describe('what a failed apply removed', () => {
+  const HELD = { hosts: ['a', '(b)'], codes: ['removal-held'] };
+  const vm = { type: 'terraform_data', name: 'vm', attributes: { id: '1' } };
+  const check = (status: string, object_kind = 'resource') => ({
+    check_results: [{ object_kind, config_addr: 'terraform_data.vm', status }],
+  });
+  const tainted = (serial: number) => stateText([host('a'), { ...vm, tainted: true }], { serial });
+
+  test.each([
+    ['a tainted object', tainted(2), tainted(3)],
+    ['a deposed object', ...[2, 3].map((serial) => stateText([host('a'), { ...vm, deposed: '0a1b2c3d' }], { serial }))],
+    ['a failed condition', stateText([host('a')], check('fail')), stateText([host('a')], check('unknown'))],
+  ])('stays while the state shows %s, through an unrelated apply', async (_, failed, unrelated) => {
+    const { backend, cycle } = await started();
+    backend.locked.add(PATH);
+    backend.write(PATH, failed);
     expect((await cycle()).codes).toEqual([]);
     backend.locked.clear();
-    expect(await cycle()).toMatchObject({ hosts: ['a', '(b)'], codes: ['removal-held'] });
-    backend.write(PATH, stateText(failed));
-    expect(await cycle()).toMatchObject({ hosts: ['a', '(b)'], codes: ['removal-held'] });
-    backend.write(PATH, stateText(failed, { serial: 2 }));
+    expect(await cycle()).toMatchObject(HELD);
+    backend.write(PATH, unrelated);
+    expect(await cycle()).toMatchObject(HELD);
+    backend.write(PATH, stateText([host('a'), vm], check('pass')));
     expect(await cycle()).toMatchObject({ hosts: ['a'], codes: [] });
+  });
+
+  test('goes with a destroy, which leaves the condition untried', async () => {
+    const { backend, cycle } = await started();
+    backend.write(PATH, stateText([host('a')], check('fail')));
+    await cycle();
+    backend.write(PATH, stateText([], check('unknown')));
+    expect(await cycle()).toMatchObject({ hosts: [], codes: [] });
+  });
+
+  test('is not confused with a later removal, nor with a check block that only warns', async () => {
+    const { backend, cycle } = await started();
+    backend.write(PATH, stateText([host('a'), host('b'), { ...vm, tainted: true }]));
+    await cycle();
+    backend.write(PATH, stateText([host('a'), { ...vm, tainted: true }], check('fail', 'check')));
+    expect(await cycle()).toMatchObject({ hosts: ['a'], codes: [] });
+  });
+
+  test('includes an adopted machine', async () => {
+    const backend = new Backend();
+    backend.write(
+      PATH,
+      stateText([{ type: 'aws_instance', name: 'db', attributes: { id: 'i-1', private_ip: '10.0.0.5' } }]),
+    );
+    const { cycle } = await openSync(backend, { adoptMachines: true });
+    await cycle();
+    backend.write(PATH, stateText([], check('fail')));
+    expect(await cycle()).toMatchObject({ states: [{ machines: [{ held: true }] }], codes: ['removal-held'] });
+  });
+
+  test.each([
+    ['passes to another run', (backend: Backend) => (backend.lock = { id: 'run-2' })],
+    ['goes stale', () => later(SETTLE_MS)],
+  ])('stays until the next write if its lock %s', async (_, kill) => {
+    const { backend, cycle } = await started();
+    backend.locked.add(PATH);
+    backend.write(PATH, fleet('a'));
+    await cycle();
+    kill(backend);
+    await cycle();
+    backend.locked.clear();
+    expect(await cycle()).toMatchObject(HELD);
+    backend.write(PATH, stateText([host('a')], { serial: 2 }));
+    expect(await cycle()).toMatchObject({ hosts: ['a'], codes: [] });
+  });
+
+  test('is not what a long apply removed, which wrote under its stale lock', async () => {
+    const { backend, cycle } = await started();
+    backend.locked.add(PATH);
+    backend.write(PATH, fleet('a'));
+    await cycle();
+    later(SETTLE_MS);
+    await cycle();
+    backend.write(PATH, fleet('c'));
+    await cycle();
+    await cycle();
+    backend.locked.clear();
+    expect(await cycle()).toMatchObject({ hosts: ['c'], codes: [] });
+  });
+});
+
+test('forgetting a state that can be read drops only what it holds', async () => {
+  const { backend, cycle, published } = await started();
+  backend.write(PATH, stateText([host('a', {}, { tainted: true })]));
+  await cycle();
+  expect(await forget(published, { state: ID }, false)).toMatchObject([{ hosts: ['b'] }]);
+  expect(await cycle()).toMatchObject({ hosts: ['a'], codes: [] });
+});
+
+describe('a declaration', () => {
+  test('that turns invalid keeps its last valid form, until it is mended or removed', async () => {
+    const { backend, cycle } = await started();
+    for (const serial of [2, 3]) {
+      backend.write(PATH, stateText([host('a'), host('not a name', {}, { name: 'b' })], { serial }));
+      expect((await cycle()).hosts).toEqual(['a', 'not a name', '(b)']);
+    }
+    backend.write(PATH, fleet('a'));
+    expect((await cycle()).hosts).toEqual(['a']);
+  });
+
+  test('of an application stays for as long as hosts of other states join it', async () => {
+    const { backend, cycle } = await started();
+    const applications = async () =>
+      (await cycle()).states.flatMap(({ resources }) => resources).filter(({ type }) => type.endsWith('application'));
+    backend.write('app.tfstate', stateText([application()]));
+    await cycle();
+    backend.write('app.tfstate', stateText([]));
+    expect(await applications()).toMatchObject([{ held: true, removed: true }]);
+    backend.write(PATH, fleet());
+    expect(await applications()).toEqual([]);
+  });
+});
+
+describe('who wrote a version', () => {
+  const KIM = { id: 'run-1', who: 'kim@laptop', operation: 'OperationTypeApply' };
+  type Look = Lock | undefined;
+
+  test.each<[string, Look, Look, string | null]>([
+    ['the holder of the lock that it was read under', undefined, KIM, 'kim@laptop'],
+    ['the holder of the lock at the look before', KIM, undefined, 'kim@laptop'],
+    ['not known if no lock was seen', undefined, undefined, null],
+    ['not somebody who only planned', { ...KIM, operation: 'OperationTypePlan' }, undefined, null],
+    ['not somebody who took the lock afterwards', undefined, { ...KIM, created: '2999-01-01T00:00:00Z' }, null],
+    ['not known if two held the lock', KIM, { id: 'run-2', who: 'lee@ci' }, null],
+  ])('is %s', async (_, before, after, who) => {
+    const { backend, cycle, published } = await started();
+    const look = (lock: Look) => ((backend.locked = new Set(lock ? [PATH] : [])), (backend.lock = lock!), cycle());
+    await look(before);
+    backend.write(PATH, fleet('a', 'b', 'c'));
+    await look(after);
+    expect(published.states.get(ID)!.record.current!.who).toBe(who);
   });
 });
 
@@ -106,18 +280,51 @@ describe('a state that is not there', () => {
   test.each([
     ['is no longer listed', (backend: Backend) => backend.files.clear()],
     ['is empty', (backend: Backend) => backend.write(PATH, '')],
-  ])('keeps its hosts for the settle timeout if it %s', async (_, lose) => {
-    const { backend, cycle, view } = await started();
+  ])('keeps its hosts until it returns if it %s', async (_, lose) => {
+    const { backend, cycle } = await started();
     lose(backend);
-    expect(await cycle()).toMatchObject({ hosts: ['a', 'b'], codes: ['state-missing'] });
-    later(SETTLE_MS - 1);
-    const { revision, hosts } = await cycle();
-    expect(hosts).toEqual(['a', 'b']);
-    later(1);
-    expect(await cycle()).toMatchObject({ states: [], codes: [] });
+    expect(await cycle()).toMatchObject({
+      hosts: ['(a)', '(b)'],
+      findings: [{ code: 'state-missing', severity: 'error' }],
+    });
+    later(SETTLE_MS * 1000);
+    expect(await cycle()).toMatchObject({ hosts: ['(a)', '(b)'], codes: ['state-missing'] });
+    backend.write(PATH, fleet('a', 'b'));
+    expect(await cycle()).toMatchObject({ hosts: ['a', 'b'], codes: [] });
+  });
+
+  test('lets each host go for good once it is live elsewhere, and then goes itself', async () => {
+    const { backend, cycle, view } = await started();
+    backend.files.clear();
+    backend.write('new.tfstate', fleet('a'));
+    expect(await cycle()).toMatchObject({ hosts: ['a', '(b)'], codes: ['state-missing'] });
+    backend.write('new.tfstate', fleet('b'));
+    const { revision, ...rest } = await cycle();
+    expect(rest).toMatchObject({ hosts: ['b'], codes: [] });
+    later(SETTLE_MS);
+    await cycle();
     expect(view(revision)).toMatchObject({ full: false, removed: [ID] });
-    backend.write(PATH, fleet('c'));
-    expect((await cycle()).hosts).toEqual(['c']);
+  });
+
+  test('raises nothing if Terraform emptied it first', async () => {
+    const { backend, cycle } = await started();
+    backend.write(PATH, fleet());
+    await cycle();
+    backend.files.clear();
+    expect(await cycle()).toMatchObject({ hosts: [], codes: [] });
+  });
+
+  test('goes when it is forgotten, which says what goes', async () => {
+    const { backend, cycle, published } = await started();
+    await expect(forget(published, { state: ID }, false)).rejects.toThrow('Nothing to forget');
+    await expect(forget(published, { state: 'lab/typo' }, false)).rejects.toThrow('No such state');
+    backend.files.clear();
+    await cycle();
+    const going = [{ id: ID, hosts: ['a', 'b'], applications: [] }];
+    expect(await forget(published, { state: ID }, true)).toEqual(going);
+    expect((await cycle()).hosts).toEqual(['(a)', '(b)']);
+    expect(await forget(published, { source: 'lab' }, false)).toEqual(going);
+    expect(await cycle()).toMatchObject({ states: [], codes: [] });
   });
 
   test('is not missing while it is empty under a lock', async () => {
@@ -185,6 +392,20 @@ describe('the first pass', () => {
     expect(published.ready).toBe(true);
   });
 
+  test('leaves the fleet incomplete until the source shows a state, unless it may be empty', async () => {
+    const backend = new Backend();
+    backend.write('README.md', '# states');
+    expect(await (await openSync(backend, { allowEmpty: true })).cycle()).toMatchObject({ incomplete: [], codes: [] });
+    const { cycle } = await openSync(backend);
+    const findings = [{ code: 'source-empty', message: expect.stringContaining('the lab') }];
+    expect(await cycle()).toMatchObject({ incomplete: ['lab/*'], findings });
+    backend.write(PATH, fleet('a'));
+    backend.locked.add(PATH);
+    expect(await cycle()).toMatchObject({ incomplete: [ID], codes: [] });
+    backend.locked.clear();
+    expect((await cycle()).incomplete).toEqual([]);
+  });
+
   test('leaves the fleet incomplete until each locked or unreadable state is read unlocked, or gone', async () => {
     const backend = new Backend();
     for (const [path, text] of Object.entries({ bad: '{"ver', doomed: '{"ver', empty: '', locked: fleet('a') })) {
@@ -238,17 +459,43 @@ describe('a restart', () => {
     const before = digest();
     expect(await sync.cycle()).toMatchObject({ hosts: ['a', '(b)'], codes: ['removal-held'] });
     expect(digest()).not.toBe(before);
-    backend.write(PATH, stateText(failed, { serial: 2 }));
+    backend.write(PATH, fleet('a'));
     expect(await sync.cycle()).toMatchObject({ hosts: ['a'], codes: [] });
     await sync.close();
   });
 
-  test('drops a source that is no longer configured, and waits for a new one', async () => {
-    expect(await restarted({ name: 'other' })).toMatchObject({ ready: false, after: { removed: [ID] } });
+  test('drops a state that is now excluded', async () => {
+    const options = { accepts: () => false, excludes: () => true };
+    expect(await restarted(options)).toMatchObject({ ready: true, after: { removed: [ID] } });
   });
 
-  test('drops a state that is now excluded', async () => {
-    expect(await restarted({ accepts: () => false })).toMatchObject({ ready: true, after: { removed: [ID] } });
+  test('keeps a state that only misses the include', async () => {
+    const location = { type: 'sqlite', folder: tempFolder() } as const;
+    await (await started({ location })).close();
+    const { cycle } = await openSync(new Backend(), { location, accepts: () => false });
+    const findings = [{ code: 'state-missing', message: expect.stringContaining('include') }];
+    expect(await cycle()).toMatchObject({ hosts: ['(a)', '(b)'], findings });
+  });
+
+  test('without a source that has hosts is refused, unless it is to be forgotten', async () => {
+    const location = { type: 'sqlite', folder: tempFolder() } as const;
+    await (await started({ location })).close();
+    const parts = await openParts(new Backend(), { location, name: 'other', place: 'elsewhere' });
+    await parts.published.refresh();
+    await expect(refuseLostSources(parts)).rejects.toThrow(/source lab \(the lab\).* 2 hosts .*--forget lab/);
+    const forgetting = { name: 'other', place: 'elsewhere', forget: ['lab'] };
+    expect(await restarted(forgetting)).toMatchObject({ ready: false, after: { removed: [ID] } });
+  });
+
+  test('as a replica that lacks a source and takes over keeps its hosts, with an error', async () => {
+    const { whole } = await restarted({ name: 'other', place: 'elsewhere' });
+    expect(whole).toMatchObject({ hosts: ['a', 'b'], codes: ['source-unreachable'] });
+  });
+
+  test('with the same place under a new name loses nothing, even of a state that cannot be read', async () => {
+    const { after, ready } = await restarted({ name: 'new' }, (backend) => backend.write(PATH, '{"vers'));
+    expect(after).toMatchObject({ removed: [ID], states: [{ id: `new/${PATH}` }], hosts: ['a', 'b'], incomplete: [] });
+    expect(ready).toBe(true);
   });
 
   test("applies the source's new environment", async () => {

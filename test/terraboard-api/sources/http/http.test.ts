@@ -11,10 +11,11 @@ describe('http source', async () => {
 
   conformance(() => http, { permission: 'the right to read it', workspaces: false, versions: false, holder: false });
 
-  it('waits a minute before a removal, unless told otherwise', async () => {
+  it('has a quiet time only if it is given one', async () => {
     const { settings } = await http.area();
     expect([(await openWith(settings)).quietMs, (await openWith({ ...settings, quiet: '5s' })).quietMs]).toEqual([
-      60_000, 5000,
+      undefined,
+      5000,
     ]);
   });
 

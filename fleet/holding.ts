@@ -1,0 +1,82 @@
+// Which declarations stay published after they have left their state, and when they stop.
+import { declaredId, readDeclaration } from '../core/model/carriers.js';
+import type { DiscoveryState, Holdable, Resource } from '../core/model/resources.js';
+import type { Application, Catalog, Place } from './catalog.js';
+import { distinct, gathered, groupBy, memoise } from './collections.js';
+
+export type Declarations = Pick<DiscoveryState, 'resources' | 'machines'>;
+
+export function asHeld<Item extends Holdable>(item: Item): Item {
+  return { ...item, held: true };
+}
+
+/** Undefined if the declaration is invalid. */
+function nameOf(resource: Resource): string | undefined {
+  const declaration = readDeclaration(resource);
+  return declaration && declaredId(declaration);
+}
+
+/** What to publish of a state's new version. */
+export interface Choices {
+  /** If what it lacks was removed on purpose. */
+  readonly certain: Declarations;
+  /** If it may be half done. Undefined if it lacks nothing. */
+  readonly uncertain: Declarations | undefined;
+}
+
+/**
+ * Another name at the same address counts as a removal too: while `count` indexes shift, a name can be missing from a
+ * half-done state that has lost no address.
+ */
+export function withHeld(previous: Declarations, next: Declarations): Choices {
+  if (previous.resources.length + previous.machines.length === 0) return { certain: next, uncertain: undefined };
+  const names = new Map(next.resources.map((resource) => [resource.address, nameOf(resource)]));
+  const [certain, uncertain] = [[...next.resources], [...next.resources]];
+  let inDoubt = false;
+
+  for (const resource of previous.resources) {
+    const name = nameOf(resource);
+    if (name === undefined || name === names.get(resource.address)) continue;
+    const held = asHeld(resource);
+    uncertain.push(held);
+    // A declaration that has turned invalid was not removed, so its last valid form stands in for it.
+    const turnedInvalid = names.has(resource.address) && names.get(resource.address) === undefined;
+    if (turnedInvalid || resource.removed) {
+      certain.push(held);
+      continue;
+    }
+    inDoubt = true;
+    // Hosts of other states may still join it, which only the catalog can tell: see `heldInUse`.
+    if (readDeclaration(resource)?.kind === 'application') certain.push({ ...held, removed: true });
+  }
+
+  const present = new Set(next.machines.map(({ address }) => address));
+  const lost = previous.machines.filter(({ address }) => !present.has(address)).map(asHeld);
+  return {
+    certain: { resources: certain, machines: next.machines },
+    uncertain: inDoubt || lost.length > 0 ? { resources: uncertain, machines: [...next.machines, ...lost] } : undefined,
+  };
+}
+
+/** How many declarations there are, and how many of them are held. Machines count only where they are adopted. */
+export function tally({ resources, machines }: Declarations, adopting: boolean): { count: number; held: number } {
+  const items: Holdable[] = adopting ? [...resources, ...machines] : resources;
+  return { count: items.length, held: items.filter(({ held }) => held).length };
+}
+
+const heldPlaces = memoise(({ members }: Application): Place[] => {
+  const joined = gathered(distinct(members.map(({ join }) => join)), ({ applications }) => applications);
+  return distinct([...members.map(({ declaration }) => declaration), ...joined].filter(({ held }) => held));
+});
+
+/** By state id, the held hosts that are served and the held applications that some host joins. */
+export function heldInUse({ applications }: Catalog): Map<string, Place[]> {
+  return groupBy(gathered(applications, heldPlaces), ({ state }) => state.id);
+}
+
+/** A held declaration that has given way must go for good, or it would return when its successor is destroyed. */
+export function withoutUnused(all: Declarations, inUse: readonly Place[], adopting: boolean): Declarations {
+  const addresses = new Set(inUse.map(({ address }) => address));
+  const stays = ({ held, address }: Holdable & { address: string }): boolean => !held || addresses.has(address);
+  return { resources: all.resources.filter(stays), machines: adopting ? all.machines.filter(stays) : all.machines };
+}

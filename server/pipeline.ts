@@ -1,0 +1,57 @@
+// The whole path of `kabang serve`, from the backends to the views.
+import type { App } from '../core/server/app.js';
+import type { Log } from '../core/server/log.js';
+import type { ServiceThreads } from '../terraboard-api/service-threads.js';
+import { refuseLostSources } from '../terraboard-api/sync/configure.js';
+import { closeSources, openSources } from '../terraboard-api/sync/context.js';
+import { followFleet } from '../terraboard-api/sync/live-fleet.js';
+import { Published } from '../terraboard-api/sync/published.js';
+import { Replica } from '../terraboard-api/sync/replica.js';
+import type { ServeConfig } from './config/serve.js';
+import { storeLocation, syncSettings } from './service-settings.js';
+
+/** Takes what is to be done on the way out. The last one given runs first. */
+export type AtEnd = (stop: () => Promise<unknown>) => void;
+
+export async function startPipeline(
+  config: ServeConfig,
+  threads: ServiceThreads,
+  log: Log,
+  atEnd: AtEnd,
+): Promise<App> {
+  const [settings, location] = [syncSettings(config), storeLocation(config)];
+  const { redaction, machines, adoptMachines } = settings;
+
+  // 1. Sources list and download states.
+  const sources = await openSources(settings);
+  atEnd(() => closeSources(sources));
+
+  // 2. The ingester turns their bytes into a redacted version and its declarations.
+  const ingester = threads.ingester.serving({ redaction, machines, adoptMachines });
+
+  // 3. The store keeps those, and `published` is its copy in memory. The routes' modules load meanwhile.
+  const store = threads.store.serving(location);
+  atEnd(() => threads.reader.close().then(() => store.close()));
+  const published = new Published(store);
+  const [, routes] = await Promise.all([published.refresh(), import('./app.js')]);
+  const parts = { settings, sources, ingester, store, published, log };
+  await refuseLostSources(parts);
+
+  // 4. The fleet joins the published declarations into a catalog, again at each revision.
+  const fleet = followFleet(published, log);
+  atEnd(fleet.stop);
+
+  // 5. One replica drives steps 1 to 3, in the cycles of sync/cycle.ts and by the rules of sync/settle.ts.
+  const replica = new Replica(parts, fleet, location.type === 'postgresql');
+  atEnd(() => replica.stop());
+  await replica.start();
+  // Any sooner, it would take a core from building the stored fleet.
+  void Promise.resolve(fleet.catchingUp()).then(threads.ingester.warm);
+
+  // 6. The views render the catalog for Prometheus, Ansible and people, beside the API over the store.
+  const service = { ...parts, location, reader: threads.reader.serving(location), fleet, replica };
+  const app = await routes.createApp(config, service);
+  routes.viewRoutes(app, config, service);
+  routes.apiRoutes(app, config, service);
+  return app;
+}

@@ -1,0 +1,31 @@
+// What a failed apply leaves in a state of format 4, beside tainted objects.
+import { isJsonObject, type JsonObject } from '../json.js';
+
+export interface FailureSigns {
+  /** The keys of the objects that a replacement has set aside, and not yet destroyed. */
+  deposed: string[];
+  /** The addresses of the blocks whose conditions failed. */
+  failedChecks: string[];
+  /** Those whose conditions the last run did not reach, as after `apply -target`. */
+  untriedChecks: string[];
+}
+
+function objectsIn(list: unknown): JsonObject[] {
+  return Array.isArray(list) ? list.filter(isJsonObject) : [];
+}
+
+export function failureSigns(file: JsonObject): FailureSigns {
+  // A `check` block only warns: the apply goes on, and succeeds.
+  const checks = objectsIn(file.check_results).filter(({ object_kind: kind }) => kind !== 'check');
+  const withStatus = (...statuses: unknown[]): string[] =>
+    checks.filter(({ status }) => statuses.includes(status)).map(({ config_addr: address }) => String(address));
+  return {
+    deposed: objectsIn(file.resources).flatMap(({ instances }) =>
+      objectsIn(instances)
+        .map(({ deposed }) => deposed)
+        .filter((key) => typeof key === 'string'),
+    ),
+    failedChecks: withStatus('fail', 'error'),
+    untriedChecks: withStatus('unknown'),
+  };
+}
