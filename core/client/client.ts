@@ -1,4 +1,3 @@
-import type { Finding } from '../model/findings.js';
 import type { ApplicationList, FindingList, HostDetail, HostList } from '../model/fleet-answers.js';
 import type {
   Diff,
@@ -14,46 +13,30 @@ import type {
   VersionResourceQuery,
   VersionResources,
 } from '../model/history.js';
+import type { InventoryAnswer } from '../model/inventory.js';
+import type { EventPage, FleetEvent } from '../model/journal.js';
 import type { ResourceAnswer } from '../model/resources.js';
-import { SYNC_WAIT_MS, type Status, type SyncAnswer } from '../model/status.js';
+import { SYNC_WAIT_MS, type ForgetAnswer, type Status, type SyncAnswer } from '../model/status.js';
 import { isObject } from '../model/values.js';
 import { keepingDigits } from './exact-numbers.js';
-import { follow, type FollowOptions, type ResourceQuery } from './follow.js';
+import { followEvents, followResources, type Ask, type FollowOptions, type ResourceQuery } from './follow.js';
 import { parseJson } from './parse-json.js';
-import { createApi, WRONG_SERVER_HINT, type ApiOptions, type Call, type Query } from './request.js';
+import type {
+  AnyOf,
+  AsOf,
+  EventFilters,
+  EventQuery,
+  FindingQuery,
+  FleetQuery,
+  ForgetQuery,
+  InventoryQuery,
+} from './queries.js';
+import { createApi, WRONG_SERVER_HINT, type Api, type ApiOptions, type Call, type Query } from './request.js';
 
 export type ClientOptions = ApiOptions;
 
 export interface RequestOptions {
   signal?: AbortSignal;
-}
-
-type AnyOf<Value = string> = Value | readonly Value[];
-
-export interface FindingQuery {
-  severity?: AnyOf<Finding['severity']>;
-  code?: AnyOf<Finding['code']>;
-  state?: AnyOf;
-  /** By default, all. */
-  limit?: number;
-  offset?: number;
-}
-
-/** Filters are exact, and a list means "any of". */
-export interface FleetQuery extends Page {
-  /** Text in an application's id, or in a host's name or IP address, in any case. */
-  q?: string;
-  project?: AnyOf;
-  service?: AnyOf;
-  application?: AnyOf;
-  environment?: AnyOf;
-  zone?: AnyOf;
-  account?: AnyOf;
-  deployment?: AnyOf;
-  status?: AnyOf;
-  workspace?: AnyOf;
-  source?: AnyOf;
-  [label: `labels.${string}`]: AnyOf | undefined;
 }
 
 /** A refusal rejects with an `ApiError`. A number that a double cannot hold arrives as a string of its digits. */
@@ -65,11 +48,19 @@ export interface Client {
   status(options?: RequestOptions): Promise<Status>;
   /** Asks for a cycle of the sources, and waits up to 50 s for it: see `done` and `error` in the answer. */
   sync(query?: { source?: AnyOf }, options?: RequestOptions): Promise<SyncAnswer>;
+  /** Lets go of what is held for a state or a source. */
+  forget(query: ForgetQuery, options?: RequestOptions): Promise<ForgetAnswer>;
   findings(query?: FindingQuery, options?: RequestOptions): Promise<FindingList>;
   applications(query?: FleetQuery, options?: RequestOptions): Promise<ApplicationList>;
   hosts(query?: FleetQuery, options?: RequestOptions): Promise<HostList>;
   /** By hostname or IP address. */
-  host(name: string, options?: RequestOptions): Promise<HostDetail>;
+  host(name: string, options?: AsOf & RequestOptions): Promise<HostDetail>;
+  /** What Ansible is given. An inventory that is empty or may lack hosts is refused, unless the query allows it. */
+  inventory(query?: InventoryQuery, options?: RequestOptions): Promise<InventoryAnswer>;
+  /** One page of the fleet's changes. A page shorter than `limit` is the last. */
+  events(query?: EventQuery, options?: RequestOptions): Promise<EventPage>;
+  /** Each event after `since`, or else from the oldest, and then each new one. It outlasts a server's absence. */
+  followEvents(query?: EventFilters, options?: FollowOptions): AsyncIterable<FleetEvent>;
   states(query?: StateQuery, options?: RequestOptions): Promise<StateList>;
   state(id: string, options?: RequestOptions): Promise<StateSummary>;
   versions(id: string, query?: Page, options?: RequestOptions): Promise<VersionList>;
@@ -91,12 +82,18 @@ function planBody({ plan_json: plan, ...details }: PlanSubmission): string {
 function checkedQuery(query: object): Query {
   const [empty] = Object.entries(query).find(([, value]) => Array.isArray(value) && value.length === 0) ?? [];
   if (empty !== undefined) throw new RangeError(`The filter "${empty}" is an empty list. Leave it out to match all`);
-  return query as Query;
+  const entries = Object.entries(query).map(([name, value]) => [
+    name,
+    value instanceof Date ? value.toISOString() : value,
+  ]);
+  return Object.fromEntries(entries) as Query;
 }
 
 export function createClient(options: ClientOptions): Client {
-  const api = createApi({ ...options, fetch: keepingDigits(options.fetch ?? globalThis.fetch) });
+  return clientOf(createApi({ ...options, fetch: keepingDigits(options.fetch ?? globalThis.fetch) }));
+}
 
+export function clientOf(api: Api): Client {
   /** Other JSON, such as a gateway's, lacks `member`, and must never read as an empty answer. */
   async function ask<Answer>(
     path: string,
@@ -109,24 +106,30 @@ export function createClient(options: ClientOptions): Client {
     throw new Error(`The answer of ${api.url}${path} has no "${member}". ${WRONG_SERVER_HINT}`);
   }
 
-  function followResources(query: ResourceQuery = {}, following: FollowOptions = {}): AsyncIterable<ResourceAnswer> {
+  function poll<Answer>(
+    path: string,
+    member: keyof Answer & string,
+    query: object,
+    { signal }: RequestOptions,
+  ): Ask<Answer> {
     const filters = checkedQuery(query);
-    function next(since: string | undefined, wait: number | undefined): Promise<ResourceAnswer> {
-      const call = { signal: following.signal, heldMs: (wait ?? 0) * 1000 };
-      return ask('/api/resources', 'revision', { ...filters, since, wait }, call);
-    }
-    return follow(next, query.since, following);
+    return (since, wait) => ask(path, member, { ...filters, since, wait }, { signal, heldMs: (wait ?? 0) * 1000 });
   }
 
   return {
     resources: (query, call) => ask('/api/resources', 'revision', query, call),
-    followResources,
+    followResources: (query = {}, call = {}) =>
+      followResources(poll('/api/resources', 'revision', query, call), query.since, call),
     status: (call) => ask('/api/status', 'sources', {}, call),
     sync: (query, call) => ask('/api/sync', 'sources', query, { ...call, method: 'POST', heldMs: SYNC_WAIT_MS }),
+    forget: (query, call) => ask('/api/forget', 'states', query, { ...call, method: 'POST' }),
     findings: (query, call) => ask('/api/findings', 'findings', query, call),
     applications: (query, call) => ask('/api/applications', 'applications', query, call),
     hosts: (query, call) => ask('/api/hosts', 'hosts', query, call),
-    host: (name, call) => ask(`/api/hosts/${encodeURIComponent(name)}`, 'hostname', {}, call),
+    host: (name, { at, ...call } = {}) => ask(`/api/hosts/${encodeURIComponent(name)}`, 'hostname', { at }, call),
+    inventory: (query, call) => ask('/inventory', '_meta', query, call),
+    events: (query, call) => ask('/api/events', 'events', query, { ...call, heldMs: (query?.wait ?? 0) * 1000 }),
+    followEvents: (query = {}, call = {}) => followEvents(poll('/api/events', 'next', query, call), query.since, call),
     states: (query, call) => ask('/api/states', 'states', query, call),
     state: (id, call) => ask('/api/state', 'activity', { id }, call),
     versions: (id, query, call) => ask('/api/state/versions', 'versions', { ...query, id }, call),

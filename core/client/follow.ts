@@ -1,3 +1,4 @@
+import type { EventPage, FleetEvent } from '../model/journal.js';
 import type { Resource, ResourceAnswer } from '../model/resources.js';
 import { backOffMs, mayPass, retry } from '../net/retry.js';
 import { pause } from '../net/wait.js';
@@ -25,17 +26,19 @@ export interface FollowOptions {
   onError?: (error: Error) => void;
 }
 
-type Ask = (since: string | undefined, waitSeconds: number | undefined) => Promise<ResourceAnswer>;
+export type Ask<Answer> = (since: string | undefined, waitSeconds: number | undefined) => Promise<Answer>;
 
-export async function* follow(
-  ask: Ask,
+/** Long polls, each from the cursor of the answer before. One that has not moved on is left out. */
+async function* answersOf<Answer>(
+  ask: Ask<Answer>,
+  cursorOf: (answer: Answer) => string,
   start: string | undefined,
   { signal, onError }: FollowOptions,
-): AsyncGenerator<ResourceAnswer, void> {
+): AsyncGenerator<Answer, void> {
   let since = start;
   let began = 0;
 
-  function attempt(): Promise<ResourceAnswer> {
+  function attempt(): Promise<Answer> {
     began = performance.now();
     return ask(since, since === undefined ? undefined : WAIT_SECONDS);
   }
@@ -51,8 +54,29 @@ export async function* follow(
       if (!signal || error !== signal.reason) throw error;
     });
     if (!answer) return;
-    if (answer.revision === since) await pause(SHORTEST_PAUSE_MS - (performance.now() - began), signal);
-    else if (answer.full || answer.states.length + answer.removed.length > 0) yield answer;
-    since = answer.revision;
+    const cursor = cursorOf(answer);
+    if (cursor === since) await pause(SHORTEST_PAUSE_MS - (performance.now() - began), signal);
+    else yield answer;
+    since = cursor;
+  }
+}
+
+export async function* followResources(
+  ask: Ask<ResourceAnswer>,
+  start: string | undefined,
+  options: FollowOptions,
+): AsyncGenerator<ResourceAnswer, void> {
+  for await (const answer of answersOf(ask, ({ revision }) => revision, start, options)) {
+    if (answer.full || answer.states.length + answer.removed.length > 0) yield answer;
+  }
+}
+
+export async function* followEvents(
+  ask: Ask<EventPage>,
+  start: string | undefined,
+  options: FollowOptions,
+): AsyncGenerator<FleetEvent, void> {
+  for await (const { events } of answersOf(ask, ({ next }) => next, start, options)) {
+    for (const event of events) if (!options.signal?.aborted) yield event;
   }
 }

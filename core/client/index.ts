@@ -1,7 +1,8 @@
 // `kabang/client`. Whatever is exported here is promised for ever.
 export { createClient } from './client.js';
-export type { Client, ClientOptions, FindingQuery, FleetQuery, RequestOptions } from './client.js';
+export type { Client, ClientOptions, RequestOptions } from './client.js';
 export type { FollowOptions, ResourceQuery } from './follow.js';
+export type { EventFilters, EventQuery, FindingQuery, FleetQuery, ForgetQuery, InventoryQuery } from './queries.js';
 
 export { ApiError } from '../model/errors.js';
 export type { Finding } from '../model/findings.js';
@@ -32,5 +33,7 @@ export type {
   VersionResourceQuery,
   VersionResources,
 } from '../model/history.js';
+export type { InventoryAnswer, InventoryGroup } from '../model/inventory.js';
+export type { ApplicationEvent, EventPage, EventType, FieldChange, FleetEvent, HostEvent } from '../model/journal.js';
 export type { Resource, ResourceAnswer, StateResources } from '../model/resources.js';
-export type { Status, SyncAnswer } from '../model/status.js';
+export type { ForgetAnswer, Status, SyncAnswer } from '../model/status.js';

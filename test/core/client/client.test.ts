@@ -94,3 +94,42 @@ test('a signal ends a follower that is waiting, without an error', async () => {
   const answers = createClient({ url: mock.url }).followResources({ since: 'r1' }, { signal: stop.signal });
   expect((await answers[Symbol.asyncIterator]().next()).done).toBe(true);
 });
+
+test('events are followed one by one, from the cursor of each page, until the cursor is gone', async () => {
+  const page = (next: string, ...ids: string[]) => [200, { events: ids.map((id) => ({ id })), next }];
+  const script = [
+    page('c1', 'a', 'b'),
+    [503, { error: 'Not ready', details: 'soon' }],
+    page('c2'),
+    page('c3', 'c'),
+    [410, { error: 'Cursor gone', details: 'restored' }],
+  ];
+  const mock = await startMock((_request, response) => {
+    const [status, body] = script.shift()!;
+    sendJson(response, body, status as number);
+  });
+  const heard: string[] = [];
+  async function follow() {
+    for await (const { id } of createClient({ url: mock.url }).followEvents({ host: 'web01' })) heard.push(id);
+  }
+  await expect(follow()).rejects.toMatchObject({ status: 410 });
+  expect(heard).toEqual(['a', 'b', 'c']);
+  expect(mock.requests.map(({ url }) => url!.split('?')[1])).toEqual([
+    'host=web01',
+    ...['c1', 'c1', 'c2', 'c3'].map((since) => `host=web01&since=${since}&wait=25`),
+  ]);
+});
+
+test('a Date is sent as RFC 3339, and forgetting is a POST', async () => {
+  const mock = await startMock((_request, response) => sendJson(response, { hostname: '', _meta: {}, states: [] }));
+  const client = createClient({ url: mock.url });
+  const at = new Date('2026-12-22T03:00:00+09:00');
+  await client.host('web01', { at });
+  await client.inventory({ at, allow_empty: true });
+  await client.forget({ source: 'old', dry_run: true });
+  expect(mock.requests.map(({ method, url }) => `${method} ${decodeURIComponent(url!)}`)).toEqual([
+    'GET /api/hosts/web01?at=2026-12-21T18:00:00.000Z',
+    'GET /inventory?at=2026-12-21T18:00:00.000Z&allow_empty=true',
+    'POST /api/forget?source=old&dry_run=true',
+  ]);
+});

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { FindingQuery } from '../../../core/client/client.js';
+import type { FindingQuery } from '../../../core/client/queries.js';
 import { SEVERITIES } from '../../../core/model/findings.js';
 import { useAddress, usePaging } from '../data/address.js';
 import { client } from '../data/api.js';
