@@ -18,6 +18,17 @@ export interface Group {
   readonly children: readonly string[];
 }
 
+function isListed(host: Host, { address }: InventoryOptions): boolean {
+  if (isMarker(host.hostname)) return false;
+  // Without an IP, Ansible resolves the name. Without the label, the host is not on the network that was asked for.
+  return address === 'ip' || !host.reachable || ansibleHost(host, address) !== undefined;
+}
+
+/** By name. */
+export function* listedHosts(catalog: Catalog, options: InventoryOptions): Generator<Host, void> {
+  for (const host of selectHosts(catalog, options.filter)) if (isListed(host, options)) yield host;
+}
+
 export class Inventory {
   /** A host counts once for each of its declarations. */
   readonly memberCount: number;
@@ -26,7 +37,7 @@ export class Inventory {
   readonly #grouping: Grouping;
   /** The host's name, for each member that spells it in another case. */
   readonly #respelled = new Map<Member, string>();
-  readonly #contested = new Set<string>();
+  readonly #unreachable = new Set<string>();
   /** Hosts with several declarations, which are asked for once for each. */
   readonly #shared = new Map<string, Host | undefined>();
 
@@ -36,7 +47,7 @@ export class Inventory {
     const hostSets = catalog.applications.flatMap(({ members }) =>
       alikeHostsOf(members.filter((each) => this.#admit(each))),
     );
-    this.memberCount = hostSets.reduce((count, hostSet) => count + hostSet.length, this.#contested.size);
+    this.memberCount = hostSets.reduce((count, hostSet) => count + hostSet.length, this.#unreachable.size);
     const chosen = options.groupBy.flatMap((field) => valuesOf(field, hostSets));
     const values = [...valuesOf(WHOLE_APPLICATION, hostSets), ...chosen];
     this.#grouping = arrangeGroups(values, options.bareNames ? chosen : [], (name) => this.#isHost(name));
@@ -48,14 +59,13 @@ export class Inventory {
     if (this.#shared.has(key)) return this.#shared.get(key);
     const namesakes = this.#catalog.membersNamed(key);
     const found = hostOf(namesakes, this.#options.filter);
-    const host = found && this.#lists(found) ? found : undefined;
+    const host = found && isListed(found, this.#options) ? found : undefined;
     if (namesakes.length > 1) this.#shared.set(key, host);
     return host;
   }
 
-  /** By name. */
-  *hosts(): Generator<Host, void> {
-    for (const host of selectHosts(this.#catalog, this.#options.filter)) if (this.#lists(host)) yield host;
+  hosts(): Generator<Host, void> {
+    return listedHosts(this.#catalog, this.#options);
   }
 
   variablesOf(host: Host): Variables {
@@ -64,7 +74,7 @@ export class Inventory {
 
   /** What a play would see as `group_names`. It looks through every group, so it is for single hosts. */
   groupsOf(host: Host): string[] {
-    if (host.contested) return [this.#isHost(CONFLICT_GROUP) ? 'ungrouped' : CONFLICT_GROUP];
+    if (!host.reachable) return [this.#isHost(CONFLICT_GROUP) ? 'ungrouped' : CONFLICT_GROUP];
     const members = this.#catalog.membersNamed(host.hostname).filter(this.#options.filter.matches);
     const ownValues = memoise((field: GroupField) => new Set(members.flatMap(field.read)));
     const has = ({ field, value }: FieldValue): boolean => ownValues(field).has(value);
@@ -91,30 +101,23 @@ export class Inventory {
       yield { name, hosts: this.#hostsOf(childless), children: children.sort(compareText) };
     }
 
-    const contested = [...this.#contested].sort(compareText);
-    const hasConflictGroup = contested.length > 0 && !this.#isHost(CONFLICT_GROUP);
-    if (hasConflictGroup) yield { name: CONFLICT_GROUP, hosts: contested, children: [] };
+    const unreachable = [...this.#unreachable].sort(compareText);
+    const hasConflictGroup = unreachable.length > 0 && !this.#isHost(CONFLICT_GROUP);
+    if (hasConflictGroup) yield { name: CONFLICT_GROUP, hosts: unreachable, children: [] };
 
     // Ansible drops a host that no group lists, and takes those that have another group out of this one itself.
     const lost = leftOut.flatMap(({ values }) => values).filter(({ field }) => field === WHOLE_APPLICATION);
-    const ungrouped = [...this.#hostsOf(lost), ...(hasConflictGroup ? [] : contested)];
+    const ungrouped = [...this.#hostsOf(lost), ...(hasConflictGroup ? [] : unreachable)];
     if (ungrouped.length > 0) yield { name: 'ungrouped', hosts: ungrouped, children: [] };
-  }
-
-  #lists(host: Host): boolean {
-    if (isMarker(host.hostname)) return false;
-    const { address } = this.#options;
-    // Without an IP, Ansible resolves the name. Without the label, the host is not on the network that was asked for.
-    return address === 'ip' || host.contested || ansibleHost(host, address) !== undefined;
   }
 
   /** Whether a member brings its host into groups. It notes what it learns of that host on the way. */
   #admit(member: Member): boolean {
     const host = this.#options.filter.matches(member) ? this.host(member.hostname) : undefined;
     if (!host) return false;
-    if (host.contested) this.#contested.add(host.hostname);
+    if (!host.reachable) this.#unreachable.add(host.hostname);
     if (host.hostname !== member.hostname) this.#respelled.set(member, host.hostname);
-    return !host.contested;
+    return host.reachable;
   }
 
   /** Ansible tells names apart by case. */

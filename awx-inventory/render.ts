@@ -18,8 +18,9 @@ function incomplete(states: readonly string[]): ApiError {
   return new ApiError(
     503,
     'The fleet is incomplete',
-    `Hosts may be missing, because these states have been locked or unreadable from the start: ${named}. ` +
-      'Repair or exclude them, or set allow_incomplete.',
+    `Hosts may be missing from: ${named}. A state named here has been locked or unreadable from the start, or since the ` +
+      'store was restored, and SOURCE/* is a source that has shown no state yet. "kabang check" gives each cause and its ' +
+      'fix. To go on regardless, set allow_incomplete.',
   );
 }
 
@@ -43,14 +44,16 @@ function trustworthyInventory(catalog: Catalog, options: InventoryOptions): Inve
 }
 
 /** One line for each group and each host, so that two inventories can be compared with diff. */
-function* pieces(inventory: Inventory): Generator<string, void> {
+function* pieces(inventory: Inventory, leftOut: ReadonlySet<string>): Generator<string, void> {
   yield '{\n';
-  for (const { name, hosts, children } of inventory.groups()) {
+  for (const { name, hosts: all, children } of inventory.groups()) {
+    const hosts = all.filter((hostname) => !leftOut.has(hostname));
     yield `${JSON.stringify(name)}:${JSON.stringify(children.length > 0 ? { hosts, children } : { hosts })},\n`;
   }
   yield '"_meta":{"hostvars":{';
   let separator = '\n';
   for (const host of inventory.hosts()) {
+    if (leftOut.has(host.hostname)) continue;
     yield `${separator}${JSON.stringify(host.hostname)}:${markedJson(inventory.variablesOf(host))}`;
     separator = ',\n';
   }
@@ -77,19 +80,31 @@ function* collect(texts: Iterable<string>, expectedBytes: number): Steps<Buffer>
   return length < LARGE_BYTES ? Buffer.from(written) : written;
 }
 
-/** The answer to `--list`. The same catalog and options always give the same bytes. */
-export function* renderingInventory(catalog: Catalog, options: InventoryOptions): Steps<Buffer> {
+/**
+ * The answer to `--list`. The same catalog and options always give the same bytes. The groups of hosts that are left
+ * out stay, as in the inventory that AWX gives a job.
+ */
+export function* renderingInventory(
+  catalog: Catalog,
+  options: InventoryOptions,
+  leftOut: ReadonlySet<string> = new Set(),
+): Steps<Buffer> {
   const inventory = trustworthyInventory(catalog, options);
-  return yield* collect(pieces(inventory), inventory.memberCount * BYTES_FOR_HOST);
+  return yield* collect(pieces(inventory, leftOut), inventory.memberCount * BYTES_FOR_HOST);
 }
 
-export function renderInventory(catalog: Catalog, options: InventoryOptions): Buffer {
-  return atOnce(renderingInventory(catalog, options));
+export function renderInventory(catalog: Catalog, options: InventoryOptions, leftOut?: ReadonlySet<string>): Buffer {
+  return atOnce(renderingInventory(catalog, options, leftOut));
 }
 
 /** The answer to `--host`. */
-export function renderHost(catalog: Catalog, options: InventoryOptions, hostname: string): string {
+export function renderHost(
+  catalog: Catalog,
+  options: InventoryOptions,
+  hostname: string,
+  leftOut?: ReadonlySet<string>,
+): string {
   const inventory = trustworthyInventory(catalog, options);
   const host = inventory.host(hostname);
-  return `${markedJson(host ? inventory.variablesOf(host) : {})}\n`;
+  return `${markedJson(host && !leftOut?.has(host.hostname) ? inventory.variablesOf(host) : {})}\n`;
 }

@@ -2,6 +2,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type { Connection } from '../core/client/connect.js';
 import { FILTER_NAMES } from '../fleet/filter.js';
+import { DISABLED_REASONS, type DisabledReason } from '../core/model/disabled.js';
 import { parseDuration } from '../core/model/duration.js';
 import { isObject } from '../core/model/values.js';
 import { DEFAULT_OPTIONS, OPTIONS, type InventoryOptions } from './options.js';
@@ -20,6 +21,8 @@ export interface ScriptSettings {
   readonly connection: Connection;
   readonly retries: number;
   readonly options: InventoryOptions;
+  /** The disabled hosts that stay in the inventory. */
+  readonly keeps: readonly DisabledReason[];
 }
 
 /** A misspelt filter would silently widen the inventory. Other KABANG_* variables belong to the server. */
@@ -84,6 +87,12 @@ async function optionsOf(pairs: Pair[]): Promise<InventoryOptions> {
   return readOptions(new URLSearchParams(pairs));
 }
 
+/** Only AWX acts on `kabang_enabled`, and it deletes what a sync omits. It sets this variable in every sync. */
+function keptReasons(environment: NodeJS.ProcessEnv, pairs: readonly Pair[]): readonly DisabledReason[] {
+  if (environment.INVENTORY_UPDATE_ID) return DISABLED_REASONS;
+  return pairs.some(([name, value]) => name === 'status' && value.trim() === 'maintenance') ? ['maintenance'] : [];
+}
+
 export async function readScriptSettings(flags: Flags, environment: NodeJS.ProcessEnv): Promise<ScriptSettings> {
   Object.keys(environment).forEach(refuseMisspelling);
 
@@ -106,5 +115,6 @@ export async function readScriptSettings(flags: Flags, environment: NodeJS.Proce
     },
     retries: retriesOf(given('retries').at(-1)),
     options: await optionsOf(pairs),
+    keeps: keptReasons(environment, pairs),
   };
 }

@@ -17,9 +17,9 @@ const APPLICATION_VARIABLES = Object.entries(FIELDS.application).map(([field, { 
 /** A label is free text, and Ansible hands the address to ssh, which would take `-o…` for an option. */
 const NAME_OR_IP = /^[\w:][\w.:%-]*$/;
 
-/** Undefined if the host has no such address, or is contested. */
+/** Undefined if the host has no such address, or is not reachable. */
 export function ansibleHost(host: Host, address: Address): string | undefined {
-  if (host.contested) return undefined;
+  if (!host.reachable) return undefined;
   if (address === 'hostname' || address === 'ip') return host[address];
   return host.members.map((member) => addressOf(member, address)).find((text) => text && NAME_OR_IP.test(text));
 }
@@ -50,17 +50,18 @@ export function hostVariables(host: Host, address: Address): Variables {
     if (value !== undefined) variables[name] = value;
   }
 
-  set('ansible_host', ansibleHost(host, address));
+  // With no address Ansible would resolve the name. `.invalid` never resolves, and the last dot keeps search domains off.
+  set('ansible_host', host.reachable ? ansibleHost(host, address) : `${host.disabled}.kabang.invalid.`);
   set('kabang_hostname', host.hostname);
   set('kabang_ip', host.ip);
-  set('kabang_status', first.status);
+  set('kabang_status', host.status);
   set('kabang_instance_id', members.map(({ declaration }) => declaration.fields.instance_id).find(Boolean));
   for (const { field, name, isList } of APPLICATION_VARIABLES) {
     set(name, isList && members.length > 1 ? union(members, field) : first.fields[field]);
   }
   set('kabang_applications', applicationsOf(members));
   set('kabang_state', first.declaration.state.id);
-  // A job reaches the whole machine, so one application's maintenance is enough.
-  set('kabang_enabled', !host.contested && members.every(({ status }) => status !== 'maintenance'));
+  set('kabang_enabled', !host.disabled);
+  set('kabang_disabled_reason', host.disabled);
   return variables;
 }

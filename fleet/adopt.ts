@@ -1,14 +1,17 @@
-// A virtual machine as a host declaration.
+// A virtual machine as a host declaration. Its hostname follows from its own resource, so no other can rename it.
 import { createHash } from 'node:crypto';
-import { applicationId, type HostFields, type SharedFields } from '../core/model/declaration.js';
+import { applicationId, hostKey, type SharedFields } from '../core/model/declaration.js';
 import { FIELDS } from '../core/model/fields.js';
 import { REDACTED } from '../core/model/formats.js';
 import { readFields } from '../core/model/read-fields.js';
 import type { Machine } from '../core/model/resources.js';
-import type { HostDeclaration, StateMachine } from './catalog.js';
+import type { DeclaredState, HostDeclaration, StateInfo, StateMachine } from './catalog.js';
+import { groupBy } from './collections.js';
+import { hostPlacer } from './environments.js';
 
 /** Leaves room for the suffix of `uniqueHostname`. */
 const LONGEST_NAME = 240;
+const INSTANCE_KEYS = /\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g;
 
 function madeValid(text: string): string | undefined {
   const name = text
@@ -24,49 +27,67 @@ export function nameAsHostname({ name }: Machine): string | undefined {
   return name.length <= LONGEST_NAME && !FIELDS.host.hostname.rule(name) ? name : madeValid(name);
 }
 
-export function addressAsHostname({ address }: Machine): string {
+function addressAsHostname({ address }: Machine): string {
   return madeValid(address) ?? 'machine';
 }
 
-/** For a name that several want. The suffix follows from the machine's place, so it outlives a rebuild. */
-export function uniqueHostname(wanted: string, { state, machine }: StateMachine): string {
+/** The suffix follows from the machine's place, so it outlives a rebuild. */
+function uniqueHostname({ state, machine }: StateMachine): string {
   const suffix = createHash('sha256').update(`${state.id}\0${machine.address}`).digest('hex').slice(0, 10);
-  return `${wanted}-${suffix}`;
+  return `${addressAsHostname(machine)}-${suffix}`;
 }
 
 /** Tags are often capitalised, as in `Project`; the exact name wins. */
-function tag({ tags }: Machine, name: string): string | undefined {
+export function tagOf({ tags }: Machine, name: string): string | undefined {
   const key = Object.hasOwn(tags, name) ? name : Object.keys(tags).find((each) => each.toLowerCase() === name);
   const value = key === undefined ? undefined : tags[key]?.trim().normalize('NFC');
   return value && value !== REDACTED ? value : undefined;
 }
 
 /** Whose a machine is: from its tags, else from where it is. */
-export function ownerOf({ state, machine }: StateMachine): SharedFields {
+function ownerOf(state: StateInfo, machine: Machine): SharedFields {
   const name = (field: string, fallback: string): string =>
-    (tag(machine, field) ?? (fallback.trim() || field)).replaceAll('/', '-');
+    (tagOf(machine, field) ?? (fallback.trim() || field)).replaceAll('/', '-');
   return {
     project: name('project', state.source),
     service: name('service', state.path.replace(/(?:\/terraform)?\.tfstate$/, '')),
     application: name('application', machine.resource_name),
-    environment: tag(machine, 'environment') ?? state.environment,
+    environment: tagOf(machine, 'environment'),
   };
 }
 
-export function adopt(each: StateMachine, hostname: string): HostDeclaration {
-  const { state, machine } = each;
-  const owner = ownerOf(each);
+/** Some machines of a state, each with the host that it would be under its own name. */
+export function withHosts({ state, applications }: DeclaredState, machines: readonly Machine[]): StateMachine[] {
+  const place = hostPlacer(state, applications);
+  return machines.map((machine) => {
+    const { address, module, held = false } = machine;
+    const fields = { ...ownerOf(state, machine), hostname: nameAsHostname(machine) ?? addressAsHostname(machine) };
+    const host = { state, address, module, held, applicationId: applicationId(fields), fields, adopted: true };
+    return { state, machine, host: place(host) };
+  });
+}
+
+function renamed(each: StateMachine, hostname: string): StateMachine {
+  return { ...each, host: { ...each.host, fields: { ...each.host.fields, hostname } } };
+}
+
+function renameRepeats(machines: readonly StateMachine[], nameOf: (each: StateMachine) => string): StateMachine[] {
+  const namesakes = groupBy(machines, ({ host: { address, fields } }) =>
+    JSON.stringify([address.replace(INSTANCE_KEYS, ''), fields.environment, hostKey(fields.hostname)]),
+  );
+  return [...namesakes.values()].flatMap((all) =>
+    all.length > 1 ? all.map((each) => renamed(each, nameOf(each))) : all,
+  );
+}
+
+/** Instances of one resource that share a name, as under `count`, are told apart by their addresses. */
+export function namedApart(machines: readonly StateMachine[]): StateMachine[] {
+  const byAddress = renameRepeats(machines, ({ machine }) => addressAsHostname(machine));
+  return renameRepeats(byAddress, uniqueHostname);
+}
+
+export function adopt({ machine, host }: StateMachine): HostDeclaration {
   // The reader drops what a declaration could not hold, such as a redacted tag.
-  const values = { ...owner, hostname, ip: machine.ips[0], instance_id: machine.ids[0], labels: machine.tags };
-  const fields: HostFields = readFields('host', values).fields ?? { ...owner, hostname };
-  const { address, module } = machine;
-  return {
-    state,
-    address,
-    module,
-    held: machine.held === true,
-    applicationId: applicationId(fields),
-    fields,
-    adopted: true,
-  };
+  const values = { ...host.fields, ip: machine.ips[0], instance_id: machine.ids[0], labels: machine.tags };
+  return { ...host, fields: readFields('host', values).fields ?? host.fields };
 }

@@ -3,6 +3,7 @@ import { finding, type Finding } from '../core/model/findings.js';
 import { differingFields } from './agreement.js';
 import type { Application, ApplicationDeclaration, Join, Member } from './catalog.js';
 import { distinct, groupBy, memoise } from './collections.js';
+import { joinedBy } from './join.js';
 import { at, environmentText, placeText, someOf } from './phrases.js';
 
 function missing({ hostname, declaration }: Member, id: string, elsewhere: readonly string[]): Finding {
@@ -45,6 +46,16 @@ function unused(declaration: ApplicationDeclaration): Finding {
   });
 }
 
+function stillNeeded(declaration: ApplicationDeclaration, members: readonly Member[]): Finding {
+  const hosts = members.filter(({ join }) => join.applications.includes(declaration));
+  const named = someOf(hosts, ({ hostname, declaration: { state } }) => `${hostname} (${state.id})`);
+  return finding('application-removed', {
+    message: `Application ${declaration.id} has left its state, but is still joined by ${named}. Its last form is served.`,
+    fix: 'Declare it again, or remove those hosts or give them another application.',
+    ...at(declaration),
+  });
+}
+
 /** Told once, of the application, and not of each of its hosts. */
 function portsUsedTwice(declaration: ApplicationDeclaration): Finding[] {
   const byPort = groupBy(Object.entries(declaration.fields.metrics ?? {}), ([, port]) => port);
@@ -61,9 +72,10 @@ function portsUsedTwice(declaration: ApplicationDeclaration): Finding[] {
 
 export const applicationFindings = memoise(({ id, declarations, members }: Application): readonly Finding[] => {
   const elsewhere = distinct(declarations.map(({ fields }) => environmentText(fields.environment)));
-  const used = new Set(distinct(members.map(({ join }) => join)).flatMap((join) => join.applications));
+  const used = joinedBy(members);
   const live = declarations.filter(({ held }) => !held);
   const findings = [...live.filter((each) => !used.has(each)).map(unused), ...live.flatMap(portsUsedTwice)];
+  for (const each of declarations) if (each.removed) findings.push(stillNeeded(each, members));
   for (const member of members) {
     const { held, adopted } = member.declaration;
     if (member.join.outcome === 'missing' && !adopted && !held) findings.push(missing(member, id, elsewhere));

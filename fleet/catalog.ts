@@ -2,7 +2,7 @@
 import type { ApplicationFields, HostFields, HostStatus } from '../core/model/declaration.js';
 import type { Finding } from '../core/model/findings.js';
 import type { JoinOutcome, JoinStep } from '../core/model/joining.js';
-import type { Machine, StateIdentity } from '../core/model/resources.js';
+import type { Machine, StateIdentity, Verdict } from '../core/model/resources.js';
 
 export interface StateInfo extends StateIdentity {
   /** For declarations that name none. */
@@ -21,14 +21,18 @@ export interface Place {
 export interface ApplicationDeclaration extends Place {
   /** `project/service/application` */
   readonly id: string;
-  /** With the state's default environment. */
+  /** With the environment that it takes from its state. */
   readonly fields: ApplicationFields;
+  /** Held although its removal is certain, for live hosts of other states alone. */
+  readonly removed: boolean;
 }
 
 export interface HostDeclaration extends Place {
   readonly applicationId: string;
-  /** With the state's default environment. */
+  /** With the environment that it takes from its state. */
   readonly fields: HostFields;
+  /** Its environment is that of its application in the same state, so it joins no other. */
+  readonly inheritsEnvironment?: true;
   /** Made from a virtual machine that no host declares. */
   readonly adopted: boolean;
 }
@@ -36,6 +40,8 @@ export interface HostDeclaration extends Place {
 export interface StateMachine {
   readonly state: StateInfo;
   readonly machine: Machine;
+  /** Its name, its application and its environment, if it were adopted. */
+  readonly host: HostDeclaration;
 }
 
 /** A fault in one declaration, and whose it is as far as that can be read. */
@@ -51,8 +57,8 @@ export interface DeclaredState {
   readonly state: StateInfo;
   readonly applications: readonly ApplicationDeclaration[];
   readonly hosts: readonly HostDeclaration[];
-  /** New objects at each access, which may have to be decoded. */
-  readonly machines: readonly StateMachine[];
+  /** They may have to be decoded at each call. */
+  readonly machines: () => readonly Machine[];
   readonly faults: readonly FieldFault[];
 }
 
@@ -70,9 +76,11 @@ export interface Join {
 export interface Member {
   /** As this declaration spells it. */
   readonly hostname: string;
-  /** As written; compare by `canonicalIp`. */
+  /** As written, unless a live host has taken it; compare by `canonicalIp`. */
   readonly ip: string | undefined;
   readonly status: HostStatus;
+  /** What hosts beyond its namesakes, or hidden from the reader, mean for it. */
+  readonly verdict: Exclude<Verdict, 'replaced'> | undefined;
   /** The application's fields under the host's own environment, zone and labels. Members often share this object. */
   readonly fields: ApplicationFields;
   readonly join: Join;
@@ -81,7 +89,7 @@ export interface Member {
 
 /**
  * Everything under one application name, whether the application is declared or only named by hosts. The next catalog
- * has this very object unless it, or another application on one of its hosts, changed: so it can key a cache.
+ * has this very object unless some part of it changed.
  */
 export interface Application {
   /** `project/service/application` */
@@ -89,6 +97,8 @@ export interface Application {
   readonly declarations: readonly ApplicationDeclaration[];
   /** By hostname. Identical declarations are all here: `selectMembers` collapses them, after a filter. */
   readonly members: readonly Member[];
+  /** For each of its hosts that is declared several times, by `hostKey`: all of its members, in any application. */
+  readonly namesakes: ReadonlyMap<string, readonly Member[]>;
 }
 
 export interface Catalog {

@@ -1,10 +1,13 @@
 // An answer of `view=discovery` as a token with `only` sees it.
 import type { Only } from '../core/model/access.js';
-import type { Discovery, DiscoveryState, DiscoveryUpdate } from '../core/model/resources.js';
-import type { Catalog, DeclaredState } from './catalog.js';
-import { remembered } from './collections.js';
+import { ApiError } from '../core/model/errors.js';
+import type { Discovery, DiscoveryState, DiscoveryUpdate, HostVerdict, Verdict } from '../core/model/resources.js';
+import type { Application, Catalog, DeclaredState, HostDeclaration } from './catalog.js';
+import { gathered, memoise, remembered } from './collections.js';
 import { confine, keyOfOnly } from './confine.js';
 import { hiddenId } from './hidden.js';
+import { candidatesIn } from './machines.js';
+import { placeText } from './phrases.js';
 import { readState } from './read-state.js';
 import { confineIncomplete, confineRecord, confineSyncFindings } from './visibility.js';
 
@@ -19,17 +22,47 @@ function reduceState(state: DiscoveryState, { applications, hosts, machines, fau
     ...faults.map(({ finding }) => key(finding.address, false)),
   ]);
   const resources = state.resources.filter(({ address, held }) => shown.has(key(address, held)));
-  return { ...state, resources, machines: machines.map(({ machine }) => machine) };
+  return { ...state, resources, machines: [...machines()] };
+}
+
+function told({ applicationId, state, address, held }: HostDeclaration, verdict: Verdict): HostVerdict {
+  return { application: applicationId, state: state.id, address, held, verdict };
+}
+
+/** Only held and adopted hosts can give way. */
+const mayGiveWay = ({ held, adopted }: HostDeclaration): boolean => held || adopted;
+const keyOf = (host: HostDeclaration): string => `${host.held} ${placeText(host)}`;
+
+const judgedIn = memoise(({ members }: Application) =>
+  members.filter(({ verdict, declaration }) => verdict || mayGiveWay(declaration)),
+);
+const heldIn = memoise(({ hosts }: DeclaredState) => hosts.filter(mayGiveWay));
+
+/** The reader joins only what it sees, so it is told what the whole fleet means for its hosts, and not why. */
+function verdictsIn({ applications, states }: Catalog, adopting: boolean): HostVerdict[] {
+  const records = [...states.values()];
+  const judged = gathered(applications, judgedIn);
+  const served = new Set(judged.map(({ declaration }) => keyOf(declaration)));
+  const adoptable = adopting ? gathered(records, candidatesIn).map(({ host }) => host) : [];
+  const replaced = [...gathered(records, heldIn), ...adoptable].filter((host) => !served.has(keyOf(host)));
+  return [
+    ...judged.flatMap(({ declaration, verdict }) => (verdict ? [told(declaration, verdict)] : [])),
+    ...replaced.map((host) => told(host, 'replaced')),
+  ];
 }
 
 /**
- * `catalog` is the server's own, unconfined: it tells which of the states outside an incremental answer may be named.
+ * `catalog` is the server's own, unconfined. It gives the verdicts, and tells which of the states outside
+ * an incremental answer may be named.
  *
  * A state that is gone, or has nothing left to show, must leave the reader's copy even if an earlier process showed
  * it. So one that is not known to have been shown is removed under its `hiddenId`, which names nothing.
  */
-export function confineDiscovery(update: DiscoveryUpdate, only: Only, catalog: Catalog | undefined): Discovery {
-  const known = catalog && !update.full ? confine(catalog, only).states : [];
+export function confineDiscovery(update: DiscoveryUpdate, only: Only, catalog: Catalog): Discovery {
+  if (catalog.revision !== update.revision)
+    throw new ApiError(503, 'Not ready', 'The fleet is being joined. Ask again.');
+  const confined = confine(catalog, only);
+  const known = update.full ? [] : confined.states;
   const records = new Map<string, DeclaredState | undefined>(known);
   const named = remembered(everShown, keyOfOnly(only), () => new Set<string>());
   for (const id of records.keys()) named.add(id);
@@ -55,5 +88,6 @@ export function confineDiscovery(update: DiscoveryUpdate, only: Only, catalog: C
     findings: confineSyncFindings(update.findings, shown),
     incomplete: confineIncomplete(update.incomplete, shown),
     adopt_machines: update.adopt_machines,
+    verdicts: verdictsIn(confined, update.adopt_machines),
   };
 }

@@ -1,40 +1,58 @@
 // A catalog as a token with `only` sees it. Findings and contests are then judged within it, so they tell nothing more.
 import type { Only } from '../core/model/access.js';
-import { ownerOf } from './adopt.js';
+import { hostKey } from '../core/model/declaration.js';
 import type { Application, Catalog, Member, DeclaredState } from './catalog.js';
 import { distinct, memoise, remembered } from './collections.js';
+import { maintenanceAmong } from './hosts.js';
+import { joinedBy } from './join.js';
 import { allows, allowsApplication, confineIncomplete, confineRecord, confineSyncFindings } from './visibility.js';
 
 /** Remembers each part with the object that it came from, so that untouched parts keep their identity here too. */
 function confiner(only: Only): (catalog: Catalog) => Catalog {
-  const allowed = (members: readonly Member[]): Member[] => members.filter(({ fields }) => allows(only, fields));
-  const crowd = memoise(allowed);
-  const crowds = (all: readonly (readonly Member[])[]): Member[][] => all.map(crowd).filter(({ length }) => length > 1);
+  const isAllowed = ({ fields }: Member): boolean => allows(only, fields);
+  const allowed = memoise((members: readonly Member[]) => members.filter(isAllowed));
+  const several = (all: Member[][]): Member[][] => all.filter(({ length }) => length > 1);
   const record = memoise((whole: DeclaredState) => confineRecord(only, whole));
 
+  const hiddenMaintenance = memoise((all: readonly Member[]) =>
+    maintenanceAmong(all.filter((each) => !isAllowed(each))),
+  );
+  const inMaintenance = memoise((member: Member): Member => ({ ...member, verdict: member.verdict ?? 'maintenance' }));
+  /** Of its hidden namesakes, a member keeps only whether they put its machine in maintenance. */
+  const shown = (member: Member, namesakes: readonly Member[] | undefined): Member =>
+    namesakes && hiddenMaintenance(namesakes)(member) ? inMaintenance(member) : member;
+  const sharing = memoise((namesakes: readonly Member[]) => allowed(namesakes).map((each) => shown(each, namesakes)));
+
   const application = memoise((whole: Application): Application | undefined => {
-    const members = allowed(whole.members);
-    const joined = new Set(distinct(members.map(({ join }) => join)).flatMap((join) => join.applications));
-    const declarations = whole.declarations.filter(
-      (each) => allows(only, each.fields) || (allowsApplication(only, each) && joined.has(each)),
+    const members = whole.members
+      .filter(isAllowed)
+      .map((each) => shown(each, whole.namesakes.get(hostKey(each.hostname))));
+    const joined = joinedBy(members);
+    const declarations = whole.declarations.filter((each) =>
+      joined.has(each) ? allowsApplication(only, each) : !each.removed && allows(only, each.fields),
     );
-    return members.length + declarations.length > 0 ? { id: whole.id, declarations, members } : undefined;
+    const namesakes = new Map([...whole.namesakes].map(([name, all]) => [name, sharing(all)]));
+    for (const [name, { length }] of namesakes) if (length < 2) namesakes.delete(name);
+    return members.length + declarations.length > 0 ? { id: whole.id, declarations, members, namesakes } : undefined;
   });
 
   return memoise((catalog: Catalog): Catalog => {
     const states = new Map(distinct([...catalog.states.values()].map(record)).map((each) => [each.state.id, each]));
-    const shown = (id: string): DeclaredState | undefined => states.get(id);
+    const stateOf = (id: string): DeclaredState | undefined => states.get(id);
     return {
       revision: catalog.revision,
-      incomplete: confineIncomplete(catalog.incomplete, shown),
-      syncFindings: confineSyncFindings(catalog.syncFindings, shown),
+      incomplete: confineIncomplete(catalog.incomplete, stateOf),
+      syncFindings: confineSyncFindings(catalog.syncFindings, stateOf),
       applications: distinct(catalog.applications.map(application)),
       states,
-      membersNamed: (hostname) => allowed(catalog.membersNamed(hostname)),
-      membersAt: (ip) => allowed(catalog.membersAt(ip)),
-      sharedNames: () => crowds(catalog.sharedNames()),
-      sharedIps: () => crowds(catalog.sharedIps()),
-      undeclared: () => catalog.undeclared().filter((each) => allows(only, ownerOf(each))),
+      membersNamed(hostname) {
+        const all = catalog.membersNamed(hostname);
+        return all.length > 1 ? sharing(all) : all.filter(isAllowed);
+      },
+      membersAt: (ip) => catalog.membersAt(ip).filter(isAllowed),
+      sharedNames: () => several(catalog.sharedNames().map(sharing)),
+      sharedIps: () => several(catalog.sharedIps().map(allowed)),
+      undeclared: () => catalog.undeclared().filter(({ host }) => allows(only, host.fields)),
     };
   });
 }

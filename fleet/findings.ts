@@ -3,9 +3,9 @@ import { applicationFindings } from './application-findings.js';
 import type { Catalog, StateMachine } from './catalog.js';
 import { memoise } from './collections.js';
 import {
+  addressFindings,
   copiesAmong,
   duplicateFindings,
-  missingIpFindings,
   namesakeFindings,
   sharedIpFindings,
 } from './host-findings.js';
@@ -31,7 +31,7 @@ export const findingsOf = memoise((catalog: Catalog): readonly Finding[] => {
     ...catalog.syncFindings,
     ...[...catalog.states.values()].flatMap(({ faults }) => faults.map((fault) => fault.finding)),
     ...catalog.applications.flatMap(applicationFindings),
-    ...missingIpFindings(catalog),
+    ...catalog.applications.flatMap(addressFindings),
     ...sharedNames.flatMap(namesakeFindings),
     ...duplicateFindings(sharedNames.flatMap(copiesAmong)),
     ...catalog.sharedIps().flatMap(sharedIpFindings),

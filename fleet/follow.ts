@@ -2,7 +2,7 @@
 import { EventEmitter, once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ApiError, messageOf } from '../core/model/errors.js';
-import type { DiscoveryUpdate, Feed } from '../core/model/resources.js';
+import type { CatalogState, DiscoveryUpdate, Feed } from '../core/model/resources.js';
 import type { Catalog } from './catalog.js';
 import { buildCatalog, Snapshot } from './snapshot.js';
 import { inTurns } from './steps.js';
@@ -32,7 +32,7 @@ function notReady(failure: unknown): ApiError {
   return new ApiError(503, 'Not ready', `There is no fleet to show yet: ${why}`);
 }
 
-export function followCatalog(feed: Feed, { seed, onAnswer, onError, retry }: FollowOptions): Follower {
+export function followCatalog(feed: Feed<CatalogState>, { seed, onAnswer, onError, retry }: FollowOptions): Follower {
   const stopping = new AbortController();
   const { signal } = stopping;
   const events = new EventEmitter().setMaxListeners(0);
@@ -49,7 +49,7 @@ export function followCatalog(feed: Feed, { seed, onAnswer, onError, retry }: Fo
     onAnswer?.(catalog);
     // A feed that answers at once must not starve the process.
     await nextTurn();
-    await inTurns(catalog.complete(), signal);
+    await inTurns(catalog.prepare(), signal);
   }
 
   function report(error: unknown): never {

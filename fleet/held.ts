@@ -1,62 +1,80 @@
-// When a live host takes the place of a held one.
+// What becomes of a held host when another has its name or its address.
 import { hostKey } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
-import type { ApplicationDeclaration, HostDeclaration } from './catalog.js';
+import type { Verdict } from '../core/model/resources.js';
+import type { HostDeclaration } from './catalog.js';
 import { groupBy, remembered } from './collections.js';
-import { joiner } from './join.js';
 import type { Lookup } from './lookup.js';
 
-/** What some live declarations of one hostname say. */
+/** What the declared ones among some live hosts of one name say. */
 interface Claims {
   readonly applications: ReadonlySet<string>;
   readonly ips: ReadonlySet<string | undefined>;
 }
 
 interface Namesakes {
-  readonly all: Claims;
-  readonly byEnvironment: ReadonlyMap<string | undefined, Claims>;
+  readonly all: Claims | undefined;
+  readonly byEnvironment: ReadonlyMap<string | undefined, Claims | undefined>;
 }
 
-function claimsOf(hosts: readonly HostDeclaration[]): Claims {
+/** Who has one address. */
+interface Occupants {
+  readonly names: ReadonlySet<string>;
+  readonly liveNames: ReadonlySet<string>;
+  readonly liveIds: ReadonlySet<string | undefined>;
+}
+
+const nameOf = ({ fields }: HostDeclaration): string => hostKey(fields.hostname);
+const ipOf = ({ fields: { ip } }: HostDeclaration): string | undefined => ip && canonicalIp(ip);
+
+function claimsOf(hosts: readonly HostDeclaration[]): Claims | undefined {
+  if (hosts.length === 0) return undefined;
+  const declared = hosts.filter(({ adopted }) => !adopted);
   return {
-    applications: new Set(hosts.map(({ applicationId }) => applicationId)),
-    ips: new Set(hosts.flatMap(({ fields: { ip } }) => (ip ? [canonicalIp(ip)] : []))),
+    applications: new Set(declared.map(({ applicationId }) => applicationId)),
+    ips: new Set(declared.flatMap((host) => ipOf(host) ?? [])),
   };
 }
 
-/** With another application and no other address it is one machine, of which one part is being replaced: both stay. */
-function supersede({ applications, ips }: Claims, { applicationId, fields: { ip } }: HostDeclaration): boolean {
-  if (applications.has(applicationId)) return true;
-  return ip !== undefined && ips.size > (ips.has(canonicalIp(ip)) ? 1 : 0);
+/**
+ * With another application and no other address it is one machine, of which one part is being replaced: both stay.
+ * An adopted machine never replaces a declaration, which may be about to return with the machine's new id.
+ */
+function supersede({ applications, ips }: Claims, host: HostDeclaration): boolean {
+  if (host.adopted || applications.has(host.applicationId)) return true;
+  const ip = ipOf(host);
+  return ip !== undefined && ips.size > (ips.has(ip) ? 1 : 0);
 }
 
-/** Tells whether a host is served: it is live, or no live one of its environment has taken its place. */
-export function standingAmong(
-  hostsByClue: Lookup<HostDeclaration>,
-  applications: Lookup<ApplicationDeclaration>,
-): (host: HostDeclaration) => boolean {
-  const joiners = new Map<string, ReturnType<typeof joiner>>();
-  const known = new Map<string, Namesakes>();
+/** Gives the verdict on a held host, if there is one. `hosts` is indexed by `keysOfHost`. */
+export function heldVerdicts(hosts: Lookup<HostDeclaration>): (held: HostDeclaration) => Verdict | undefined {
+  const byName = new Map<string, Namesakes>();
+  const byIp = new Map<string, Occupants>();
 
-  /** It is inherited only within the host's own state, so a change elsewhere cannot alter it. */
-  function environmentOf(host: HostDeclaration): string | undefined {
-    if (host.fields.environment) return host.fields.environment;
-    const join = remembered(joiners, host.applicationId, () => joiner(applications.get(host.applicationId)));
-    return join(host).agreed?.environment;
+  function namesakesOf(name: string): Namesakes {
+    const live = hosts.get(name).filter((host) => !host.held && nameOf(host) === name);
+    const groups = [...groupBy(live, ({ fields }) => fields.environment)];
+    return { all: claimsOf(live), byEnvironment: new Map(groups.map(([key, some]) => [key, claimsOf(some)])) };
   }
 
-  function namesakesOf(key: string): Namesakes {
-    const live = hostsByClue.get(key).filter(({ held, fields }) => !held && hostKey(fields.hostname) === key);
-    const groups = [...groupBy(live, environmentOf)];
-    return { all: claimsOf(live), byEnvironment: new Map(groups.map(([name, hosts]) => [name, claimsOf(hosts)])) };
+  function occupantsOf(ip: string): Occupants {
+    const all = hosts.get(ip).filter((host) => ipOf(host) === ip);
+    const live = all.filter(({ held }) => !held);
+    const liveIds = new Set(live.flatMap(({ fields }) => fields.instance_id ?? []));
+    return { names: new Set(all.map(nameOf)), liveNames: new Set(live.map(nameOf)), liveIds };
   }
 
   return (host) => {
-    if (!host.held) return true;
-    const key = hostKey(host.fields.hostname);
-    const { all, byEnvironment } = remembered(known, key, () => namesakesOf(key));
-    const environment = environmentOf(host);
+    const [name, ip, { environment, instance_id: id }] = [nameOf(host), ipOf(host), host.fields];
+    const { all, byEnvironment } = remembered(byName, name, () => namesakesOf(name));
     const rivals = environment === undefined ? [all] : [byEnvironment.get(environment), byEnvironment.get(undefined)];
-    return !rivals.some((claims) => claims && supersede(claims, host));
+    if (rivals.some((claims) => claims && supersede(claims, host))) return 'replaced';
+    if (ip === undefined) return undefined;
+
+    const { names, liveNames, liveIds } = remembered(byIp, ip, () => occupantsOf(ip));
+    if (host.adopted && liveIds.has(id)) return 'replaced';
+    if (names.size === 1 || liveNames.has(name)) return undefined;
+    // Whoever took the address may be held in turn, and then nothing tells which of the two had it last.
+    return liveNames.size > 0 ? 'address-taken' : 'address-shared';
   };
 }

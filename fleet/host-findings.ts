@@ -1,22 +1,44 @@
 // Findings that follow from declarations that share a hostname or an IP address.
 import { hostKey } from '../core/model/declaration.js';
+import { DISABLED_TEXTS, type DisabledReason } from '../core/model/disabled.js';
 import { finding, type Finding } from '../core/model/findings.js';
-import type { Application, Catalog, Member, StateInfo } from './catalog.js';
-import { groupBy, memoise } from './collections.js';
+import type { Application, Member, StateInfo } from './catalog.js';
+import { gathered, groupBy, memoise } from './collections.js';
 import { endpointsOf, type Claim, type Endpoint } from './endpoints.js';
-import { hostOf, ipOf, type Host } from './hosts.js';
+import { contestOf, hostOf, ipOf, type Host } from './hosts.js';
 import { compareMembers } from './order.js';
-import { at, environmentText, placeText, someOf } from './phrases.js';
+import { at, placeText, someOf } from './phrases.js';
+
+const CONTESTS = {
+  addresses: {
+    problem: 'is declared with different IP addresses',
+    claim: ipOf,
+    fix: 'Rename one of the hosts, correct its ip, or remove the declaration that is out of date.',
+  },
+  environments: {
+    problem: 'is declared in several environments, and not with one IP address in each',
+    claim: ({ fields }: Member) => fields.environment,
+    fix: 'Rename one of the hosts, or filter the inventory by environment. If they are one machine, give each its ip.',
+  },
+  machines: {
+    problem: 'is the name of different machines',
+    claim: ({ declaration }: Member) => declaration.fields.instance_id ?? 'no instance_id',
+    fix: 'Rename one of the machines, or declare a host with its instance_id.',
+  },
+};
 
 /** Each claimant hears of it, since each may be another team. */
 function hostConflicts(namesakes: readonly Member[]): Finding[] {
-  const claimants = namesakes.filter(({ ip }) => ip).sort(compareMembers);
-  const firsts = [...groupBy(claimants, ipOf).values()].map(([first]) => first as Member);
-  const claims = someOf(firsts, ({ ip, declaration }) => `${ip} (${placeText(declaration)})`);
+  const contest = contestOf(namesakes);
+  if (!contest) return [];
+  const { problem, claim, fix } = CONTESTS[contest];
+  const claimants = namesakes.filter(claim).sort(compareMembers);
+  const firsts = [...groupBy(claimants, claim).values()].map(([first]) => first as Member);
+  const claims = someOf(firsts, (each) => `${claim(each)} (${placeText(each.declaration)})`);
   return claimants.map(({ hostname, declaration }) =>
     finding('host-conflict', {
-      message: `Host ${hostname} is declared with different IP addresses: ${claims}. No play reaches it.`,
-      fix: 'Rename one of the hosts, correct its ip, or remove the declaration that is out of date.',
+      message: `Host ${hostname} ${problem}: ${claims}. No play reaches it.`,
+      fix,
       ...at(declaration),
     }),
   );
@@ -42,48 +64,35 @@ function portConflicts({ members, contested }: Host): Finding[] {
 export const namesakeFindings = memoise((namesakes: readonly Member[]): readonly Finding[] => {
   const host = hostOf(namesakes);
   if (!host) return [];
-  return [...(host.contested ? hostConflicts(namesakes) : []), ...portConflicts(host)];
+  return [...hostConflicts(namesakes), ...portConflicts(host)];
 });
 
-const withoutIp = memoise(({ hostname, declaration }: Member) =>
-  finding('host-without-ip', {
+function withoutIp({ hostname, declaration }: Member): Finding {
+  return finding('host-without-ip', {
     message: `Host ${hostname} is declared with no IP address. Unless another declaration gives one, Ansible must resolve its name, and address=ip leaves it out of Prometheus.`,
     fix: declaration.adopted
       ? 'Apply again once the machine has an address.'
       : 'Set ip, or apply again once it is known.',
     ...at(declaration),
-  }),
-);
+  });
+}
 
-/** A missing IP address contests nothing, so the inventory takes the two for one machine. */
-function reachedElsewhere({ hostname, fields, declaration }: Member, giver: Member): Finding {
-  return finding('host-without-ip', {
-    message: `Host ${hostname} has no IP address in ${environmentText(fields.environment)}, but has ${giver.ip} in ${environmentText(giver.fields.environment)} (${placeText(giver.declaration)}). An inventory of both sends its plays there.`,
-    fix: 'Set ip. If they are two machines, rename one, and until then filter the inventory by environment.',
+/** It does not name the other host, which may be another team's. */
+function addressTaken({ hostname, declaration }: Member, reason: DisabledReason): Finding {
+  return finding('address-taken', {
+    message: `Host ${hostname} is disabled: ${DISABLED_TEXTS[reason]}, ${declaration.fields.ip}. No play reaches it.`,
+    fix: 'Declare it again with its present ip. If it is gone with its state, run kabang forget.',
     ...at(declaration),
   });
 }
 
-/** For each member with no IP address whose host has one from other environments only. */
-const borrowersAmong = memoise((namesakes: readonly Member[]): (readonly [Member, Finding])[] => {
-  const lacking = namesakes.filter(({ ip }) => !ip);
-  if (lacking.length === 0 || hostOf(namesakes)?.ip === undefined) return [];
-  const givers = namesakes.filter(({ ip }) => ip).sort(compareMembers);
-  const environments = new Set(givers.map(({ fields }) => fields.environment));
-  if (environments.has(undefined)) return [];
-  return lacking
-    .filter(({ fields: { environment } }) => environment !== undefined && !environments.has(environment))
-    .map((member) => [member, reachedElsewhere(member, givers[0] as Member)]);
-});
-
-const lackingIp = memoise(({ members }: Application) =>
-  members.filter(({ ip, declaration }) => !ip && !declaration.held),
+export const addressFindings = memoise(({ members }: Application): readonly Finding[] =>
+  gathered(members, (member) => {
+    const { ip, verdict, declaration } = member;
+    if (verdict && verdict !== 'maintenance') return [addressTaken(member, verdict)];
+    return ip || declaration.held ? [] : [withoutIp(member)];
+  }),
 );
-
-export function missingIpFindings(catalog: Catalog): Finding[] {
-  const borrowers = new Map(catalog.sharedNames().flatMap(borrowersAmong));
-  return catalog.applications.flatMap(lackingIp).map((member) => borrowers.get(member) ?? withoutIp(member));
-}
 
 export const sharedIpFindings = memoise((members: readonly Member[]): readonly Finding[] => {
   // An address that passes from a host on its way out to a new one is not reused.

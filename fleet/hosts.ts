@@ -1,5 +1,6 @@
 // Members as machines. Collapsing and contests come after the filter, so they are judged for each request.
-import { hostKey } from '../core/model/declaration.js';
+import { hostKey, type HostStatus } from '../core/model/declaration.js';
+import type { DisabledReason } from '../core/model/disabled.js';
 import { canonicalIp } from '../core/model/formats.js';
 import { compareText } from '../core/model/values.js';
 import { valueKey } from './agreement.js';
@@ -12,10 +13,16 @@ import { compareMembers } from './order.js';
 export interface Host {
   /** As its first member spells it. */
   readonly hostname: string;
-  /** Undefined if no member has one, or if it is contested. */
+  /** Undefined if no member has one, or if it is not `reachable`. */
   readonly ip: string | undefined;
-  /** Declared with different IP addresses. */
+  /** Its name stands for several machines. */
   readonly contested: boolean;
+  /** False if its name or its address may lead to another machine. */
+  readonly reachable: boolean;
+  /** `maintenance` if any application of the machine is, even one that the filter leaves out; else its first member's. */
+  readonly status: HostStatus;
+  /** Why nothing may run on it; undefined if it is enabled. */
+  readonly disabled: DisabledReason | undefined;
   /** By application name, identical declarations collapsed. */
   readonly members: readonly [Member, ...Member[]];
 }
@@ -49,25 +56,75 @@ function isRepeat(member: Member, at: number, members: readonly Member[]): boole
   );
 }
 
-function select(sorted: readonly Member[], filter: Filter): readonly Member[] {
-  const members = filter === EVERYTHING ? sorted : sorted.filter(filter.matches);
+function collapsed(members: readonly Member[]): readonly Member[] {
   if (!members.some(isRepeat)) return members;
   const repeats = groupBy(members, ({ declaration, hostname }) => `${declaration.applicationId}/${hostKey(hostname)}`);
   return [...repeats.values()].flatMap(collapse);
 }
 
+function passing(members: readonly Member[], filter: Filter): readonly Member[] {
+  return filter === EVERYTHING ? members : members.filter(filter.matches);
+}
+
 /** An application's members that pass a filter, by hostname, identical declarations collapsed. */
 export function selectMembers(application: Application, filter = EVERYTHING): readonly Member[] {
-  return select(application.members, filter);
+  return collapsed(passing(application.members, filter));
+}
+
+/** Why members of one hostname cannot be taken for one machine; undefined if they can. */
+export function contestOf(members: readonly Member[]): 'addresses' | 'environments' | 'machines' | undefined {
+  if (members.length < 2) return undefined;
+  if (distinct(members.map(ipOf)).length > 1) return 'addresses';
+  // Environments share a machine only if each of them gives its address: none borrows another's.
+  const environments = [...groupBy(members, ({ fields }) => fields.environment)].filter(([name]) => name !== undefined);
+  if (environments.length > 1 && environments.some(([, own]) => !own.some(({ ip }) => ip))) return 'environments';
+  // A machine is adopted only if no host declares it, so a namesake is another machine, unless a state was copied.
+  if (!members.some(({ declaration }) => declaration.adopted)) return undefined;
+  const ids = members.map(({ declaration }) => declaration.fields.instance_id ?? declaration);
+  return distinct(ids).length > 1 ? 'machines' : undefined;
+}
+
+/** Tells whether a member's machine is in maintenance. A namesake with another environment or address is not it. */
+export function maintenanceAmong(namesakes: readonly Member[]): (member: Member) => boolean {
+  const ANY = '\0';
+  const sites = new Set<string>();
+  const site = (environment: string | undefined, ip: string | undefined): string => JSON.stringify([environment, ip]);
+  for (const member of namesakes.filter(({ status }) => status === 'maintenance')) {
+    for (const environment of [member.fields.environment, ANY])
+      sites.add(site(environment, ipOf(member))).add(site(environment, ANY));
+  }
+  const fitting = (own: string | undefined): (string | undefined)[] => (own === undefined ? [ANY] : [own, undefined]);
+  return (member) =>
+    member.verdict === 'maintenance' ||
+    (sites.size > 0 &&
+      fitting(member.fields.environment).some((environment) =>
+        fitting(ipOf(member)).some((ip) => sites.has(site(environment, ip))),
+      ));
+}
+
+function addressDoubt(members: readonly Member[]): DisabledReason | undefined {
+  return (['address-taken', 'address-shared'] as const).find((doubt) =>
+    members.some(({ verdict }) => verdict === doubt),
+  );
 }
 
 /** The host that members of one hostname make; undefined if none of them passes the filter. */
 export function hostOf(namesakes: readonly Member[], filter = EVERYTHING): Host | undefined {
-  const [first, ...others] = select(namesakes.length > 1 ? namesakes.toSorted(compareMembers) : namesakes, filter);
-  if (!first) return undefined;
-  const members: Host['members'] = [first, ...others];
-  const contested = others.length > 0 && distinct(members.map(ipOf)).length > 1;
-  return { hostname: first.hostname, ip: contested ? undefined : members.find(({ ip }) => ip)?.ip, contested, members };
+  const passed = passing(namesakes.length > 1 ? namesakes.toSorted(compareMembers) : namesakes, filter);
+  const members = collapsed(passed) as Host['members'];
+  if (members.length === 0) return undefined;
+  const contested = contestOf(passed) !== undefined;
+  const doubt = contested ? 'contested' : addressDoubt(passed);
+  const inMaintenance = passed.some(maintenanceAmong(namesakes));
+  return {
+    hostname: members[0].hostname,
+    ip: doubt ? undefined : members.find(({ ip }) => ip)?.ip,
+    contested,
+    reachable: !doubt,
+    status: inMaintenance ? 'maintenance' : members[0].status,
+    disabled: doubt ?? (inMaintenance ? 'maintenance' : undefined),
+    members,
+  };
 }
 
 export function findHost(catalog: Catalog, hostname: string, filter = EVERYTHING): Host | undefined {

@@ -1,52 +1,50 @@
 // Carries a change of states through to the applications and hostnames that it touches, and no further.
 import { hostKey } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
+import type { Discovery, HostVerdict, Verdict } from '../core/model/resources.js';
 import { compareText } from '../core/model/values.js';
-import type {
-  Application,
-  ApplicationDeclaration,
-  HostDeclaration,
-  Member,
-  StateMachine,
-  DeclaredState,
-} from './catalog.js';
+import type { Application, ApplicationDeclaration, DeclaredState, HostDeclaration, Member } from './catalog.js';
 import { distinct, gathered } from './collections.js';
-import { standingAmong } from './held.js';
+import { heldVerdicts } from './held.js';
 import { joinApplication } from './join.js';
 import { Lookup, type Change } from './lookup.js';
-import { hostClues, NO_MACHINES, machinesToWatch, updateMachines, type Machines } from './machines.js';
-import type { Steps } from './steps.js';
+import { adoptedHost, keysOfHost, NO_MACHINES, updateMachines, type Machines } from './machines.js';
+import { Lazy, type Steps } from './steps.js';
+
+interface Matches {
+  /** Declared and adopted hosts, by `keysOfHost`. */
+  readonly hosts: Lookup<HostDeclaration>;
+  readonly machines: Machines;
+  /** The adopted hosts that came and went with the last change. */
+  readonly adopted: Change<HostDeclaration>;
+}
 
 export interface Indexes {
   readonly declaredApplications: Lookup<ApplicationDeclaration>;
-  /** Declared hosts by hostname, IP and instance id. */
-  readonly hostsByClue: Lookup<HostDeclaration>;
   /** Declared and adopted hosts. */
   readonly hostsByApplication: Lookup<HostDeclaration>;
-  readonly machines: Machines;
+  /** Those that came with the answer, by `keyOfVerdict`. */
+  readonly verdicts: ReadonlyMap<string, HostVerdict>;
   /** By id. */
   readonly applications: readonly Application[];
   readonly membersByName: Lookup<Member>;
-  readonly membersByIp: Lookup<Member>;
-  /**
-   * Whether `hostsByClue`, `machines` and `membersByIp` are still empty. They take half of a first build, and most
-   * fleets need them only for findings, so targets need not wait for them.
-   */
-  readonly partial: boolean;
+  // Unless hosts are adopted or held, only findings need these two, and they would add a fifth to a restart.
+  readonly matches: Lazy<Matches>;
+  readonly membersByIp: Lazy<Lookup<Member>>;
 }
+
+const NO_CHANGE = { removed: [], added: [] };
+const NO_NAMESAKES: Application['namesakes'] = new Map();
 
 export const NO_INDEXES: Indexes = {
   declaredApplications: new Lookup(({ id }) => [id]),
-  hostsByClue: new Lookup(({ fields }) => hostClues(fields)),
   hostsByApplication: new Lookup(({ applicationId }) => [applicationId]),
-  machines: NO_MACHINES,
+  verdicts: new Map(),
   applications: [],
   membersByName: new Lookup(({ hostname }) => [hostKey(hostname)]),
-  membersByIp: new Lookup(({ ip }) => (ip ? [canonicalIp(ip) ?? ip] : [])),
-  partial: false,
+  matches: new Lazy<Matches>({ value: { hosts: new Lookup(keysOfHost), machines: NO_MACHINES, adopted: NO_CHANGE } }),
+  membersByIp: new Lazy({ value: new Lookup<Member>(({ ip }) => (ip ? [canonicalIp(ip) ?? ip] : [])) }),
 };
-
-const NO_CHANGE = { removed: [], added: [] };
 
 function partOf<Item>(
   states: Change<DeclaredState>,
@@ -91,88 +89,100 @@ function merged(applications: readonly Application[], fresh: Iterable<Applicatio
   return result;
 }
 
-type Matching = Pick<Indexes, 'hostsByClue' | 'machines'> & { adopted: Change<HostDeclaration> };
-
-function* match(previous: Indexes, states: Change<DeclaredState>, adopting: boolean): Steps<Matching> {
-  const hosts = partOf(states, (record) => record.hosts);
-  const hostsByClue = yield* previous.hostsByClue.with(hosts);
-  const machines = {
-    removed: yield* machinesOf(states.removed, adopting),
-    added: yield* machinesOf(states.added, adopting),
-  };
-  const update = { machines, changedHosts: both(hosts), hosts: hostsByClue, adopting };
-  return { hostsByClue, ...(yield* updateMachines(previous.machines, update)) };
+function* match(previous: Matches, states: Change<DeclaredState>, adopting: boolean): Steps<Matches> {
+  const declared = yield* previous.hosts.with(partOf(states, (record) => record.hosts));
+  const { machines, undeclared } = yield* updateMachines(previous.machines, states, declared);
+  const { removed, added } = adopting ? undeclared : NO_CHANGE;
+  const adopted = { removed: removed.map(adoptedHost), added: added.map(adoptedHost) };
+  return { hosts: yield* declared.with(adopted), machines, adopted };
 }
 
-function* machinesOf(records: readonly DeclaredState[], adopting: boolean): Steps<StateMachine[]> {
-  const machines: StateMachine[] = [];
-  for (const record of records) {
-    yield;
-    for (const each of yield* machinesToWatch(record, adopting)) machines.push(each);
-  }
-  return machines;
+function keyOfVerdict(state: string, address: string, held: boolean, application: string): string {
+  return JSON.stringify([state, address, held, application]);
 }
 
-/** Fills in what a first build left for later. */
-export function* completeIndexes(indexes: Indexes, states: readonly DeclaredState[]): Steps<Indexes> {
-  const { hostsByClue, machines } = yield* match(NO_INDEXES, { removed: [], added: states }, false);
-  const members = gathered(indexes.applications, (application) => application.members);
-  const membersByIp = yield* indexes.membersByIp.with({ removed: [], added: members });
-  return { ...indexes, hostsByClue, machines, membersByIp, partial: false };
+function applicationsJudgedAnew(before: Indexes['verdicts'], after: Indexes['verdicts']): string[] {
+  return [...before, ...after]
+    .filter(([key]) => before.get(key)?.verdict !== after.get(key)?.verdict)
+    .map(([, { application }]) => application);
 }
 
-/** `previous` must not be partial. */
-export function* updateIndexes(previous: Indexes, states: Change<DeclaredState>, adopting: boolean): Steps<Indexes> {
+/** Tells every application on some hosts, and every one that was joined again, who else is on its hosts. */
+function withNamesakes(
+  previous: Indexes,
+  joined: ReadonlyMap<string, Omit<Application, 'namesakes'>>,
+  changedNames: readonly string[],
+  membersByName: Lookup<Member>,
+): Application[] {
+  const neighbours = gathered(changedNames, (name) => membersByName.get(name)).map(
+    ({ declaration }) => declaration.applicationId,
+  );
+  return distinct([...joined.keys(), ...neighbours]).map((id) => {
+    const { declarations, members } = (joined.get(id) ?? findApplication(previous.applications, id)) as Application;
+    let namesakes: Map<string, readonly Member[]> | undefined;
+    for (const { hostname } of members) {
+      const all = membersByName.get(hostKey(hostname));
+      if (all.length > 1) (namesakes ??= new Map()).set(hostKey(hostname), all);
+    }
+    return { id, declarations, members, namesakes: namesakes ?? NO_NAMESAKES };
+  });
+}
+
+export function* updateIndexes(
+  previous: Indexes,
+  states: Change<DeclaredState>,
+  { adopt_machines: adopting, verdicts: given = [] }: Pick<Discovery, 'adopt_machines' | 'verdicts'>,
+): Steps<Indexes> {
+  const [matchesBefore, ipsBefore] = [yield* previous.matches.steps(), yield* previous.membersByIp.steps()];
+  const matches = new Lazy({ start: () => match(matchesBefore, states, adopting) });
+  const { adopted } = adopting ? yield* matches.steps() : { adopted: NO_CHANGE };
+
   const declared = partOf(states, (record) => record.applications);
   const declaredApplications = yield* previous.declaredApplications.with(declared);
   const hosts = partOf(states, (record) => record.hosts);
-  const changedHosts = both(hosts);
-  const isFirst = previous === NO_INDEXES;
-  const partial = isFirst && !adopting && !changedHosts.some(({ held }) => held);
-  const { hostsByClue, machines, adopted } = yield* match(previous, partial ? NO_CHANGE : states, adopting);
   const hostsByApplication = yield* (yield* previous.hostsByApplication.with(hosts)).with(adopted);
+  const verdicts = new Map(
+    given.map((each) => [keyOfVerdict(each.state, each.address, each.held, each.application), each]),
+  );
 
+  // A first build joins everything, and so need not look for the neighbours of what changed.
+  const isFirst = previous === NO_INDEXES;
+  const changedHosts = both(hosts).concat(both(adopted));
+  const changedKeys = isFirst ? [] : distinct(gathered(changedHosts, keysOfHost));
+  const heldNeighbours = gathered(changedKeys, (key) => matchesBefore.hosts.get(key).filter(({ held }) => held));
   const redeclared = new Set(both(declared).map(({ id }) => id));
-  const heldNamesakes = isFirst
-    ? []
-    : distinct(changedHosts.map(({ fields }) => hostKey(fields.hostname))).flatMap((key) =>
-        hostsByClue.get(key).filter(({ held }) => held),
-      );
-  const affected = new Set(redeclared);
-  for (const { applicationId } of changedHosts.concat(both(adopted), heldNamesakes)) affected.add(applicationId);
+  const affected = new Set([...redeclared, ...applicationsJudgedAnew(previous.verdicts, verdicts)]);
+  for (const { applicationId } of changedHosts.concat(heldNeighbours)) affected.add(applicationId);
 
-  const fresh = new Map<string, Application>();
+  let verdictOnHeld: ReturnType<typeof heldVerdicts> | undefined;
+  function verdictOn(host: HostDeclaration): Verdict | undefined {
+    const { state, address, held, applicationId } = host;
+    const known = verdicts.size > 0 ? verdicts.get(keyOfVerdict(state.id, address, held, applicationId)) : undefined;
+    return known?.verdict ?? (held ? verdictOnHeld?.(host) : undefined);
+  }
+
+  const joined = new Map<string, Omit<Application, 'namesakes'>>();
   const members = { removed: [] as Member[], added: [] as Member[] };
-  const stands = standingAmong(hostsByClue, declaredApplications);
   for (const id of affected) {
+    const own = hostsByApplication.get(id);
+    if (own.some(({ held }) => held)) verdictOnHeld ??= heldVerdicts((yield* matches.steps()).hosts);
     const before = findApplication(previous.applications, id)?.members ?? [];
-    const standing = hostsByApplication.get(id).filter(stands);
-    const application = joinApplication(id, declaredApplications.get(id), standing, redeclared.has(id) ? [] : before);
-    fresh.set(id, application);
+    const application = joinApplication(declaredApplications.get(id), own, verdictOn, redeclared.has(id) ? [] : before);
+    joined.set(id, { id, ...application });
     const left = new Set(before);
     for (const member of application.members) if (!left.delete(member)) members.added.push(member);
     for (const member of left) members.removed.push(member);
     yield;
   }
   const membersByName = yield* previous.membersByName.with(members);
-  const membersByIp = yield* previous.membersByIp.with(partial ? NO_CHANGE : members);
-
-  // What a view says of an application can depend on the others on its hosts, so those get a new identity too.
-  const touchedNames = isFirst ? [] : distinct(both(members).map(({ hostname }) => hostKey(hostname)));
-  for (const { declaration } of touchedNames.flatMap((key) => membersByName.get(key))) {
-    const id = declaration.applicationId;
-    const neighbour = fresh.has(id) ? undefined : findApplication(previous.applications, id);
-    if (neighbour) fresh.set(id, { ...neighbour });
-  }
-  const applications = merged(previous.applications, fresh.values());
+  const changedNames = isFirst ? [] : distinct(both(members).map(({ hostname }) => hostKey(hostname)));
   return {
     declaredApplications,
-    hostsByClue,
     hostsByApplication,
-    machines,
-    applications,
+    verdicts,
+    applications: merged(previous.applications, withNamesakes(previous, joined, changedNames, membersByName)),
     membersByName,
-    membersByIp,
-    partial,
+    matches,
+    membersByIp: new Lazy({ start: () => ipsBefore.with(members) }),
   };
 }

@@ -2,10 +2,19 @@
 import type { ApplicationFields, HostFields, SharedFields } from '../core/model/declaration.js';
 import { JOIN_STEPS, type JoinStep } from '../core/model/joining.js';
 import { textMap } from '../core/model/read-fields.js';
+import type { Verdict } from '../core/model/resources.js';
 import { compareText } from '../core/model/values.js';
 import { agreement, sameValue } from './agreement.js';
-import type { Application, ApplicationDeclaration, HostDeclaration, Join, Member, Place } from './catalog.js';
-import { groupBy, remembered } from './collections.js';
+import type {
+  Application,
+  ApplicationDeclaration,
+  HostDeclaration,
+  Join,
+  Member,
+  Place,
+  StateInfo,
+} from './catalog.js';
+import { distinct, groupBy, memoise, remembered } from './collections.js';
 import { compareMembers, comparePlaces } from './order.js';
 
 const MISSING: Join = { outcome: 'missing', applications: [], steps: [], agreed: undefined };
@@ -23,6 +32,7 @@ export function nameDifferentEnvironments(a: SharedFields, b: SharedFields): boo
 
 export function isCandidate(host: HostDeclaration, application: ApplicationDeclaration): boolean {
   if (SHARES.state(host, application)) return !nameDifferentEnvironments(host.fields, application.fields);
+  if (host.inheritsEnvironment) return false;
   return application.fields.environment === undefined || SHARES.environment(host, application);
 }
 
@@ -67,7 +77,7 @@ export function joiner(applications: readonly ApplicationDeclaration[]): (host: 
   }
 
   return (host) => {
-    const traits = `${host.fields.environment ?? ''}\0${host.fields.zone ?? ''}`;
+    const traits = `${host.fields.environment ?? ''}\0${host.fields.zone ?? ''}\0${host.inheritsEnvironment}`;
     return remembered(joins, `${traits}\0${moduleOf(host)}`, () => nearestFirst(host, traits));
   };
 }
@@ -91,44 +101,71 @@ function standing(applications: ApplicationDeclaration[]): ApplicationDeclaratio
 
 /** Whether all that decides a host's join and inherited fields is the same. It may miss equal labels. */
 function placedAlike(a: HostDeclaration, b: HostDeclaration): boolean {
-  if (a.state !== b.state || a.module !== b.module) return false;
+  if (a.state !== b.state || a.module !== b.module || a.held !== b.held) return false;
   return (
     a.fields.environment === b.fields.environment &&
+    a.inheritsEnvironment === b.inheritsEnvironment &&
     a.fields.zone === b.fields.zone &&
     a.fields.labels === b.fields.labels
   );
 }
 
+/** Joins a host to a live application, else to a held one that gave way, else to a removed one of another state. */
+function fallingBack(all: ApplicationDeclaration[], served: ApplicationDeclaration[]): (host: HostDeclaration) => Join {
+  const joinServed = joiner(served);
+  if (served.length === all.length) return joinServed;
+  const joinHeld = joiner(all.filter(({ removed }) => !removed));
+  const removedFor = memoise((own: StateInfo) => joiner(all.filter(({ removed, state }) => removed && state !== own)));
+  return (host) => {
+    let join = joinServed(host);
+    if (join === MISSING) join = joinHeld(host);
+    return join === MISSING && !host.held ? removedFor(host.state)(host) : join;
+  };
+}
+
 /** Joins all that is declared under one name. Members of `previous` are kept where nothing changed for them. */
 export function joinApplication(
-  id: string,
   applications: readonly ApplicationDeclaration[],
   hosts: readonly HostDeclaration[],
-  previous: readonly Member[] = [],
-): Application {
+  verdictOn: (host: HostDeclaration) => Verdict | undefined,
+  previous: readonly Member[],
+): Pick<Application, 'declarations' | 'members'> {
   const all = applications.toSorted(comparePlaces);
-  const declarations = standing(all);
-  const joinStanding = joiner(declarations);
-  const joinAny = declarations === all ? joinStanding : joiner(all);
+  const served = standing(all.filter(({ removed }) => !removed));
+  const joinOf = fallingBack(all, served);
   const shared = new Map<Join, Map<string, ApplicationFields>>();
   const kept = new Map(previous.map((member) => [member.declaration, member]));
   let last: Member | undefined;
 
   function joined(declaration: HostDeclaration): Pick<Member, 'fields' | 'join'> {
     const { environment, zone, labels } = declaration.fields;
-    // A held application still serves the hosts that cannot join the live one that it gave way to.
-    const first = joinStanding(declaration);
-    const join = first === MISSING ? joinAny(declaration) : first;
+    const join = joinOf(declaration);
     const variants = remembered(shared, join, () => new Map<string, ApplicationFields>());
     const variant = JSON.stringify([environment, zone, labels]);
     return { join, fields: remembered(variants, variant, () => inherit(declaration.fields, join.agreed)) };
   }
 
-  function memberOf(declaration: HostDeclaration): Member {
-    const { hostname, ip, status = 'active' } = declaration.fields;
+  function memberOf(declaration: HostDeclaration, verdict: Member['verdict']): Member {
+    const { hostname, status = 'active' } = declaration.fields;
+    const ip = verdict === 'address-taken' ? undefined : declaration.fields.ip;
     const { fields, join } = last && placedAlike(last.declaration, declaration) ? last : joined(declaration);
-    return (last = { hostname, ip, status, fields, join, declaration });
+    return (last = { hostname, ip, status, verdict, fields, join, declaration });
   }
 
-  return { id, declarations, members: hosts.map((host) => kept.get(host) ?? memberOf(host)).sort(compareMembers) };
+  const members: Member[] = [];
+  for (const host of hosts) {
+    const [verdict, before] = [verdictOn(host), kept.get(host)];
+    if (verdict !== 'replaced') members.push(before && before.verdict === verdict ? before : memberOf(host, verdict));
+  }
+  const removed = all.filter((each) => each.removed);
+  const needed = removed.length > 0 ? joinedBy(members) : undefined;
+  return {
+    declarations: served.concat(removed.filter((each) => needed?.has(each))),
+    members: members.sort(compareMembers),
+  };
+}
+
+/** The applications that some members have joined. */
+export function joinedBy(members: readonly Member[]): Set<ApplicationDeclaration> {
+  return new Set(distinct(members.map(({ join }) => join)).flatMap((join) => join.applications));
 }

@@ -20,7 +20,7 @@ function listed<Item>(entry: Item | Item[] | undefined): Item[] {
   return Array.isArray(entry) ? entry : [entry];
 }
 
-const crowdsIn = memoise((shard: Shard<unknown>) => [...shard.values()].filter((entry) => Array.isArray(entry)));
+const sharedIn = memoise((shard: Shard<unknown>) => [...shard.values()].filter((entry) => Array.isArray(entry)));
 
 export interface Change<Item> {
   readonly removed: readonly Item[];
@@ -47,8 +47,8 @@ export class Lookup<Item extends object> {
   }
 
   /** The items of each key that has several. An unchanged key gives the same array again. */
-  crowds(): (readonly Item[])[] {
-    return gathered(this.used(), crowdsIn) as Item[][];
+  shared(): (readonly Item[])[] {
+    return gathered(this.used(), sharedIn) as Item[][];
   }
 
   private used(): Shard<Item>[] {

@@ -1,36 +1,13 @@
-import { carriedBy, readDeclaration, type Declaration } from '../core/model/carriers.js';
-import { applicationId, type ApplicationName, type SharedFields } from '../core/model/declaration.js';
+// One state of the discovery view, as declarations.
+import { carriedBy, readDeclaration } from '../core/model/carriers.js';
+import { applicationId, type ApplicationName } from '../core/model/declaration.js';
 import { finding } from '../core/model/findings.js';
 import { formatPath, type Accepted, type Problem } from '../core/model/read-fields.js';
-import type { DiscoveryState, Machine, Resource } from '../core/model/resources.js';
-import type {
-  ApplicationDeclaration,
-  FieldFault,
-  HostDeclaration,
-  StateInfo,
-  StateMachine,
-  DeclaredState,
-} from './catalog.js';
+import type { CatalogState, Machine, Resource } from '../core/model/resources.js';
+import type { ApplicationDeclaration, DeclaredState, FieldFault, HostDeclaration, StateInfo } from './catalog.js';
 import { remembered } from './collections.js';
+import { hostPlacer, placeApplications } from './environments.js';
 import { atOnce, isPause, type Steps } from './steps.js';
-
-/**
- * A feed may give machines through a getter that decodes them. Taking the getter, not its result, keeps them out of
- * memory; either way, nothing else of the input is kept.
- */
-function machinesOnDemand(input: DiscoveryState, state: StateInfo): () => readonly StateMachine[] {
-  const property: TypedPropertyDescriptor<Machine[]> = Object.getOwnPropertyDescriptor(input, 'machines') ?? {};
-  return () => (property.get?.() ?? property.value ?? []).map((machine) => ({ state, machine }));
-}
-
-function recordOf(parts: Omit<DeclaredState, 'machines'>, machines: () => readonly StateMachine[]): DeclaredState {
-  return {
-    ...parts,
-    get machines() {
-      return machines();
-    },
-  };
-}
 
 /** The hosts of an application share one copy of its id. They mostly follow each other. */
 function sharedIds(): (name: ApplicationName) => string {
@@ -46,24 +23,21 @@ function sharedIds(): (name: ApplicationName) => string {
   };
 }
 
-export function readState(input: DiscoveryState): DeclaredState {
+function onDemand(machines: CatalogState['machines']): () => readonly Machine[] {
+  return Array.isArray(machines) ? () => machines : machines;
+}
+
+export function readState(input: CatalogState): DeclaredState {
   return atOnce(readingState(input));
 }
 
-export function* readingState(input: DiscoveryState): Steps<DeclaredState> {
+export function* readingState(input: CatalogState): Steps<DeclaredState> {
   const { id, source, path, workspace, lineage, serial } = input;
-  const state: StateInfo = {
-    id,
-    source,
-    path,
-    workspace,
-    lineage,
-    serial,
-    environment: input.environment ?? undefined,
-  };
+  const state = { id, source, path, workspace, lineage, serial, environment: input.environment ?? undefined };
   const applications: ApplicationDeclaration[] = [];
   const hosts: HostDeclaration[] = [];
-  const faults: FieldFault[] = [];
+  const problems: { resource: Resource; problem: Problem; isValid: boolean }[] = [];
+  const heldAddresses = new Set<string>();
   const accepted: Accepted = new Map();
   const idOf = sharedIds();
 
@@ -74,29 +48,33 @@ export function* readingState(input: DiscoveryState): Steps<DeclaredState> {
     const declaration = readDeclaration(resource, accepted);
     if (!declaration) continue;
     const { address, module } = resource;
-    const held = resource.held === true;
+    const [held, removed] = [resource.held === true, resource.removed === true];
     // What is on its way out cannot be fixed any more.
-    if (!held) for (const problem of declaration.problems) faults.push(faultOf(problem, declaration, resource, state));
+    if (!held)
+      for (const problem of declaration.problems) problems.push({ resource, problem, isValid: !!declaration.fields });
     if (!declaration.fields) continue;
+    if (held && !removed) heldAddresses.add(address);
     const sharedId = idOf(declaration.fields);
     if (declaration.kind === 'application') {
-      applications.push({ state, address, module, held, id: sharedId, fields: placed(declaration.fields, state) });
+      applications.push({ state, address, module, held, removed, id: sharedId, fields: declaration.fields });
     } else {
-      const fields = placed(declaration.fields, state);
-      hosts.push({ state, address, module, held, applicationId: sharedId, fields, adopted: false });
+      hosts.push({ state, address, module, held, applicationId: sharedId, fields: declaration.fields, adopted: false });
     }
   }
-  return recordOf({ state, applications, hosts, faults }, machinesOnDemand(input, state));
+
+  const faults = problems.map(({ resource, problem, isValid }) => {
+    const whole = heldAddresses.has(resource.address)
+      ? 'its last valid form is served'
+      : 'the whole declaration is ignored';
+    return faultOf(problem, resource, state, isValid ? 'that value is ignored' : whole);
+  });
+  const placed = placeApplications(state, applications, hosts);
+  const machines = onDemand(input.machines);
+  return { state, applications: placed, hosts: hosts.map(hostPlacer(state, placed)), machines, faults };
 }
 
-/** Fills in the state's environment. The fields are fresh from the reader, so nobody sees them change. */
-function placed<Fields extends SharedFields>(fields: Fields, { environment }: StateInfo): Fields {
-  return fields.environment || !environment ? fields : Object.assign(fields, { environment });
-}
-
-function faultOf(problem: Problem, declaration: Declaration, resource: Resource, state: StateInfo): FieldFault {
+function faultOf(problem: Problem, resource: Resource, state: StateInfo, cost: string): FieldFault {
   const field = formatPath(problem.path);
-  const cost = declaration.fields ? 'that value is ignored' : 'the whole declaration is ignored';
   const remedy = problem.code === 'unknown-field' ? `Correct the name of ${field}, or remove it` : `Correct ${field}`;
   const written = (name: 'project' | 'environment' | 'hostname'): string | undefined => {
     const value = carriedBy(resource)?.values[name];

@@ -29,3 +29,28 @@ export async function inTurns<Result>(steps: Steps<Result>, signal?: AbortSignal
 export function isPause(count: number): boolean {
   return count % 256 === 255;
 }
+
+/** A value that is worked out when it is first needed. Callers share the work, whether they pause in it or not. */
+export class Lazy<Value> {
+  #state: { start: () => Steps<Value>; running?: Steps<Value> } | { value: Value };
+
+  constructor(given: { start: () => Steps<Value> } | { value: Value }) {
+    this.#state = given;
+  }
+
+  *steps(): Steps<Value> {
+    while ('start' in this.#state) {
+      const { start, running = start() } = this.#state;
+      // Work that throws is not kept, so the next caller starts again.
+      this.#state = { start };
+      const step = running.next();
+      this.#state = step.done ? { value: step.value } : { start, running };
+      if (!step.done) yield;
+    }
+    return this.#state.value;
+  }
+
+  get(): Value {
+    return atOnce(this.steps());
+  }
+}

@@ -1,13 +1,11 @@
 // What a token with `only` may see of one state.
 import type { Only } from '../core/model/access.js';
 import { finding, type Finding } from '../core/model/findings.js';
-import { ownerOf } from './adopt.js';
-import type { ApplicationDeclaration, HostDeclaration, StateMachine, DeclaredState } from './catalog.js';
-import { distinct, groupBy } from './collections.js';
-import { joinApplication } from './join.js';
-import { Lookup } from './lookup.js';
-import { declares, hostClues, machineClues } from './machines.js';
-import { atOnce } from './steps.js';
+import type { Machine } from '../core/model/resources.js';
+import { withHosts } from './adopt.js';
+import type { ApplicationDeclaration, DeclaredState } from './catalog.js';
+import { distinct } from './collections.js';
+import { declaredAmong } from './machines.js';
 
 /** Stands for the incomplete states that the reader may not see. They could hold its hosts, so they still count. */
 const OTHER_STATES = '(a state that this token cannot see)';
@@ -33,35 +31,19 @@ export function allowsApplication(only: Only, { fields }: ApplicationDeclaration
   return allows(fields.environment === undefined ? { project: only.project } : only, fields);
 }
 
-/** A host inherits an environment only within its own state, so the state alone decides. */
-function allowedHosts(only: Only, { applications, hosts }: DeclaredState): HostDeclaration[] {
-  const certain = hosts.filter(({ fields }) => allows(only, fields));
-  if (!only.environment) return certain;
-  const declared = groupBy(applications, ({ id }) => id);
-  const unplaced = hosts.filter(({ fields }) => fields.environment === undefined);
-  const inheriting = [...groupBy(unplaced, ({ applicationId }) => applicationId)]
-    .flatMap(([id, named]) => joinApplication(id, declared.get(id) ?? [], named).members)
-    .filter(({ fields }) => allows(only, fields));
-  return [...certain, ...inheriting.map(({ declaration }) => declaration)];
-}
-
 /** A machine belongs to whoever would adopt it, unless somebody else's host beside it declares it. */
-function allowedMachines(only: Only, record: DeclaredState, shown: ReadonlySet<HostDeclaration>): StateMachine[] {
-  const owned = record.machines.filter((each) => allows(only, ownerOf(each)));
-  if (owned.length === 0) return owned;
-  const added = record.hosts.filter((host) => !shown.has(host));
-  const others = atOnce(new Lookup<HostDeclaration>(({ fields }) => hostClues(fields)).with({ removed: [], added }));
-  return owned.filter(
-    ({ machine }) =>
-      !machineClues(machine).some((clue) => others.get(clue).some(({ fields }) => declares(fields, machine))),
-  );
+function allowedMachines(only: Only, record: DeclaredState): Machine[] {
+  const owned = withHosts(record, record.machines()).filter(({ host }) => allows(only, host.fields));
+  if (owned.length === 0) return [];
+  const isOthers = declaredAmong(record.hosts.filter(({ fields }) => !allows(only, fields)));
+  return owned.map(({ machine }) => machine).filter((machine) => !isOthers(machine));
 }
 
 /** Undefined if nothing of the state is left. */
 export function confineRecord(only: Only, record: DeclaredState): DeclaredState | undefined {
   const applications = record.applications.filter((each) => allowsApplication(only, each));
-  const hosts = allowedHosts(only, record);
-  const machines = allowedMachines(only, record, new Set(hosts));
+  const hosts = record.hosts.filter(({ fields }) => allows(only, fields));
+  const machines = allowedMachines(only, record);
   const read = new Set(
     [...record.applications, ...record.hosts].filter(({ held }) => !held).map(({ address }) => address),
   );
@@ -71,7 +53,7 @@ export function confineRecord(only: Only, record: DeclaredState): DeclaredState 
     return read.has(address) ? shown.has(address) : allows(only, fault);
   });
   const isEmpty = [applications, hosts, machines, faults].every((items) => items.length === 0);
-  return isEmpty ? undefined : { state: record.state, applications, hosts, machines, faults };
+  return isEmpty ? undefined : { state: record.state, applications, hosts, machines: () => machines, faults };
 }
 
 type Shown = (id: string) => DeclaredState | undefined;

@@ -22,7 +22,7 @@ const COMMA = Buffer.from(',');
 const CLOSE = Buffer.from(']');
 
 function render(catalog: Catalog, query: SdQuery, previous: Rendered | undefined): Rendered {
-  const groupsOf = groupsByApplication(catalog, query);
+  const groupsOf = groupsByApplication(query);
   const spans: Rendered['spans'] = new WeakMap();
   const parts: Buffer[] = [OPEN];
   let length = OPEN.length;

@@ -1,7 +1,7 @@
 // A view of a catalog, as data.
 import type { Application, Catalog, Member } from '../fleet/catalog.js';
-import { distinct, groupBy, remembered } from '../fleet/collections.js';
-import { findHost } from '../fleet/hosts.js';
+import { distinct, groupBy, memoise } from '../fleet/collections.js';
+import { hostOf } from '../fleet/hosts.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
 import { applicationLabels, ownLabel, toLabels, type Labels } from './labels.js';
@@ -20,14 +20,14 @@ export interface HostTarget {
   readonly member: Member;
 }
 
-function listNamed(catalog: Catalog, hostname: string, query: SdQuery): Target[] {
-  const host = findHost(catalog, hostname, query.filter);
+function listNamed(namesakes: readonly Member[], query: SdQuery): Target[] {
+  const host = hostOf(namesakes, query.filter);
   return host ? listHost(host, query) : [];
 }
 
 /** What a view lists for one host, in any case. The domains of `probes` belong to no host. */
 export function targetsOfHost(catalog: Catalog, hostname: string, query: SdQuery): HostTarget[] {
-  return listNamed(catalog, hostname, query).map((each) => ({
+  return listNamed(catalog.membersNamed(hostname), query).map((each) => ({
     target: each.target,
     labels: labelsOf(each, query),
     member: each.member,
@@ -84,28 +84,24 @@ function merged(groups: readonly TargetGroup[]): TargetGroup[] {
 }
 
 /**
- * Gives the groups of each application of a catalog. No group spans two, since its labels name the application: so a
- * view is these groups one after another, and a change costs only the applications that it touches.
+ * Gives the groups of an application. No group spans two, since its labels name the application: so a view is these
+ * groups one after another, and a change costs only the applications that it touches.
  */
-export function groupsByApplication(catalog: Catalog, query: SdQuery): (application: Application) => TargetGroup[] {
-  // Most hosts run one application, and need no looking up. One with many is listed once, not once for each.
-  const sharing = new Set(catalog.sharedNames().flat());
-  const sharedHosts = new Map<string, Map<string, Target[]>>();
-
-  function listShared(key: string): Map<string, Target[]> {
-    return groupBy(listNamed(catalog, key, query), ({ member }) => member.declaration.applicationId);
-  }
+export function groupsByApplication(query: SdQuery): (application: Application) => TargetGroup[] {
+  // A host with many applications is listed once, not once for each.
+  const listShared = memoise((namesakes: readonly Member[]) =>
+    groupBy(listNamed(namesakes, query), ({ member }) => member.declaration.applicationId),
+  );
 
   return (application) => {
     const listed: Target[] = [];
-    const sharedKeys = new Set<string>();
+    const shared = new Set<readonly Member[]>();
     for (const member of application.members.filter(query.filter.matches)) {
-      if (sharing.has(member)) sharedKeys.add(hostKey(member.hostname));
+      const namesakes = application.namesakes.get(hostKey(member.hostname));
+      if (namesakes || member.verdict) shared.add(namesakes ?? [member]);
       else for (const each of listAt([member], query)) listed.push(each);
     }
-    for (const key of sharedKeys) {
-      listed.push(...(remembered(sharedHosts, key, () => listShared(key)).get(application.id) ?? []));
-    }
+    for (const namesakes of shared) listed.push(...(listShared(namesakes).get(application.id) ?? []));
     const domains = query.view === 'probes' ? domainGroups(application, query) : [];
     return merged([...domains, ...hostGroups(listed, query)]);
   };
@@ -113,5 +109,5 @@ export function groupsByApplication(catalog: Catalog, query: SdQuery): (applicat
 
 /** The whole answer of a view. */
 export function targetGroups(catalog: Catalog, query: SdQuery): TargetGroup[] {
-  return catalog.applications.flatMap(groupsByApplication(catalog, query));
+  return catalog.applications.flatMap(groupsByApplication(query));
 }

@@ -81,11 +81,13 @@ const VIEWS: Record<ViewName, View> = {
  * One machine has one spelling and one IP address, whichever of its declarations gives them. But production never
  * borrows the address of a namesake in development.
  */
-function unified({ hostname, ip, members }: Host): readonly Member[] {
-  const giver = ip === undefined ? undefined : members.find((member) => member.ip);
+function unified({ hostname, status, contested, members }: Host, view: ViewName): readonly Member[] {
+  const giver = distinct(members.map(ipOf)).length === 1 ? members.find(({ ip }) => ip) : undefined;
   return members.map((member) => {
-    const shares = giver && (member.ip || !nameDifferentEnvironments(member.fields, giver.fields));
-    return { ...member, hostname, ip: shares ? ip : member.ip };
+    const shares = giver && (member.ip || !contested || !nameDifferentEnvironments(member.fields, giver.fields));
+    // The targets of `hosts` stand for the machine, and the others for one application on it.
+    const own = view === 'hosts' && !contested ? status : member.status;
+    return { ...member, hostname, ip: shares ? giver.ip : member.ip, status: own };
   });
 }
 
@@ -111,7 +113,7 @@ export function listAt(members: Reached['members'], query: SdQuery): Target[] {
  * one name reaches them all: otherwise a namesake in development would take an endpoint from production.
  */
 export function listHost(host: Host, query: SdQuery): Target[] {
-  const members = unified(host);
+  const members = unified(host, query.view);
   const machines = host.contested && query.view !== 'hosts' ? [...groupBy(members, ipOf).values()] : [members];
   return machines
     .flatMap((machine) => [...groupBy(machine, (member) => reachOf(member, query)).values()])

@@ -1,4 +1,5 @@
 // Why the fleet has no host of some name or IP address.
+import { withHosts } from '../fleet/adopt.js';
 import type { Catalog, StateMachine } from '../fleet/catalog.js';
 import { distinct } from '../fleet/collections.js';
 import { hostKeysOf } from '../fleet/hosts.js';
@@ -6,6 +7,7 @@ import { declares } from '../fleet/machines.js';
 import { placeText, someOf } from '../fleet/phrases.js';
 import { hostKey } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
+import type { Machine } from '../core/model/resources.js';
 import { compareText } from '../core/model/values.js';
 import { faultsOfHost } from './findings.js';
 import { nearNames } from './near.js';
@@ -19,11 +21,12 @@ export interface Absence {
   readonly near: readonly string[];
 }
 
-function machineReason(catalog: Catalog, { state, machine }: StateMachine): string {
+function machineReason(catalog: Catalog, each: StateMachine): string {
+  const { state, machine } = each;
   const subject = `It is the machine ${placeText({ state, address: machine.address })}`;
   for (const { members } of catalog.applications) {
     const member = members.find(({ declaration: host }) =>
-      host.adopted ? host.state === state && host.address === machine.address : declares(host.fields, machine),
+      host.adopted ? host.state === state && host.address === machine.address : declares(host, each),
     );
     if (member) return `${subject}, which is published as the host ${member.hostname}.`;
   }
@@ -34,12 +37,10 @@ function machineReason(catalog: Catalog, { state, machine }: StateMachine): stri
 function machinesCalled(catalog: Catalog, nameOrIp: string): StateMachine[] {
   const ip = canonicalIp(nameOrIp);
   const key = hostKey(nameOrIp);
+  const isCalled = ({ ips, name }: Machine): boolean =>
+    ip ? ips.some((each) => canonicalIp(each) === ip) : name?.toLowerCase() === key;
   return [...catalog.states.values()]
-    .flatMap(({ machines }) =>
-      machines.filter(({ machine }) =>
-        ip ? machine.ips.some((each) => canonicalIp(each) === ip) : machine.name?.toLowerCase() === key,
-      ),
-    )
+    .flatMap((record) => withHosts(record, record.machines().filter(isCalled)))
     .sort((a, b) => compareText(a.state.id, b.state.id));
 }
 

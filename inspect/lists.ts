@@ -32,8 +32,8 @@ export function describeMember({ declaration, ip, status, fields, join }: Member
   };
 }
 
-export function describeHost({ hostname, ip, contested, members }: Host): HostSummary {
-  return { hostname, ip: ip ?? null, contested, applications: members.map(describeMember) };
+export function describeHost({ hostname, ip, contested, disabled, members }: Host): HostSummary {
+  return { hostname, ip: ip ?? null, contested, disabled: disabled ?? null, applications: members.map(describeMember) };
 }
 
 function matchingKeys(catalog: Catalog, { filter, search }: ListQuery): readonly string[] {

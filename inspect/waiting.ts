@@ -4,6 +4,7 @@ import { distinct } from '../fleet/collections.js';
 import type { Filter } from '../fleet/filter.js';
 import { findHost, ipOf } from '../fleet/hosts.js';
 import { someOf } from '../fleet/phrases.js';
+import { DISABLED_TEXTS } from '../core/model/disabled.js';
 import { canonicalIp } from '../core/model/formats.js';
 import type { Lock, Status } from '../core/model/status.js';
 import { nearHosts, tracesOf } from './absence.js';
@@ -22,11 +23,11 @@ export interface Awaited {
   readonly reasons: readonly string[];
 }
 
-/** A held host is about to go and no play reaches a contested one, so neither will do. */
+/** A held host is about to go and no play reaches one whose name or address is in doubt, so neither will do. */
 export function isPublished(catalog: Catalog, { hostname, ip }: Wanted, filter: Filter): boolean {
   const host = findHost(catalog, hostname, filter);
   const live = catalog.membersNamed(hostname).filter((member) => !member.declaration.held && filter.matches(member));
-  if (!host || host.contested || live.length === 0) return false;
+  if (!host?.reachable || live.length === 0) return false;
   return ip === undefined || live.some((member) => ipOf(member) === canonicalIp(ip));
 }
 
@@ -44,7 +45,9 @@ function obstacles(catalog: Catalog, { hostname, ip }: Wanted, filter: Filter): 
   const errors = findingsAt(catalog, places).filter(({ severity, address }) => address && severity === 'error');
   const findings = distinct(errors.map(({ code, message }) => `${code}: ${message}`));
   if (host.contested) return findings;
-  if (places.every(({ held }) => held)) return [`It is gone from ${states}, and only held until that is certain.`];
+  if (places.every(({ held }) => held))
+    return [`It is gone from ${states}, and only held until that is certain.`, ...findings];
+  if (host.disabled && !host.reachable) return [`It is disabled: ${DISABLED_TEXTS[host.disabled]}.`, ...findings];
   return [`${states} gives it ${host.ip ? `the IP address ${host.ip}, not ${ip}` : 'no IP address'}.`, ...findings];
 }
 

@@ -44,6 +44,7 @@ CONNECTION = {
 }
 SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 MAX_ANSWER_BYTES = 1 << 30
+MOST_NAMED = 20
 
 
 class InventoryError(Exception):
@@ -211,6 +212,7 @@ class Client:
         self.place = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{prefix}/inventory"
         self.url = f"{self.place}?{urllib.parse.urlencode(parameters)}".rstrip("?")
         self.allow_empty = ("allow_empty", "true") in parameters
+        self.wants_maintenance = ("status", "maintenance") in parameters
         self.authorization = authorization_of(url, (settings.get("terraboard_token") or "").strip())
         self.opener = opener_for(url, settings.get("ca_file"))
         self.timeout = seconds_of(settings.get("timeout", "60s"))
@@ -224,6 +226,27 @@ class Client:
             except PassingError:
                 time.sleep(min(2**attempt, 30))
         return self._fetch_once()
+
+    def leave_out_disabled(self, document):
+        """Takes disabled hosts out of a document, as AWX does for a job, and gives the warning if there were any."""
+        # Only AWX acts on kabang_enabled, and it deletes what a sync omits. It sets this variable in every sync.
+        if os.environ.get("INVENTORY_UPDATE_ID"):
+            return None
+        hostvars = document["_meta"]["hostvars"]
+        left_out = {}
+        for host, variables in list(hostvars.items()):
+            reason = variables.get("kabang_disabled_reason", "disabled")
+            if variables.get("kabang_enabled") is False and not (reason == "maintenance" and self.wants_maintenance):
+                left_out[host] = reason
+                del hostvars[host]
+        if not left_out:
+            return None
+        for name, group in document.items():
+            if name != "_meta":
+                group["hosts"] = [host for host in group["hosts"] if host not in left_out]
+        named = ", ".join(f"{host} ({reason})" for host, reason in list(left_out.items())[:MOST_NAMED])
+        more = f" and {len(left_out) - MOST_NAMED} more" if len(left_out) > MOST_NAMED else ""
+        return f'Kabang left out disabled hosts: {named}{more}. "kabang explain HOST" says why.'
 
     def _fetch_once(self):
         response, body = self._exchange()
@@ -286,9 +309,13 @@ def main():
     mode.add_argument("--host", metavar="NAME", help="print the variables of one host")
     host = parser.parse_args().host
     try:
-        body, document = Client(read_environment(os.environ)).fetch()
+        client = Client(read_environment(os.environ))
+        body, document = client.fetch()
     except InventoryError as error:
         sys.exit(f"{parser.prog}: {error}")
+    if warning := client.leave_out_disabled(document):
+        print(warning, file=sys.stderr)
+        body = f"{json.dumps(document)}\n".encode()
     if host is not None:
         hostvars = {name.lower(): variables for name, variables in document["_meta"]["hostvars"].items()}
         body = f"{json.dumps(hostvars.get(host.lower(), {}))}\n".encode()

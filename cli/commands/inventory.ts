@@ -49,9 +49,10 @@ export function defineInventory(command: Command): Command {
         command.getOptionValue(option.attributeName()) as string[] | undefined,
       ]),
     );
-    const answer = await scriptAnswer(await readScriptSettings(flags, process.env), host);
+    const { output, warning } = await scriptAnswer(await readScriptSettings(flags, process.env), host);
+    if (warning) process.stderr.write(`${warning}\n`);
     // A reader that leaves early, or a full disk, is then an error like any other.
-    await pipeline(Readable.from([answer]), process.stdout);
+    await pipeline(Readable.from([output]), process.stdout);
   });
 }
 

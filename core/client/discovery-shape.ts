@@ -1,6 +1,6 @@
 // Tells a discovery answer from any other JSON. By hand, so that the inventory script starts without a schema library.
 import type { Finding } from '../model/findings.js';
-import type { Discovery, DiscoveryState, Machine, Resource } from '../model/resources.js';
+import type { Discovery, DiscoveryState, HostVerdict, Machine, Resource } from '../model/resources.js';
 import { isObject } from '../model/values.js';
 
 /** Gives the path to the first part of a value that is wrong (`""` for the value itself), or nothing. */
@@ -57,6 +57,10 @@ const state = objectOf<DiscoveryState>({
   machines: listOf(machine),
 });
 
+const verdicts = listOf(
+  objectOf<HostVerdict>({ application: text, state: text, address: text, held: flag, verdict: text }),
+);
+
 const discovery = objectOf<Discovery>({
   revision: text,
   full: flag,
@@ -65,6 +69,7 @@ const discovery = objectOf<Discovery>({
   findings: listOf(objectOf<Finding>({ code: text, severity: text, message: text })),
   incomplete: listOf(text),
   adopt_machines: flag,
+  verdicts: (value) => (value === undefined ? undefined : verdicts(value)),
 });
 
 /** Why a value is not a discovery answer; undefined if it is one. */

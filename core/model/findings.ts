@@ -19,6 +19,7 @@ export const SEVERITIES = {
   'unknown-field': 'warning',
   'application-unused': 'warning',
   'host-without-ip': 'warning',
+  'address-taken': 'warning',
   'ip-reused': 'warning',
   'name-collision': 'warning',
   'machine-undeclared': 'warning',

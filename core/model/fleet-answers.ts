@@ -1,5 +1,6 @@
 // The types of fleet.ts's schemas, written out so that the client's declarations need no schema library.
 import type { ApplicationFields, HostFields, HostStatus } from './declaration.js';
+import type { DisabledReason } from './disabled.js';
 import type { Finding } from './findings.js';
 import type { JoinOutcome, JoinStep } from './joining.js';
 
@@ -32,10 +33,12 @@ export interface ApplicationList {
 
 interface HostHeading {
   hostname: string;
-  /** Null if it has none yet, or is contested. */
+  /** Null if it has none yet, or if its name or its address may lead to another machine. */
   ip: string | null;
-  /** Declared with different IP addresses. */
+  /** Its name stands for several machines. */
   contested: boolean;
+  /** Why nothing may run on it; null if it is enabled. */
+  disabled: DisabledReason | null;
 }
 
 interface Membership extends Place {
@@ -67,7 +70,7 @@ interface ConsideredApplication extends Place {
 }
 
 interface TracedMembership extends Membership {
-  /** The host's own fields, with its state's default environment. */
+  /** The host's own fields, with the environment that it takes from its state. */
   declared: HostFields;
   /** What it has after the join. */
   fields: ApplicationFields;

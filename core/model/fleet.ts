@@ -1,6 +1,7 @@
 // The answers of /api/findings, /api/applications and /api/hosts. These schemas document them; fleet-answers.ts has the types.
 import { z } from 'zod';
 import { HOST_STATUSES, type FieldsOf, type Kind } from './declaration.js';
+import { DISABLED_REASONS } from './disabled.js';
 import { schemaOf, SCRAPE_FIELDS, type Field, type Schema } from './fields.js';
 import { SEVERITIES, type Finding, type FindingCode } from './findings.js';
 import type { ApplicationList, FindingList, HostDetail, HostList } from './fleet-answers.js';
@@ -67,8 +68,12 @@ export const applicationList = z.object({
 
 const hostHeading = {
   hostname: z.string(),
-  ip: z.string().nullable().describe('Null if it has none yet, or is contested.'),
-  contested: z.boolean().describe('Declared with different IP addresses.'),
+  ip: z
+    .string()
+    .nullable()
+    .describe('Null if it has none yet, or if its name or its address may lead to another machine.'),
+  contested: z.boolean().describe('Its name stands for several machines.'),
+  disabled: z.enum(DISABLED_REASONS).nullable().describe('Why nothing may run on it; null if it is enabled.'),
 };
 
 const membership = {
@@ -96,7 +101,7 @@ const consideredApplication = z.object({
 
 const tracedMembership = z.object({
   ...membership,
-  declared: fieldsOf('host').describe("The host's own fields, with its state's default environment."),
+  declared: fieldsOf('host').describe("The host's own fields, with the environment that it takes from its state."),
   fields: fieldsOf('application').describe('What it has after the join.'),
   steps: z.array(z.enum(JOIN_STEPS)).describe('What it has in common with the applications that it joined.'),
   reason: z.string().describe('The outcome of the join, in a sentence.'),

@@ -74,6 +74,26 @@ export interface DiscoveryState extends StateIdentity {
   machines: Machine[];
 }
 
+/**
+ * What other hosts mean for a host.
+ *
+ * - `replaced`: it is held or would be adopted, and another host has its place.
+ * - `address-taken`: it is held, and a live host of another name has its IP address.
+ * - `address-shared`: it is held, and so is a host of another name with its IP address.
+ * - `maintenance`: another declaration puts its machine in maintenance.
+ */
+export const VERDICTS = ['replaced', 'address-taken', 'address-shared', 'maintenance'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export interface HostVerdict {
+  /** The id of the host's application. */
+  application: string;
+  state: string;
+  address: string;
+  held: boolean;
+  verdict: Verdict;
+}
+
 /** `view=discovery`: all that a catalog is built from. The members added here are whole in every answer. */
 export interface Discovery extends ResourceAnswer<DiscoveryState> {
   findings: Finding[];
@@ -81,16 +101,24 @@ export interface Discovery extends ResourceAnswer<DiscoveryState> {
   incomplete: string[];
   /** Whether a running machine that no host declares becomes a host. */
   adopt_machines: boolean;
+  /** For a confined token, which cannot work them out, since it does not see the other hosts. */
+  verdicts?: HostVerdict[];
 }
 
 /** A discovery answer whose states can be decoded one at a time, so that a large fleet is never held twice. */
-export type DiscoveryUpdate = Omit<Discovery, 'states'> & { states: Iterable<DiscoveryState> };
+export type DiscoveryUpdate<State = DiscoveryState> = Omit<Discovery, 'states'> & { states: Iterable<State> };
+
+/** Machines are seldom needed. Decoding them only on demand saves a seventh of the server's memory at 100,000 hosts. */
+export type PackedState = Omit<DiscoveryState, 'machines'> & { machines: () => Machine[] };
+
+/** A state as the catalog takes it. */
+export type CatalogState = DiscoveryState | PackedState;
 
 /** The seam between the two halves: one feed speaks HTTP, the other is in-process. */
-export interface Feed {
+export interface Feed<State = DiscoveryState> {
   /**
    * The changes since a revision, or everything without one. It waits for a change, but may give up and answer with
    * the same revision. While the server is not ready it rejects with an `ApiError` of status 503.
    */
-  next(since: string | undefined, signal: AbortSignal): Promise<DiscoveryUpdate>;
+  next(since: string | undefined, signal: AbortSignal): Promise<DiscoveryUpdate<State>>;
 }

@@ -49,7 +49,7 @@ export class SavedFleet {
   }
 
   /** Takes each answer of the API, starting with a full one. `write` puts them on disk. */
-  record({ states, revision, full, removed, findings, incomplete, adopt_machines }: Discovery): void {
+  record({ states, revision, full, removed, findings, incomplete, adopt_machines, verdicts }: Discovery): void {
     if (!full && revision === this.#summary?.revision) return;
     if (full) this.#lines.clear();
     this.#whole ||= full;
@@ -60,7 +60,7 @@ export class SavedFleet {
     for (const state of states) this.#lines.set(state.id, encodeLine(state));
     for (const id of [...gone, ...states.map((state) => state.id)]) this.#changed.add(id);
     const saved_at = new Date().toISOString();
-    this.#summary = { revision, full, removed, findings, incomplete, adopt_machines, saved_at };
+    this.#summary = { revision, full, removed, findings, incomplete, adopt_machines, verdicts, saved_at };
   }
 
   /** Brings the file up to date, if it is not. Calls must not overlap. After a failure the file holds older data. */

@@ -93,7 +93,7 @@ export function hostChanges(before: Catalog, after: Catalog): HostChanges {
 
 function targetsOf(catalog: Catalog, applications: readonly Application[]): TargetLine[] {
   return VIEW_NAMES.flatMap((view) => {
-    const groupsOf = groupsByApplication(catalog, readSdQuery(view));
+    const groupsOf = groupsByApplication(readSdQuery(view));
     return applications.flatMap((application) =>
       distinct(groupsOf(application).flatMap(({ targets }) => targets))
         .sort(compareText)

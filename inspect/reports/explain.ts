@@ -1,3 +1,4 @@
+import { DISABLED_TEXTS } from '../../core/model/disabled.js';
 import type { HostDetail, HostTarget } from '../../core/model/fleet-answers.js';
 import { OWN_LABEL_PREFIX } from '../../core/model/formats.js';
 import type { Absence } from '../absence.js';
@@ -53,6 +54,7 @@ function scrapingLines({ target, status, job, scrape_url: url, last_error: error
 function hostSections({
   hostname,
   contested,
+  disabled,
   applications,
   targets,
   groups,
@@ -66,6 +68,7 @@ function hostSections({
       title: `Host ${hostname}${contested ? ' is contested. It' : ''} is declared by`,
       lines: applications.flatMap(declarationLines),
     },
+    ...(disabled ? [{ title: 'Disabled', lines: [`No play runs on it: ${DISABLED_TEXTS[disabled]}.`] }] : []),
     { title: 'Targets', lines: targets.map(targetLine) },
     { title: 'Prometheus', lines: scrapings },
     { title: 'Ansible groups', lines: groups },

@@ -87,7 +87,7 @@ export function compareInventory(
     const host = served.get(name);
     served.delete(name);
     // A contested host is listed, but no play reaches it.
-    if (!host || host.contested) {
+    if (!host?.reachable) {
       lost.hosts.push({ host: scrubbed(name), place });
       continue;
     }

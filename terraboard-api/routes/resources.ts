@@ -90,6 +90,8 @@ export function resourceRoutes(app: App, service: Service, confine: Confine): vo
     if (published.ready && wait > 0 && since === published.revision) {
       await app.longPoll(reply, (signal) => published.until(() => published.revision !== since, signal, wait * 1000));
     }
+    // A confined answer carries the verdicts of the catalog, which must be of the same revision.
+    if (caller.only) await service.fleet.catchingUp();
     published.requireReady();
     const delta = narrow(published.since(since), query);
     const filter = { mode: query.mode, types: query.type };

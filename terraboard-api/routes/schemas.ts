@@ -1,7 +1,7 @@
 // The answers' shapes for the OpenAPI document. `satisfies` ties each to its type in the model.
 import { z } from 'zod';
 import { findingSchema } from '../../core/model/fleet.js';
-import type { Machine, Resource, StateIdentity } from '../../core/model/resources.js';
+import { VERDICTS, type Machine, type Resource, type StateIdentity } from '../../core/model/resources.js';
 import type { Lock, Status } from '../../core/model/status.js';
 
 export const resourceSchema = z.object({
@@ -52,6 +52,18 @@ export const resourceAnswerSchema = z.object({
   findings: z.array(findingSchema).optional().describe(DISCOVERY_ONLY),
   incomplete: z.array(z.string()).optional().describe(DISCOVERY_ONLY),
   adopt_machines: z.boolean().optional().describe(DISCOVERY_ONLY),
+  verdicts: z
+    .array(
+      z.object({
+        application: z.string(),
+        state: z.string(),
+        address: z.string(),
+        held: z.boolean(),
+        verdict: z.enum(VERDICTS),
+      }),
+    )
+    .optional()
+    .describe(`${DISCOVERY_ONLY}, for a confined token: what the hosts that it cannot see mean for its own`),
   states: z.array(
     identitySchema.extend({
       resources: z.array(resourceSchema.extend({ held, removed })),

@@ -1,6 +1,13 @@
 // The discovery view of what is published, and the feed that follows it within the process.
 import { compareFindings, type Finding } from '../../core/model/findings.js';
-import type { DiscoveryState, DiscoveryUpdate, Feed, Holdable, StateIdentity } from '../../core/model/resources.js';
+import type {
+  DiscoveryState,
+  DiscoveryUpdate,
+  Feed,
+  Holdable,
+  PackedState,
+  StateIdentity,
+} from '../../core/model/resources.js';
 import { asHeld, type Declarations } from '../../fleet/holding.js';
 import { unpackPart } from '../store/declarations.js';
 import type { StoredState } from '../store/ledger.js';
@@ -16,28 +23,24 @@ type Records = Pick<Published, 'states' | 'sources' | 'adoptMachines'>;
 
 type PartReader = <Part extends keyof Declarations>(part: Part) => Declarations[Part];
 
-/** Each part is decoded when it is asked for: the catalog asks once, and for machines only later. */
-export function stateOf(record: StateRecord, partOf: PartReader): DiscoveryState {
+export function stateOf(record: StateRecord, partOf: PartReader): PackedState {
   const marked = <Item extends Holdable>(items: Item[]): Item[] =>
     record.missingSince === null ? items : items.map(asHeld);
   return {
     ...identityOf(record),
     environment: record.environment,
-    get resources() {
-      return marked(partOf('resources'));
-    },
-    get machines() {
-      return marked(partOf('machines'));
-    },
+    resources: marked(partOf('resources')),
+    machines: () => marked(partOf('machines')),
   };
 }
 
-export function storedState({ record, discovery }: StoredState): DiscoveryState {
+function forCatalog({ record, discovery }: StoredState): PackedState {
   return stateOf(record, (part) => unpackPart(discovery, part));
 }
 
-function decoded(state: StoredState): DiscoveryState {
-  return { ...storedState(state) };
+export function storedState(stored: StoredState): DiscoveryState {
+  const state = forCatalog(stored);
+  return { ...state, machines: state.machines() };
 }
 
 /** A source that has shown no state yet may have any, and stands here as `SOURCE/*`. */
@@ -55,12 +58,11 @@ export function syncFindings({ sources, states }: Records): Finding[] {
   ].sort(compareFindings);
 }
 
-/** Call it in the same turn as `published.since`, so that both are of one revision. */
-export function discoveryOf(
+function updateOf<State>(
   published: Records,
   { revision, full, states, removed }: Delta,
-  decode = decoded,
-): DiscoveryUpdate {
+  decode: (state: StoredState) => State,
+): DiscoveryUpdate<State> {
   return {
     revision,
     full,
@@ -76,13 +78,18 @@ export function discoveryOf(
   };
 }
 
-export function inProcessFeed(published: Published): Feed {
+/** Call it in the same turn as `published.since`, so that both are of one revision. */
+export function discoveryOf(published: Records, delta: Delta): DiscoveryUpdate {
+  return updateOf(published, delta, storedState);
+}
+
+export function inProcessFeed(published: Published): Feed<PackedState> {
   return {
     async next(since, signal) {
       await published.until(() => published.revision !== since, signal);
       signal.throwIfAborted();
       published.requireReady();
-      return discoveryOf(published, published.since(since), storedState);
+      return updateOf(published, published.since(since), forCatalog);
     },
   };
 }

@@ -2,7 +2,7 @@
 import { retryForever } from '../../core/net/retry.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { followCatalog, type Follower } from '../../fleet/follow.js';
-import type { Feed } from '../../core/model/resources.js';
+import type { Feed, PackedState } from '../../core/model/resources.js';
 import type { App } from '../../core/server/app.js';
 import type { Log } from '../../core/server/log.js';
 import { inProcessFeed } from './discovery.js';
@@ -21,7 +21,7 @@ export interface LiveFleet {
 }
 
 /** The feed refuses until the sources are read, and a refusal would be followed by a pause. */
-function feedOnceReady(published: Published): Feed {
+function feedOnceReady(published: Published): Feed<PackedState> {
   const feed = inProcessFeed(published);
   return {
     async next(since, signal) {

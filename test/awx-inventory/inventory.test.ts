@@ -122,7 +122,10 @@ describe('a contested host', () => {
     const { groups, hostvars } = listOf(fleet, query);
     expect(groups).toEqual({ kabang_conflict: { hosts: ['db'] } });
     expect(hostvars.db.kabang_enabled).toBe(false);
-    expect(hostvars.db).not.toHaveProperty('ansible_host');
+    expect(hostvars.db).toMatchObject({
+      ansible_host: 'contested.kabang.invalid.',
+      kabang_disabled_reason: 'contested',
+    });
     expect(hostvars.db).not.toHaveProperty('kabang_ip');
   });
 

@@ -67,6 +67,18 @@ function behavesAsScript(command: () => [string, string]) {
     expect(await inventory(env)).toEqual({ code: 0, stdout: await served(query), stderr: '' });
   });
 
+  it('leaves out disabled hosts outside an AWX sync, and names the first twenty', async () => {
+    const away = Array.from({ length: 22 }, (_, n) => host(`m${n + 10}`, { status: 'maintenance' }));
+    const env = { TERRABOARD_URL: await serveDiscovery(() => discoveryOf([host('a'), ...away])) };
+    const { code, stdout, stderr } = await inventory(env);
+    const { _meta, project_shop } = JSON.parse(stdout);
+    expect([code, Object.keys(_meta.hostvars), project_shop]).toEqual([0, ['a'], { hosts: ['a'] }]);
+    expect(stderr).toMatch(/^Kabang left out disabled hosts: m10 \(maintenance\), .*m29 \(maintenance\) and 2 more\./);
+    expect((await inventory(env, ['--host', 'm10'])).stdout).toBe('{}\n');
+    const synced = await inventory({ ...env, INVENTORY_UPDATE_ID: '7' });
+    expect([JSON.parse(synced.stdout).project_shop.hosts.length, synced.stderr]).toEqual([23, '']);
+  });
+
   it("prints one host's variables", async () => {
     expect(JSON.parse((await inventory({}, ['--host', 'A'])).stdout)).toEqual(
       JSON.parse(await served(''))._meta.hostvars.a,

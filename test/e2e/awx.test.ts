@@ -36,7 +36,7 @@ const FLEET = [
 
 /** What the task sees is encoded, so that printing cannot change it. */
 const PLAYBOOK = `
-- hosts: account_nginx:&zone_a_b_*:!web02
+- hosts: account_nginx:&zone_a_b_*:&nginx
   gather_facts: false
   tasks:
     - ansible.builtin.debug:
@@ -107,11 +107,11 @@ for (const version of ANSIBLES) {
 
     it('stores awkward names as promised, and marks only templates', () => {
       const { groups, hostvars } = unordered(exports.plugin);
-      const holding = (name: string) => Object.keys(groups).filter((group) => groups[group].includes(name));
-      expect(holding('db')).toEqual(['kabang_conflict']);
-      expect(hostvars.db.ansible_host).toBeUndefined();
+      const groupsWith = (name: string) => Object.keys(groups).filter((group) => groups[group].includes(name));
+      expect(groupsWith('db')).toEqual(['kabang_conflict']);
+      expect(hostvars.db.ansible_host).toBe('contested.kabang.invalid.');
       expect([groups.account_nginx, groups.account_all]).toEqual(Array(2).fill(['nginx', 'web02']));
-      expect(holding('pay01')).toEqual(
+      expect(groupsWith('pay01')).toEqual(
         expect.arrayContaining(['app_결제__card__card_api', 'project_결제', 'zone__क_']),
       );
       const zones = Object.keys(groups).filter((name) => name.startsWith('zone_a_b'));
@@ -129,7 +129,8 @@ for (const version of ANSIBLES) {
       const inventory = form === 'stored' ? replay(exports.plugin) : project.sources[form];
       const playbook = join(project.folder, 'play.yml');
       const { code, stdout, stderr } = await runner(form).play(inventory, playbook, { TERRABOARD_URL: url });
-      expect([code, stderr]).toEqual([0, '']);
+      const warning = form === 'stored' ? /^$/ : /left out disabled hosts: db \(contested\), web02 \(maintenance\)\./;
+      expect([code, oneLine(stderr)]).toEqual([0, expect.stringMatching(warning)]);
       const seen = Buffer.from(/SEEN ([\w+/=]+)/.exec(stdout)![1]!, 'base64').toString();
       expect(JSON.parse(seen)).toEqual([TEXTS.expression, TEXTS.broken, TEXTS]);
     });

@@ -1,11 +1,12 @@
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { findingsOf } from '../../fleet/findings.js';
-import { selectHosts } from '../../fleet/hosts.js';
+import { findHost, selectHosts } from '../../fleet/hosts.js';
+import { readFilter } from '../../fleet/query.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
 import { FIELDS } from '../../core/model/fields.js';
 import type { Machine } from '../../core/model/resources.js';
-import { catalogOf, discoveryState, machine, type Declared } from '../support/catalog.js';
+import { catalogOf, discoveryState, held, machine, type Declared } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
 import { anyHistory } from './fleets.js';
 
@@ -46,7 +47,7 @@ it('takes its names from tags, and joins an application that has them', () => {
   });
 });
 
-it('falls back to the address for a name that is missing, unusable or repeated', () => {
+it('falls back to the address for a name that is missing, unusable or repeated within one resource', () => {
   const named = (address: string, name: string | null) => machine(address, { name });
   const machines = [
     named('a["x y"]', null),
@@ -66,9 +67,78 @@ it('falls back to the address for a name that is missing, unusable or repeated',
   ]);
 });
 
-it('tells apart machines with one address in two states', () => {
+it('gives a host to each instance of a resource or a module, even if their addresses read alike', () => {
   const unique = expect.stringMatching(/^aws_instance\.web-[0-9a-f]{10}$/);
-  expect(names({ 's/1': [machine('web')], 's/2': [machine('web')] })).toEqual([unique, unique]);
+  const instances = ['web["가"]', 'web["나"]'].map((key) => machine(key, { name: 'web' }));
+  const modules = [0, 1].map((n) => machine(`${n}`, { name: 'db', address: `module.db[${n}].aws_instance.vm` }));
+  expect(names({ 's/1': [...instances, ...modules] })).toEqual([
+    unique,
+    unique,
+    'module.db-0.aws_instance.vm',
+    'module.db-1.aws_instance.vm',
+  ]);
+});
+
+describe('a newcomer with the name of an adopted host', () => {
+  const vm = (name: string, environment: string, ip: string) =>
+    machine(name, { name: 'proddb', ips: [ip], tags: { environment } });
+  const production = vm('db', 'prod', '10.0.0.1');
+
+  it.each([
+    ['in another state', { 's/prod': [production], 's/dev': [vm('test', 'dev', '10.9.0.1')] }],
+    ['in the same state', { 's/prod': [production, vm('test', 'dev', '10.9.0.1')] }],
+    ['at the same private address', { 's/prod': [production], 's/dev': [vm('test', 'dev', '10.0.0.1')] }],
+  ])('contests it and does not rename it: %s', (_, machines) => {
+    const catalog = adopting(machines);
+    expect([...selectHosts(catalog)]).toMatchObject([{ hostname: 'proddb', disabled: 'contested' }]);
+    expect(findingsOf(catalog).map(({ code }) => code)).toEqual(['host-conflict', 'host-conflict']);
+    expect([...selectHosts(catalog, readFilter({ environment: 'prod' }))]).toMatchObject([
+      { hostname: 'proddb', ip: '10.0.0.1', disabled: undefined },
+    ]);
+  });
+
+  it('is the same machine if its state is a copy', () => {
+    expect([...selectHosts(adopting({ 's/1': [production], 's/2': [production] }))]).toMatchObject([
+      { contested: false },
+    ]);
+  });
+});
+
+describe('a host declares a machine', () => {
+  const vm = machine('db', { ips: ['10.0.0.1'], tags: { Environment: 'Prod' } });
+
+  it.each([
+    [{ hostname: 'db' }, true],
+    [{ ip: '10.0.0.1', environment: 'prod' }, true],
+    [{ instance_id: 'i-db', environment: 'dev' }, true],
+    [{ hostname: 'db', instance_id: 'i-other' }, false],
+    [{ hostname: 'db', environment: 'dev' }, false],
+    [{ ip: '10.0.0.1', instance_id: 'i-other' }, false],
+    [{ ip: '10.0.0.1', environment: 'dev' }, false],
+  ])('with %j: %s, in its own state or another', (fields, declares) => {
+    const declared = [host('other', fields)];
+    const together = [discoveryState('s/1', declared, { machines: [vm] })];
+    const apart = [discoveryState('s/1', [], { machines: [vm] }), discoveryState('s/2', declared)];
+    for (const fleet of [together, apart]) {
+      expect(findingsOf(catalogOf(fleet)).some(({ code }) => code === 'machine-undeclared')).toBe(!declares);
+      const adopted = selectHosts(catalogOf(fleet, { adopt_machines: true }), readFilter({ environment: 'Prod' }));
+      expect([...adopted].map(({ hostname }) => hostname)).toEqual(declares ? [] : ['db']);
+    }
+  });
+
+  it("whatever their own state's default environment is, but not against that of another state", () => {
+    const [machines, declared] = [[machine('db')], [host('db', { environment: 'prod' })]];
+    const blue = { workspace: 'blue', environment: 'blue', machines };
+    expect(catalogOf([discoveryState('s/1', declared, blue)]).undeclared()).toHaveLength(0);
+    expect(catalogOf([discoveryState('s/1', [], blue), discoveryState('s/2', declared)]).undeclared()).toHaveLength(1);
+  });
+
+  it('not by the address that it had before it left another state', () => {
+    expect([...selectHosts(adopting({ 's/1': [vm] }, [held(host('old', { ip: '10.0.0.1' }))]))]).toMatchObject([
+      { hostname: 'db', ip: '10.0.0.1' },
+      { hostname: 'old', disabled: 'address-taken' },
+    ]);
+  });
 });
 
 it('leaves out machines that are declared or stopped', () => {
@@ -82,16 +152,22 @@ it('keeps a held machine until it is replaced or has moved', () => {
   expect(first({ 's/1': [old] })).toMatchObject({ hostname: 'web', declaration: { held: true } });
   expect(names({ 's/1': [old, machine('web', { ids: ['i-new'], ips: ['10.0.0.2'] })] })).toEqual(['web']);
   expect(names({ 's/1': [old], 's/2': [machine('web')] })).toEqual(['web']);
+  expect(first({ 's/1': [old], 's/2': [machine('new', { name: 'web' })] }).declaration.held).toBe(false);
+  expect(names({ 's/1': [old], 's/2': [machine('web', { name: 'renamed', ips: old.ips })] })).toEqual(['renamed']);
+  expect(names({ 's/1': [old] }, [host('declared', { instance_id: 'i-web' })])).toEqual(['declared']);
 });
 
-it('never puts two machines, or a machine and a declaration, in one host', () => {
+it('never enables a host that stands for two machines', () => {
   fc.assert(
     fc.property(anyHistory(), (history) => {
       const catalog = buildCatalog({ ...history.at(-1)!.whole, adopt_machines: true });
       const adopted = catalog.applications.flatMap(({ members }) =>
         members.filter(({ declaration }) => declaration.adopted),
       );
-      for (const { hostname } of adopted) expect(catalog.membersNamed(hostname)).toHaveLength(1);
+      for (const { hostname, declaration } of adopted.filter((each) => findHost(catalog, each.hostname)!.reachable)) {
+        for (const other of catalog.membersNamed(hostname).filter((each) => each.declaration !== declaration))
+          expect(other.declaration.fields.instance_id ?? 'none').toBe(declaration.fields.instance_id);
+      }
     }),
   );
 });

@@ -1,13 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import type { Catalog } from '../../fleet/catalog.js';
 import { confineDiscovery } from '../../fleet/confine-discovery.js';
 import { confine } from '../../fleet/confine.js';
 import { findingsOf } from '../../fleet/findings.js';
-import { findHost, selectHosts } from '../../fleet/hosts.js';
+import { findHost, selectHosts, type Host } from '../../fleet/hosts.js';
 import { readFilter } from '../../fleet/query.js';
 import { buildCatalog, Snapshot } from '../../fleet/snapshot.js';
 import { finding } from '../../core/model/findings.js';
-import { catalogOf, discoveryOf, discoveryState, machine } from '../support/catalog.js';
+import type { Discovery } from '../../core/model/resources.js';
+import { catalogOf, discoveryOf, discoveryState, held, machine } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
 import { anyHistory, contentsOf } from './fleets.js';
 
@@ -19,6 +21,9 @@ const about = (state?: string, address?: string) => ({
   state,
   address,
 });
+
+const headings = (hosts: Iterable<Host>) =>
+  [...hosts].map(({ members, ...heading }) => ({ ...heading, members: members.map(({ declaration }) => declaration) }));
 
 const DISCOVERY = discoveryOf(
   [
@@ -44,7 +49,7 @@ const DISCOVERY = discoveryOf(
 
 describe.each([
   ['a confined catalog', () => confine(buildCatalog(DISCOVERY), SHOP)],
-  ['the catalog of a confined answer', () => buildCatalog(confineDiscovery(DISCOVERY, SHOP, undefined))],
+  ['the catalog of a confined answer', () => buildCatalog(confineDiscovery(DISCOVERY, SHOP, buildCatalog(DISCOVERY)))],
 ])('%s', (_, confined) => {
   it('shows nothing of another project', () => {
     const catalog = confined();
@@ -72,7 +77,7 @@ it('gives the hosts that the same filter gives', () => {
     fc.property(anyHistory(), (history) => {
       const catalog = buildCatalog(history.at(-1)!.whole);
       const confined = confine(catalog, { ...SHOP, environment: ['prod'] });
-      expect([...selectHosts(confined)]).toEqual([...selectHosts(catalog, filter)]);
+      expect(headings(selectHosts(confined))).toEqual(headings(selectHosts(catalog, filter)));
       expect(contentsOf(confined)).not.toMatch(/secret|classified/);
     }),
   );
@@ -100,7 +105,7 @@ it('keeps a host whose environment is inherited, and the application that all en
     's/2': [application()],
     's/3': [host('b', { environment: 'qa' }), host('c')],
   };
-  const catalog = buildCatalog(confineDiscovery(discoveryOf(fleet), { environment: ['prod', 'qa'] }, undefined));
+  const catalog = buildCatalog(confineDiscovery(discoveryOf(fleet), { environment: ['prod', 'qa'] }, catalogOf(fleet)));
   expect([...selectHosts(catalog)].map(({ hostname, members }) => `${hostname} ${members[0].join.outcome}`)).toEqual([
     'a joined',
     'b joined',
@@ -117,8 +122,61 @@ it('removes a state that an earlier process showed, without naming any that it d
 });
 
 it('names a removed state that it has shown', () => {
-  confineDiscovery(discoveryOf({ 's/mine': [host('a')] }), SHOP, undefined);
+  confineDiscovery(discoveryOf({ 's/mine': [host('a')] }), SHOP, catalogOf([]));
   expect(confineDiscovery(discoveryOf([], { full: false, removed: ['s/mine'] }), SHOP, catalogOf([])).removed).toEqual([
     's/mine',
   ]);
+});
+
+describe('what other teams mean for a host', () => {
+  const ip = '10.0.0.5';
+  const CASES = [
+    ['maintenance', host('h', { ip }), host('h', { ...secret, status: 'maintenance' }), { disabled: 'maintenance' }],
+    [
+      'a taken address',
+      held(host('h', { ip })),
+      host('secret01', { ...secret, ip }),
+      { disabled: 'address-taken', ip: undefined },
+    ],
+    ['a successor', held(host('h', { ip })), host('h', { ...secret, ip: '10.9.9.9' }), undefined],
+  ] as const;
+
+  it.each(CASES)('reaches a follower whose own state did not change, and ends again: %s', (_, own, other, expected) => {
+    let [server, follower] = [Snapshot.EMPTY, Snapshot.EMPTY];
+    function publish(update: Discovery) {
+      server = buildCatalog(update, server);
+      const answer = confineDiscovery(update, SHOP, server);
+      expect(JSON.stringify(answer)).not.toMatch(/secret|10\.9/);
+      follower = buildCatalog(answer, follower);
+      return [findHost(follower, 'h'), findHost(confine(server, SHOP), 'h')];
+    }
+    const enabled = Array(2).fill({ ip, disabled: undefined });
+    expect(publish(discoveryOf({ 's/own': [own] }))).toMatchObject(enabled);
+    expect(publish(discoveryOf({ 'secret/1': [other] }, { full: false, revision: '2' }))).toMatchObject([
+      expected,
+      expected,
+    ]);
+    expect(publish(discoveryOf([], { full: false, revision: '3', removed: ['secret/1'] }))).toMatchObject(enabled);
+  });
+
+  it('gives a reader that joins the same hosts, and enables none that the server does not', () => {
+    const names = (catalog: Catalog) => [...selectHosts(catalog)].map(({ hostname }) => hostname);
+    fc.assert(
+      fc.property(anyHistory(), fc.constantFrom(SHOP, { environment: ['prod'] }), (history, only) => {
+        const { whole } = history.at(-1)!;
+        const server = buildCatalog(whole);
+        const [ours, theirs] = [confine(server, only), buildCatalog(confineDiscovery(whole, only, server))];
+        expect(names(theirs)).toEqual(names(ours));
+        for (const { hostname, ip, disabled } of selectHosts(theirs))
+          if (!disabled) expect(findHost(ours, hostname)).toMatchObject({ ip, disabled });
+      }),
+      { numRuns: 500 },
+    );
+  });
+
+  it('is never told from a catalog of another revision', () => {
+    expect(() => confineDiscovery(discoveryOf([], { revision: '2' }), SHOP, catalogOf([]))).toThrow(
+      expect.objectContaining({ status: 503 }),
+    );
+  });
 });

@@ -3,7 +3,7 @@ import { endpointsOf } from '../../fleet/endpoints.js';
 import { findingsOf } from '../../fleet/findings.js';
 import { findHost } from '../../fleet/hosts.js';
 import { finding, type FindingCode } from '../../core/model/findings.js';
-import { catalogOf, discoveryState, held, machine, type Fleet } from '../support/catalog.js';
+import { catalogOf, discoveryState, held, machine, removed, type Fleet } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
 
 const ip = '10.0.0.1';
@@ -70,13 +70,12 @@ const CASES: [FindingCode, raises: Fleet, nearMisses: Fleet[]][] = [
   ],
   ['application-unused', [api], [[held(api)], [api, held(web())]]],
   ['host-without-ip', [api, web({ ip: '' })], [[api, web({ ip: '::1' })]]],
+  ['ip-reused', [api, web(), host('web02', { ip })], [[api, web(), ...agent({})]]],
+  ['address-taken', [api, held(web()), host('web02', { ip })], [[api, held(web()), ...agent({})]]],
   [
-    'ip-reused',
-    [api, web(), host('web02', { ip })],
-    [
-      [api, held(web()), host('web02', { ip })],
-      [api, web(), ...agent({})],
-    ],
+    'application-removed',
+    { 'a/1': [removed(api)], 'a/2': [web()] },
+    [{ 'a/1': [removed(api)] }, { 'a/1': [removed(api)], 'a/2': [api, web()] }],
   ],
   [
     'machine-undeclared',
@@ -152,11 +151,10 @@ it('lists a port once for each address, labelled by the first application by nam
 });
 
 it.each([
-  ['dev', 'has 10.0.0.2 in environment "dev" (kabang-resource_host.h in s/2)'],
-  ['prod', 'Unless another declaration gives one'],
-])('tells a host in prod with no IP address that its namesake in %s has one', (environment, message) => {
-  const fleet = { 's/1': [host('h', { environment: 'prod' })], 's/2': [host('h', { environment, ip: '10.0.0.2' })] };
-  expect(findingsOf(catalogOf(fleet)).filter(({ code }) => code === 'host-without-ip')).toMatchObject([
-    { state: 's/1', message: expect.stringContaining(message) },
-  ]);
+  [[], 'the whole declaration is ignored', []],
+  [[held(web())], 'its last valid form is served', ['web01']],
+])('says what an invalid declaration costs, beside %j', (last, cost, served) => {
+  const catalog = catalogOf([api, web({ hostname: '(sensitive)' }), ...last]);
+  expect(findingsOf(catalog)[0]).toMatchObject({ code: 'invalid-field', fix: expect.stringContaining(cost) });
+  expect(catalog.applications[0]!.members.map(({ hostname }) => hostname)).toEqual(served);
 });

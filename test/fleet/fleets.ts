@@ -21,7 +21,13 @@ const anyApplication = fc
   .record({ ...shared, metrics: fc.constantFrom({ app: 1 }, { jmx: 1 }, { app: 2, bad: 0 }) })
   .map((fields) => application(fields));
 const anyHost = fc
-  .record({ ...shared, hostname, ip: fc.option(ip), instance_id: maybe('i-1', 'i-2') })
+  .record({
+    ...shared,
+    hostname,
+    ip: fc.option(ip),
+    instance_id: maybe('i-1', 'i-2'),
+    status: maybe('active', 'maintenance'),
+  })
   .map((fields) => host(fields.hostname, fields));
 const anyMachine = fc.record({
   name: fc.option(hostname),
@@ -29,24 +35,37 @@ const anyMachine = fc.record({
   ips: fc.uniqueArray(ip, { maxLength: 2 }),
   running: fc.constantFrom(true, true, false),
   held: isHeld,
+  tags: fc.constantFrom({}, { project: 'shop' }, { project: 'shop', service: 'web', application: 'api' }),
 });
 
 const STATE_IDS = ['s/1', 's/2', 's/3', 's/4'];
 
 function anyState(id: string, machines: number): fc.Arbitrary<DiscoveryState> {
-  const declared = fc.tuple(fc.oneof(anyApplication, anyHost, anyHost), isHeld, maybe('module.m'));
+  const declared = fc.tuple(
+    fc.oneof(anyApplication, anyHost, anyHost),
+    isHeld,
+    maybe('module.m'),
+    maybe(true as const),
+  );
   return fc
     .tuple(
       fc.array(declared, { maxLength: 5 }),
       fc.array(anyMachine, { maxLength: machines }),
       maybe('prod'),
       maybe('same'),
+      fc.constantFrom('default', 'prod'),
     )
-    .map(([instances, vms, environment = null, lineage = null]) =>
+    .map(([instances, vms, environment = null, lineage = null, workspace]) =>
       discoveryState(
         id,
-        instances.map(([instance, held, module], n): Declared => ({ ...instance, name: `r${n}`, held, module })),
-        { environment, lineage, machines: vms.map((vm, n) => machine(`m${n}`, vm)) },
+        instances.map(([instance, held, module, removed], n): Declared => ({
+          ...instance,
+          name: `r${n}`,
+          held,
+          module,
+          removed: held && !('hostname' in instance.attributes) ? removed : undefined,
+        })),
+        { environment, lineage, workspace, machines: vms.map((vm, n) => machine(`m${n}`, vm)) },
       ),
     );
 }

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import type { Catalog } from '../../fleet/catalog.js';
 import { findHost, selectHosts, selectMembers } from '../../fleet/hosts.js';
 import { readFilter } from '../../fleet/query.js';
-import { catalogOf, discoveryState, held } from '../support/catalog.js';
+import { catalogOf, discoveryState, held, machine, removed } from '../support/catalog.js';
 import { application, host, NAMES } from '../support/states.js';
 
 const member = (catalog: Catalog, name = 'web01') => findHost(catalog, name)!.members[0];
@@ -201,5 +201,65 @@ describe('held declarations', () => {
     const prod = { environment: 'prod' };
     const catalog = catalogOf({ 'a/1': [held(app('held', prod)), host('web01')], 'a/2': [app('live', prod)] });
     expect(member(catalog).fields.description).toBe('held');
+  });
+});
+
+describe('a removed application', () => {
+  const gone = removed(app('removed'));
+  const joined = (fleet: Parameters<typeof catalogOf>[0]) => member(catalogOf(fleet)).fields.description;
+
+  it('serves a live host of another state that would join nothing else', () => {
+    expect(joined({ 'a/1': [gone], 'a/2': [host('web01')] })).toBe('removed');
+  });
+
+  it.each([
+    ['a host of its own state', { 'a/1': [gone, host('web01')] }, undefined],
+    ['a held host', { 'a/1': [gone], 'a/2': [held(host('web01'))] }, undefined],
+    [
+      'a host that has a live one',
+      { 'a/1': [gone], 'a/2': [host('web01')], 'a/3': [app('live', { zone: 'b' })] },
+      'live',
+    ],
+  ])('does not serve %s, and is not listed', (_, fleet, expected) => {
+    expect(joined(fleet)).toBe(expected);
+    expect(catalogOf(fleet).applications[0]!.declarations.filter((each) => each.removed)).toEqual([]);
+  });
+
+  it('leaves no trace once no host names it', () => {
+    expect(catalogOf({ 'a/1': [gone] }).applications).toEqual([]);
+  });
+});
+
+describe('in the workspace blue', () => {
+  const blue = (declared: ReturnType<typeof host>[], more = {}) =>
+    catalogOf([discoveryState('a/1', declared, { workspace: 'blue', environment: 'blue', ...more })], {
+      adopt_machines: true,
+    });
+  const outcome = (catalog: Catalog, name?: string) =>
+    `${member(catalog, name).join.outcome} ${member(catalog, name).fields.environment}`;
+  const prod = { environment: 'prod' };
+
+  it.each([
+    ['the application', [application(prod), host('web01')], 'joined prod'],
+    ['its hosts', [application(), host('web01', prod)], 'joined prod'],
+    ['nobody', [application(), host('web01')], 'joined blue'],
+    ['another host alone', [application(), host('web01'), host('web02', prod)], 'joined blue'],
+    ['another application', [application(), app('', { ...prod, application: 'db' }), host('web01')], 'joined blue'],
+  ])('an environment is declared by %s', (_, declared, expected) => {
+    expect(outcome(blue(declared))).toBe(expected);
+  });
+
+  it('a host follows the application of its own module', () => {
+    const inModule = { module: 'module.m' };
+    const catalog = blue([application(), host('web01'), application(prod, inModule), host('web02', {}, inModule)]);
+    expect([outcome(catalog), outcome(catalog, 'web02')]).toEqual(['joined blue', 'joined prod']);
+  });
+
+  it('an adopted machine follows its application too', () => {
+    expect(outcome(blue([application(prod)], { machines: [machine('web01', { tags: NAMES })] }))).toBe('joined prod');
+  });
+
+  it("the source's environment stands", () => {
+    expect(outcome(blue([application(prod), host('web01')], { environment: 'dev' }))).toBe('missing dev');
   });
 });

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { findHost } from '../../fleet/hosts.js';
 import { buildCatalog, Snapshot } from '../../fleet/snapshot.js';
+import { inTurns } from '../../fleet/steps.js';
 import type { Machine } from '../../core/model/resources.js';
 import { catalogOf, discoveryOf, discoveryState, machine } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
@@ -51,39 +52,42 @@ it('forgets what a full answer lacks', () => {
   expect([findHost(after, 'a'), findHost(after, 'b')?.hostname]).toEqual([undefined, 'b']);
 });
 
-describe('the indexes that are built later', () => {
+describe('what only findings need', () => {
   const vm = machine('vm', { ips: ['10.0.0.9'] });
   const states = () => [
     discoveryState('s/a', [host('a', { ip: '10.0.0.1' })]),
     discoveryState('s/b', [], { machines: [vm] }),
   ];
-  const strays = (catalog: Snapshot) => catalog.undeclared().map((each) => each.machine.name);
+  const undeclared = (catalog: Snapshot) => catalog.undeclared().map((each) => each.machine.name);
+  const decodedBy = (machines: () => Machine[]) =>
+    buildCatalog({ ...discoveryOf([]), states: [{ ...discoveryState('s/b', [host('a')]), machines }] });
 
-  it('follow adoption being turned on and off, although nobody has asked for them', () => {
+  it('follows adoption being turned on and off, although nobody has asked for it', () => {
     const toggled = (catalog: Snapshot, adopt_machines: boolean) =>
       buildCatalog(discoveryOf([], { full: false, adopt_machines }), catalog);
     const on = toggled(catalogOf(states()), true);
     const off = toggled(on, false);
-    expect([on.membersAt('10.0.0.9').length, strays(on)]).toEqual([1, []]);
-    expect([off.membersAt('10.0.0.9').length, strays(off), findHost(off, 'vm')]).toEqual([0, ['vm'], undefined]);
+    expect([on.membersAt('10.0.0.9').length, undeclared(on)]).toEqual([1, []]);
+    expect([off.membersAt('10.0.0.9').length, undeclared(off), findHost(off, 'vm')]).toEqual([0, ['vm'], undefined]);
   });
 
-  it('are finished by whoever needs them first', () => {
-    const catalog = catalogOf(states());
-    const background = catalog.complete();
-    expect(background.next().done).toBe(false);
-    expect(strays(catalog)).toEqual(['vm']);
-    expect(background.next().done).toBe(true);
-    expect(catalog.membersAt('10.0.0.1')).toHaveLength(1);
+  it('does not delay the hosts, and is worked out once, however many ask', async () => {
+    const decode = vi.fn(() => [vm]);
+    const catalog = decodedBy(decode);
+    expect([findHost(catalog, 'a')?.hostname, decode.mock.calls.length]).toEqual(['a', 0]);
+    const background = inTurns(catalog.prepare());
+    expect(undeclared(catalog)).toEqual(['vm']);
+    await background;
+    expect([undeclared(catalog), decode.mock.calls.length]).toEqual([['vm'], 1]);
   });
 
-  it('are never taken for empty after a failure', () => {
-    const get = vi.fn<() => Machine[]>().mockReturnValue([vm]);
-    get.mockImplementationOnce(() => {
+  it('is never taken for empty after a failure', () => {
+    const decode = vi.fn(() => [vm]);
+    decode.mockImplementationOnce(() => {
       throw new Error('cannot decode');
     });
-    const catalog = catalogOf([Object.defineProperty(discoveryState('s/b', []), 'machines', { get })]);
-    expect(() => strays(catalog)).toThrow('cannot decode');
-    expect(strays(catalog)).toEqual(['vm']);
+    const catalog = decodedBy(decode);
+    expect(() => undeclared(catalog)).toThrow('cannot decode');
+    expect(undeclared(catalog)).toEqual(['vm']);
   });
 });

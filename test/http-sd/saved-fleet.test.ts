@@ -81,6 +81,16 @@ it('forgets a state that a confined token is told of only by its digest', async 
   expect(idsIn(await saved.load())).toEqual(['b']);
 });
 
+it("keeps a confined token's latest verdicts", async () => {
+  const { saved, save } = opened();
+  const verdicts = [
+    { application: 'a/b/c', state: 'a', address: 'x.y', held: true, verdict: 'address-taken' as const },
+  ];
+  await save({ states: [state('a')], verdicts: [] });
+  await save({ full: false, verdicts });
+  expect(await saved.load()).toMatchObject({ fleet: { verdicts } });
+});
+
 it('writes nothing for an idle poll, appends a change, and stays bounded', async () => {
   const { saved, save } = opened();
   await save({ states: [state('large', 'x'.repeat(500_000)), state('small')] });

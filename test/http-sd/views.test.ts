@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { readSdPath } from '../../http-sd/query.js';
 import { targetGroups, targetsOfHost } from '../../http-sd/targets.js';
-import { catalogOf, machine, discoveryState, type Fleet } from '../support/catalog.js';
+import { catalogOf, machine, discoveryState, held, type Fleet } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
 
 const OWN = {
@@ -238,4 +238,22 @@ it('gives the targets of one host, with the declaration behind each', () => {
     { target: 'h:2', labels: { job: 'y' }, member: { declaration: { address: 'kabang-resource_host.b' } } },
   ]);
   expect(targetsOfHost(catalog, 'nobody', readSdPath('/http-sd'))).toEqual([]);
+});
+
+describe('a disabled host', () => {
+  it('keeps its name, but not an address that another host has taken', () => {
+    const fleet = [application(), held(host('old', { ip: '127.0.0.5' })), host('new', { ip: '127.0.0.5' })];
+    expect(lines('/http-sd', fleet)).toEqual(['new', 'old']);
+    expect(lines('/http-sd/hosts?address=ip&per_host=true', fleet, 'hostname')).toEqual(['127.0.0.5 new']);
+  });
+
+  it('is in maintenance as a machine, while each application keeps its own status', () => {
+    const fleet = [
+      ...neighbours({}, {}).slice(0, 2),
+      host('h', { application: 'a' }),
+      host('h', { application: 'b', status: 'maintenance' }, { name: 'b' }),
+    ];
+    expect(lines('/http-sd/hosts?application=a', fleet, 'status')).toEqual(['h maintenance']);
+    expect(lines('/http-sd', fleet, 'application', 'status')).toEqual(['h a active', 'h b maintenance']);
+  });
 });

@@ -144,7 +144,7 @@ describe('/api/hosts/{name}', () => {
           state: 'prod/shop',
           address: 'kabang-resource_host.web02',
           join: 'joined',
-          steps: ['module', 'state'],
+          steps: ['module', 'state', 'environment'],
           fields: { environment: 'prod', zone: 'b', metrics: { app: 9090 } },
           considered: [
             { state: 'prod/shop', chosen: true, reason: expect.stringContaining('same module') },

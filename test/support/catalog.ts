@@ -3,16 +3,21 @@ import { buildCatalog } from '../../fleet/snapshot.js';
 import type { Discovery, DiscoveryState, Machine } from '../../core/model/resources.js';
 import type { Instance } from './states.js';
 
-export type Declared = Instance & { held?: true };
+export type Declared = Instance & { held?: true; removed?: true };
 
 export function held(instance: Instance): Declared {
   return { ...instance, held: true };
 }
 
+/** An application that is kept only for hosts in other states. */
+export function removed(instance: Instance): Declared {
+  return { ...instance, held: true, removed: true };
+}
+
 /** The id is `<source>/<path>`. Each state has a lineage of its own. */
 export function discoveryState(id: string, instances: Declared[], more: Partial<DiscoveryState> = {}): DiscoveryState {
   const [source = '', ...path] = id.split('/');
-  const resources = instances.map(({ type, name, attributes, module = '', tainted = false, held: isHeld }) => ({
+  const resources = instances.map(({ type, name, attributes, module = '', tainted = false, ...marks }) => ({
     address: `${module && `${module}.`}${type}.${name}`,
     module,
     mode: 'managed' as const,
@@ -21,7 +26,8 @@ export function discoveryState(id: string, instances: Declared[], more: Partial<
     index: null,
     tainted,
     attributes,
-    ...(isHeld && { held: isHeld }),
+    ...(marks.held && { held: marks.held }),
+    ...(marks.removed && { removed: marks.removed }),
   }));
   const identity = { id, source, path: path.join('/'), workspace: 'default', lineage: `lineage of ${id}`, serial: 1 };
   return { ...identity, environment: null, resources, machines: [], ...more };

@@ -39,8 +39,8 @@ function tally(entries: readonly Tally[]): Tally[] {
 
 /** Finding a host's groups means looking through all groups, so it is done once for hosts that must have the same. */
 function groupsOf(catalog: Catalog, hosts: readonly Host[]): Pick<ApplicationDetail, 'groups' | 'more_groups'> {
-  const kindOf = ({ contested, members }: Host): string =>
-    JSON.stringify(contested || members.map((member) => DEFAULT_FIELDS.map(({ read }) => read(member))));
+  const kindOf = ({ reachable, members }: Host): string =>
+    JSON.stringify(reachable && members.map((member) => DEFAULT_FIELDS.map(({ read }) => read(member))));
   const kinds = [...groupBy(hosts, kindOf).values()].sort((a, b) => b.length - a.length);
   const memberships = kinds
     .slice(0, MOST.kindsOfHost)

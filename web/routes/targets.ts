@@ -12,7 +12,7 @@ const APPLICATIONS_PER_TURN = 200;
 const counts = new LRUCache<string, WeakMap<Application, number>>({ max: 20, memoMethod: () => new WeakMap() });
 
 export async function previewTargets(catalog: Catalog, query: SdQuery, limit: number): Promise<TargetPreview> {
-  const groupsOf = groupsByApplication(catalog, query);
+  const groupsOf = groupsByApplication(query);
   const known = counts.memo(query.key);
   const preview: TargetPreview = { total: 0, targets: [] };
   let rendered = 0;

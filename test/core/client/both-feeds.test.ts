@@ -34,7 +34,11 @@ describe.each([
     const feed = await open(sync.published);
     async function next(since?: string, signal = new AbortController().signal) {
       const update = await feed.next(since, signal);
-      return { ...update, states: [...update.states] };
+      const states = [...update.states].map(({ machines, ...state }) => ({
+        ...state,
+        machines: Array.isArray(machines) ? machines : machines(),
+      }));
+      return { ...update, states };
     }
     return { backend, sync, next };
   }

@@ -6,11 +6,11 @@ import { HostLink } from '../parts/links.js';
 import type { Column } from '../parts/table.js';
 
 /** The one thing most worth saying of it. */
-export function conditionOf({ contested, applications }: HostSummary): readonly [text: string, Tone] {
-  if (contested) return ['contested', 'bad'];
+export function conditionOf({ disabled, applications }: HostSummary): readonly [text: string, Tone] {
+  if (disabled && disabled !== 'maintenance') return [disabled.replace('-', ' '), 'bad'];
   if (applications.some(({ join }) => join === 'ambiguous')) return ['ambiguous', 'bad'];
   if (applications.some(({ join, adopted }) => join === 'missing' && !adopted)) return ['no application', 'bad'];
-  if (applications.some(({ status }) => status === 'maintenance')) return ['maintenance', 'warn'];
+  if (disabled) return ['maintenance', 'warn'];
   if (applications.some(({ status }) => status === 'provisioning')) return ['provisioning', 'accent'];
   return applications.every(({ held }) => held) ? ['held', 'warn'] : ['active', 'good'];
 }

@@ -30,7 +30,9 @@ description:
   - Reads the inventory that Kabang builds from the applications and hosts in Terraform states.
   - The file may have any name that ends in C(.yml) or C(.yaml).
   - An option that the file leaves out is read from the variable named in its description.
-  - A contested host gets nothing from I(compose), I(groups) or I(keyed_groups), so that no play reaches it by accident.
+  - Outside an AWX sync it leaves disabled hosts out, with a warning. A C(status) filter that names C(maintenance)
+    brings in those in maintenance.
+  - A host in C(kabang_conflict) gets nothing from I(compose), I(groups) or I(keyed_groups), so that no play reaches it.
 author: Kabang
 extends_documentation_fragment:
   - constructed
@@ -130,6 +132,10 @@ def decoded(value):
     return {as_plain(key): decoded(item) for key, item in value.items()}
 
 
+def is_reachable(variables):
+    return variables["kabang_enabled"] or variables.get("kabang_disabled_reason") == "maintenance"
+
+
 def filters_in(given):
     """A label may be written as in a URL, labels.tier, or in a map under labels."""
     dotted = {name: value for name, value in given.items() if str(name).startswith("labels.")}
@@ -151,13 +157,16 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         written = self._read_config_data(path)
         try:
             refuse_unknown("an option", written, list(self.get_options()))
-            document = self._document(Client(self._settings(path, written)), path, cache)
+            client = Client(self._settings(path, written))
+            document = self._document(client, path, cache)
         except InventoryError as error:
             raise AnsibleParserError(str(error)) from None
+        if warning := client.leave_out_disabled(document):
+            self.display.warning(warning)
         hostvars = document.pop("_meta")["hostvars"]
         self._populate(hostvars, document)
-        contested = set(document.get("kabang_conflict", {}).get("hosts", ()))
-        self._construct([host for host in hostvars if host not in contested])
+        # An expression could give an address to a host whose own is in doubt.
+        self._construct([host for host, variables in hostvars.items() if is_reachable(variables)])
 
     def _settings(self, path, written):
         names = ("terraboard_url", "terraboard_token", "ca_file", "timeout", "retries", *OPTIONS)
