@@ -1,6 +1,7 @@
 // Removes secrets, in place, before anything is stored. docs/redaction.md gives the rules.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { REDACTED } from '../../core/model/formats.js';
 import type { Resource } from '../../core/model/resources.js';
 import { namesSetting } from '../../core/model/settings.js';
 import { formatAddress, mapKeys } from './address.js';
@@ -8,11 +9,12 @@ import type { Output } from '../../core/model/history.js';
 import type { State } from './document.js';
 import { isJsonObject } from './json.js';
 import { BUILT_IN } from './redaction/built-in.js';
-import { keyMask } from './redaction/keys.js';
-import { applyMarks, Secrets, type Subject } from './redaction/marks.js';
+import { keyMask, type KeyTest } from './redaction/keys.js';
+import { applyMarks, type Subject } from './redaction/marks.js';
 import { Names } from './redaction/names.js';
 import { PLACE, Places } from './redaction/places.js';
 import { PlanValues } from './redaction/plan.js';
+import { Secrets, type Evidence } from './redaction/secrets.js';
 import { Sweep, type Rules } from './redaction/sweep.js';
 import type { Draft, Mark } from './shape.js';
 
@@ -40,25 +42,38 @@ export interface Redactor {
 
 type Marks = ReadonlyMap<Subject, readonly Mark[]>;
 
-/** Marks come first, so that the sweep knows every secret whose copies it must find. */
-function redact(rules: Rules, subjects: readonly Subject[], marks: Marks): Secrets {
-  const secrets = new Secrets(subjects);
-  for (const subject of new Set([...subjects, ...marks.keys()])) applyMarks(subject, marks.get(subject) ?? [], secrets);
-  const sweep = new Sweep(rules, secrets);
-  for (const subject of subjects) sweep.subject(subject);
-  return secrets;
+/** CDKTF passes every value from one stack to another as a sensitive output, whatever it is. */
+const CROSS_STACK = /^cross-stack-output-/;
+
+function evidenceOf({ type }: Subject, name: string, names: Names): Evidence {
+  if (type !== 'output') return 'credential';
+  if (CROSS_STACK.test(name)) return 'member';
+  return names.isSecret(name) ? 'credential' : 'output';
 }
 
-function redactWithOutputs(rules: Rules, resources: Subject[], outputs: Output[], given: Marks): Secrets {
+/** Gives the test for a key that holds a secret. */
+function redact(rules: Rules, subjects: readonly Subject[], marks: Marks): KeyTest {
+  const secrets = new Secrets(rules.names, subjects);
+  for (const subject of new Set([...subjects, ...marks.keys()])) {
+    applyMarks(subject, marks.get(subject) ?? [], (value, name) => {
+      secrets.learn(value, name, evidenceOf(subject, name, rules.names));
+    });
+  }
+  const sweep = new Sweep(rules, secrets);
+  sweep.run(subjects);
+  return (key) => sweep.holdsSecret(key);
+}
+
+function redactWithOutputs(rules: Rules, resources: Subject[], outputs: Output[], given: Marks): KeyTest {
   const marks = new Map(given);
   const dressed = outputs.map((output) => {
     const subject: Subject = { mode: 'managed', type: 'output', attributes: { [output.name]: output.value } };
     if (output.sensitive) marks.set(subject, [[output.name]]);
     return { output, subject };
   });
-  const secrets = redact(rules, [...resources, ...dressed.map(({ subject }) => subject)], marks);
+  const isSecretKey = redact(rules, [...resources, ...dressed.map(({ subject }) => subject)], marks);
   for (const { output, subject } of dressed) output.value = subject.attributes[output.name];
-  return secrets;
+  return isSecretKey;
 }
 
 function maskKeys(resource: Resource, mask: (key: string) => string): void {
@@ -69,8 +84,11 @@ function maskKeys(resource: Resource, mask: (key: string) => string): void {
 }
 
 function redactState(rules: Rules, { marks, ...state }: Draft): State {
-  const secrets = redactWithOutputs(rules, state.resources, state.outputs, marks);
-  const mask = keyMask(state.resources, secrets, rules.names);
+  const isSecretKey = redactWithOutputs(rules, state.resources, state.outputs, marks);
+  const mask = keyMask(
+    isSecretKey,
+    state.resources.map(({ address }) => address).filter((address) => address.includes(REDACTED)),
+  );
   for (const resource of state.resources) maskKeys(resource, mask);
   return state;
 }
@@ -79,7 +97,7 @@ function redactPlan(rules: Rules, json: unknown): void {
   if (!isJsonObject(json)) return;
   const values = new PlanValues(json);
   const subjects = [...values.marks.keys()];
-  values.finish(keyMask(subjects, redact(rules, subjects, values.marks), rules.names));
+  values.finish(keyMask(redact(rules, subjects, values.marks)));
 }
 
 export function createRedactor(settings: RedactionSettings = redactionSettings.parse({})): Redactor {

@@ -3,66 +3,15 @@ import { carriedBy, MARKER } from '../../../core/model/carriers.js';
 import { REDACTED } from '../../../core/model/formats.js';
 import type { Resource } from '../../../core/model/resources.js';
 import { isDynamic } from '../dynamic.js';
-import { ExactNumber, isContainer, type JsonObject } from '../json.js';
-import { MACHINE_TYPES } from '../machine-types.js';
+import { isContainer, type JsonObject } from '../json.js';
 import type { Mark } from '../shape.js';
 import { BUILT_IN } from './built-in.js';
 
 /** Anything with attributes: a resource, or outputs and variables dressed as one. */
 export type Subject = Pick<Resource, 'mode' | 'type' | 'attributes'>;
 
-/** Shorter values, such as `true` or `admin`, are equal by chance. */
-const MIN_COPY_LENGTH = 8;
-
-function glance(text: string): number {
-  return (text.length & 0xfff) | ((text.charCodeAt(text.length - 1) & 0xff) << 12);
-}
-
-/** The marked values of one state or plan. */
-export class Secrets {
-  /** Every text and number in them. */
-  private readonly all = new Set<string>();
-  /** Rules out most texts at a glance, where `all` would have to hash each. */
-  private readonly glances = new Set<number>();
-  /** Those marked by themselves, not as part of a larger value such as a map of settings. */
-  readonly single = new Set<string>();
-
-  /** The attributes of machines and declarations, by id. Made when first needed, which is seldom. */
-  private published: Map<unknown, JsonObject> | undefined;
-
-  constructor(private readonly subjects: readonly Subject[]) {}
-
-  /**
-   * Terraform demands `sensitive` on an output that holds a whole VM, if one attribute of it is marked. That makes no
-   * secret of its name and address: the resource's own marks say which members are.
-   */
-  private repeatsResource(value: JsonObject): boolean {
-    if (typeof value.id !== 'string') return false;
-    this.published ??= new Map(
-      this.subjects
-        .filter((subject) => Object.hasOwn(MACHINE_TYPES, subject.type) || carriedBy(subject))
-        .map(({ attributes }) => [attributes.id, attributes]),
-    );
-    const attributes = this.published.get(value.id);
-    return attributes !== undefined && Object.keys(value).sort().join() === Object.keys(attributes).sort().join();
-  }
-
-  add(value: unknown, isSingle = true): void {
-    if (isDynamic(value)) return this.add(value.value, isSingle);
-    if (isContainer(value) && this.repeatsResource(value)) return;
-    if (isContainer(value)) return Object.values(value).forEach((member) => this.add(member, false));
-    if (typeof value !== 'string' && typeof value !== 'number' && !(value instanceof ExactNumber)) return;
-    const text = String(value);
-    if (text.length < MIN_COPY_LENGTH || text === REDACTED) return;
-    this.all.add(text);
-    this.glances.add(glance(text));
-    if (isSingle) this.single.add(text);
-  }
-
-  has(text: string): boolean {
-    return text.length >= MIN_COPY_LENGTH && this.glances.has(glance(text)) && this.all.has(text);
-  }
-}
+/** Is told of each value that is hidden, and of the name that it stands under. */
+type Learn = (value: unknown, name: string) => void;
 
 /** What stands in for a value. A dynamic attribute keeps its wrapper, but not its type, which lists a map's keys. */
 export function concealed(value: unknown): unknown {
@@ -80,7 +29,7 @@ export function fieldHolders(subject: Subject): JsonObject[] {
 
 class Marker {
   constructor(
-    private readonly secrets: Secrets,
+    private readonly learn: Learn,
     private readonly holders: readonly JsonObject[],
   ) {}
 
@@ -117,17 +66,17 @@ class Marker {
     // Hidden whole, a declaration would vanish without a finding.
     const fields = this.holders.find((found) => found === value || (isDynamic(value) && found === value.value));
     if (fields) return this.follow(fields, []);
-    this.secrets.add(value);
+    this.learn(value, key);
     holder[key] = concealed(value);
   }
 }
 
-export function applyMarks(subject: Subject, given: readonly Mark[], secrets: Secrets): void {
+export function applyMarks(subject: Subject, given: readonly Mark[], learn: Learn): void {
   const { type, attributes } = subject;
   const generated = Object.hasOwn(BUILT_IN.generated, type) ? BUILT_IN.generated[type] : undefined;
   const marks = generated ? [...given, ...generated.map((name) => [name])] : given;
   if (marks.length === 0) return;
-  const marker = new Marker(secrets, fieldHolders(subject));
+  const marker = new Marker(learn, fieldHolders(subject));
   for (const mark of marks) {
     marker.follow(attributes, mark);
     if (type === 'terraform_data' && mark[0] === 'input') marker.follow(attributes, ['output', ...mark.slice(1)]);

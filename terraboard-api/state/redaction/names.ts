@@ -1,8 +1,17 @@
 // Which names mean a secret.
+import type { JsonObject } from '../json.js';
 import { BUILT_IN } from './built-in.js';
+import { looksGenerated, looksLikeKey } from './looks.js';
 
-/** `pair-value` is the `value` of a name and value pair, which is secret if the name beside it is. */
-export type NameVerdict = 'plain' | 'secret' | 'pair-value';
+export interface Verdict {
+  /**
+   * A `key` is secret if its value looks like one. A `pair-value` is the `value` of a name and value pair, and is judged
+   * by the name beside it. A `name` holds what something is called, or where it is.
+   */
+  readonly kind: 'plain' | 'secret' | 'key' | 'pair-value' | 'name' | 'tags';
+  /** Whether it is no ordinary name, and may itself be a secret, as a map's key can. */
+  readonly isOdd: boolean;
+}
 
 /** Map keys are users' text, so there is no end to them. */
 const MAX_REMEMBERED = 50_000;
@@ -19,6 +28,11 @@ function wordsOf(name: string): string {
 
 const SECRET_WORDS = [...BUILT_IN.words.map(wordsOf), ...BUILT_IN.endings.map((ending) => `${ending}_`)];
 const LAST_WORDS = BUILT_IN.lastWords.map(wordsOf);
+const PUBLIC_KEY_WORDS = BUILT_IN.publicKeyWords.map(wordsOf);
+const KEY_NAME = new RegExp(`(?:${BUILT_IN.keyWords.join('|')})_(?:\\d+_)?$`);
+const NAME_NAME = new RegExp(`(?:${BUILT_IN.nameWords.map(wordsOf).join('|')})(?:\\d+_)?$`);
+const TAGS_NAME = new RegExp(`^(?:${BUILT_IN.tagWords.join('|')})(?:\\.|$)`);
+const PAIR_NAMES = ['name', 'key', 'Name', 'Key'];
 
 function isBuiltIn(words: string): boolean {
   if (LAST_WORDS.some((word) => words.endsWith(word))) return true;
@@ -31,7 +45,7 @@ function isBuiltIn(words: string): boolean {
 }
 
 export class Names {
-  private readonly verdicts = new Map<string, NameVerdict>();
+  private readonly verdicts = new Map<string, Verdict>();
   private readonly added: string[];
   private readonly exempt: Set<string>;
   /** The first word of every rule: a name with none of them needs no splitting. */
@@ -41,27 +55,52 @@ export class Names {
     this.added = added.map(wordsOf);
     this.exempt = new Set([...BUILT_IN.exemptNames, ...exempt].map(wordsOf));
     const firstWords = [...SECRET_WORDS, ...LAST_WORDS, ...this.added].map((words) => words.split('_').find(Boolean));
-    this.hint = new RegExp(firstWords.join('|'));
+    this.hint = new RegExp([...firstWords, ...BUILT_IN.keyWords].join('|'), 'iu');
   }
 
   isSecret(name: unknown): boolean {
-    return typeof name === 'string' && this.verdict(name) === 'secret';
+    return typeof name === 'string' && this.verdict(name).kind === 'secret';
   }
 
-  verdict(name: string): NameVerdict {
+  /** Whether a text may hold a name that means a secret. */
+  mayBeIn(text: string): boolean {
+    return this.hint.test(text);
+  }
+
+  hides(name: unknown, value: unknown): boolean {
+    const kind = typeof name === 'string' && this.verdict(name).kind;
+    return kind === 'secret' || (kind === 'key' && typeof value === 'string' && looksLikeKey(value));
+  }
+
+  hidesMember(holder: JsonObject, key: string): boolean {
+    if (this.verdict(key).kind !== 'pair-value') return this.hides(key, holder[key]);
+    const prefix = key.slice(0, -'value'.length);
+    return PAIR_NAMES.some((name) => this.hides(holder[prefix + name], holder[key]));
+  }
+
+  verdict(name: string): Verdict {
     const known = this.verdicts.get(name);
     if (known) return known;
-    if (name.length > MAX_NAME_LENGTH) return this.judge(name.slice(-MAX_NAME_LENGTH));
+    if (name.length > MAX_NAME_LENGTH) return { kind: this.judge(name.slice(-MAX_NAME_LENGTH)), isOdd: true };
     if (this.verdicts.size >= MAX_REMEMBERED) this.verdicts.clear();
-    const verdict = this.judge(name);
+    const verdict = {
+      kind: this.judge(name),
+      isOdd: /[@=\s]|\w{32}/.test(name) || looksGenerated(name.replace(/\.[#%]$/, '')),
+    };
     // A name cut from a longer text would keep all of that text alive; the clone does not.
     this.verdicts.set(structuredClone(name), verdict);
     return verdict;
   }
 
-  private judge(name: string): NameVerdict {
-    if (this.hint.test(name.toLowerCase()) && this.meansSecret(name)) return 'secret';
-    return /(?:^|\.)[vV]alue$/.test(name) ? 'pair-value' : 'plain';
+  private judge(name: string): Verdict['kind'] {
+    const isHinted = this.mayBeIn(name);
+    if (isHinted && this.meansSecret(name)) return 'secret';
+    if (/(?:^|\.)[vV]alue$/.test(name)) return 'pair-value';
+    const words = wordsOf(name);
+    const isKey = isHinted && KEY_NAME.test(words) && !this.exempt.has(words);
+    if (isKey && !PUBLIC_KEY_WORDS.some((word) => words.includes(word))) return 'key';
+    if (TAGS_NAME.test(name)) return 'tags';
+    return NAME_NAME.test(words) ? 'name' : 'plain';
   }
 
   /** A dotted name is a flat path, whose every step counts, or one name such as `api.key`. */

@@ -1,14 +1,20 @@
-// One pass over attributes, in place, for all that Terraform did not mark: names, places, copies and text.
+// The walk over attributes, in place, for all that Terraform did not mark. A first pass hides whole values and learns
+// every secret. A second rewrites the texts that hold one, once all are known, so that none is cut in two.
 import { kindOfType, MARKER } from '../../../core/model/carriers.js';
 import { schemaOf, type Schema } from '../../../core/model/fields.js';
 import { REDACTED } from '../../../core/model/formats.js';
 import { isDynamic } from '../dynamic.js';
-import { PastLimit } from '../json-scan.js';
-import { ExactNumber, isContainer, parseExact, stringifyExact, type JsonObject } from '../json.js';
-import { concealed, fieldHolders, type Secrets, type Subject } from './marks.js';
+import { ExactNumber, isContainer, stringifyExact, type JsonObject } from '../json.js';
+import { jsonIn } from './json-text.js';
+import { keyMask } from './keys.js';
+import { isPayload, isSecretKind } from './kinds.js';
+import { looksGenerated } from './looks.js';
+import { concealed, fieldHolders, type Subject } from './marks.js';
 import type { Names } from './names.js';
 import { placeOf, type Place, type Places } from './places.js';
-import { isSecretArgument, scrubText, SUSPECT } from './text.js';
+import type { Secrets } from './secrets.js';
+import { hideSpans, type Span } from './spans.js';
+import { isSuspect, secretsIn, secretWords } from './text.js';
 
 export interface Rules {
   names: Names;
@@ -17,14 +23,17 @@ export interface Rules {
 
 /**
  * In a declaration, text with a secret is replaced whole, so that it counts as absent instead of becoming a wrong
- * target. The name and copy rules spare its `own` fields, but not the `rest`: labels and unknown fields.
+ * target. Names spare its `own` fields, and so do all copies but certain ones. No copy counts in its `identity`, without
+ * which a host would vanish. The `rest` are labels and unknown fields.
  */
-type Scope = 'ordinary' | 'own' | 'rest';
+type Scope = 'ordinary' | 'identity' | 'own' | 'rest';
 
 /** JSON text within JSON text within…; beyond this it is hidden unread. */
 const MAX_TEXT_NESTING = 4;
 
-const PAIR_NAMES = ['name', 'key', 'Name', 'Key'];
+/** V8 hashes longer texts by their length alone, so a set of them is slow. */
+const MAX_REMEMBERED_LENGTH = 16_000;
+
 const ID_FIELDS = ['project', 'service', 'application', 'hostname'];
 
 /** Null, booleans and empty values tell nothing, and hiding them would suggest a secret where there is none. */
@@ -34,25 +43,33 @@ function tellsNothing(value: unknown): boolean {
   return value === null || typeof value === 'boolean' || value === '' || value === 'true' || value === 'false';
 }
 
-function looksLikeJson(text: string): boolean {
-  const trimmed = text.trim();
-  return ['{}', '[]'].includes(`${trimmed[0]}${trimmed.at(-1)}`) && trimmed.includes('"');
-}
-
 function ownFields(type: string, fields: JsonObject): Schema {
   const marker = fields[MARKER];
   const kind = kindOfType(type) ?? (typeof marker === 'string' ? marker.trim() : undefined);
   return kind === 'application' || kind === 'host' ? schemaOf(kind) : {};
 }
 
+function isByName(scope: Scope): boolean {
+  return scope === 'ordinary' || scope === 'rest';
+}
+
 export class Sweep {
   private readonly names: Names;
   private readonly places: Places;
+  /** The texts that the first pass has met in the present subject; undefined in the second. */
+  private texts: string[] | undefined;
+  private holdsSecretText = false;
+  /** Texts in which the rules find nothing. A state repeats its tags and descriptions many times. */
+  private readonly clean = new Set<string>();
 
   private type = '';
   private holders: readonly JsonObject[] = [];
+  /** The attributes, if they are those of a key or a secret. */
+  private payloadHolder: JsonObject | undefined;
   private changes = 0;
   private textNesting = 0;
+
+  private readonly maskKey = keyMask((key) => this.spansIn(key, undefined, 'ordinary').length > 0);
 
   constructor(
     { names, places }: Rules,
@@ -62,10 +79,29 @@ export class Sweep {
     this.places = places;
   }
 
-  subject(subject: Subject): void {
+  run(subjects: readonly Subject[]): void {
+    const met = subjects.map((subject) => {
+      const texts: string[] = (this.texts = []);
+      this.holdsSecretText = false;
+      this.subject(subject);
+      return { subject, texts, holdsSecretText: this.holdsSecretText };
+    });
+    this.texts = undefined;
+    for (const { subject, texts, holdsSecretText } of met) {
+      if (holdsSecretText || this.secrets.recurIn(texts)) this.subject(subject);
+    }
+  }
+
+  /** For a `for_each` key, after `run`. Its words are the user's names for things, so no name in it means a secret. */
+  holdsSecret(key: string): boolean {
+    return this.spansIn(key, undefined, 'ordinary', false).length > 0;
+  }
+
+  private subject(subject: Subject): void {
     const { type, attributes } = subject;
     this.type = type;
     this.holders = fieldHolders(subject);
+    this.payloadHolder = isSecretKind(type) ? attributes : undefined;
     const place = this.places.of(type);
     if (type === 'terraform_data' && place?.inner.has('input'))
       this.member(attributes, 'output', attributes.output, placeOf(place, 'input'), 'ordinary');
@@ -79,7 +115,8 @@ export class Sweep {
     if (this.holders.includes(object)) return this.declaration(object, place);
     for (const key in object) {
       const value = object[key];
-      if (value !== null && value !== '' && typeof value !== 'boolean')
+      // A set is often written as a map of its members to `true`.
+      if (value !== null && value !== '' && (value === true || typeof value !== 'boolean'))
         this.member(object, key, value, place && placeOf(place, key), scope);
     }
   }
@@ -88,17 +125,30 @@ export class Sweep {
     const own = ownFields(this.type, fields);
     const identifier = kindOfType(this.type) ? 'id' : MARKER;
     for (const key in fields) {
-      const isOwn = key === identifier || (key !== 'labels' && Object.hasOwn(own, key));
-      const isMarker = key === MARKER && Object.keys(own).length > 0;
-      if (!isMarker) this.member(fields, key, fields[key], place && placeOf(place, key), isOwn ? 'own' : 'rest');
+      const value = fields[key];
+      if (value === null || (key === MARKER && Object.keys(own).length > 0)) continue;
+      const isOwn = key !== 'labels' && Object.hasOwn(own, key);
+      const scope = key === identifier || ID_FIELDS.includes(key) ? 'identity' : isOwn ? 'own' : 'rest';
+      this.member(fields, key, value, place && placeOf(place, key), scope);
     }
   }
 
   private member(holder: JsonObject, key: string, value: unknown, place: Place | undefined, scope: Scope): void {
-    const isSecret = place?.verdict ? place.verdict === 'secret' : scope !== 'own' && this.hasSecretName(holder, key);
-    if (!isSecret || this.mustLookInside(value, place))
+    const { kind, isOdd } = this.names.verdict(key);
+    const mayBeNamed = kind === 'secret' || kind === 'key' || kind === 'pair-value';
+    const isNamed = mayBeNamed && isByName(scope) && this.names.hidesMember(holder, key);
+    const isSecret = place?.verdict
+      ? place.verdict === 'secret'
+      : isNamed || (holder === this.payloadHolder && isPayload(holder, key, this.names));
+
+    if (!isSecret || this.mustLookInside(value, place)) {
       this.replace(holder, key, value, this.value(value, place, scope));
-    else if (value !== undefined && !tellsNothing(value)) this.replace(holder, key, value, concealed(value));
+    } else if (value !== undefined && !tellsNothing(value)) {
+      const isKey = holder === this.payloadHolder && typeof value === 'string' && looksGenerated(value);
+      if (this.texts) this.secrets.learn(value, key, isNamed || isKey ? 'credential' : 'member');
+      this.replace(holder, key, value, concealed(value));
+    }
+    if (isOdd && this.text(key, place, scope) !== key && !this.texts) this.rename(holder, key);
   }
 
   private replace(holder: JsonObject, key: string, value: unknown, replacement: unknown): void {
@@ -107,37 +157,47 @@ export class Sweep {
     this.changes++;
   }
 
+  /** Under a stand-in, a label would be a wrong one, so the value goes with its key. */
+  private rename(holder: JsonObject, key: string): void {
+    delete holder[key];
+    const standIn = this.maskKey(key);
+    this.replace(holder, standIn === key ? REDACTED : standIn, undefined, REDACTED);
+  }
+
   private mustLookInside(value: unknown, place: Place | undefined): boolean {
     const inner = isDynamic(value) ? value.value : value;
     return isContainer(inner) && (place?.holdsExempt === true || this.holders.includes(inner));
   }
 
-  private hasSecretName(holder: JsonObject, key: string): boolean {
-    const verdict = this.names.verdict(key);
-    if (verdict !== 'pair-value') return verdict === 'secret';
-    const prefix = key.slice(0, -'value'.length);
-    return PAIR_NAMES.some((name) => this.names.isSecret(holder[prefix + name]));
-  }
-
   private value(value: unknown, place: Place | undefined, scope: Scope): unknown {
     if (typeof value === 'string') return this.text(value, place, scope);
     if (typeof value === 'number' || value instanceof ExactNumber) {
-      const isShort = typeof value === 'number' && value >= 0 && value < 1e7 && Number.isInteger(value);
-      return !isShort && this.isCopy(String(value), place, scope) ? REDACTED : value;
+      const isShort = typeof value === 'number' && value >= 0 && value < 1e5 && Number.isInteger(value);
+      return isShort || this.text(String(value), place, scope) !== REDACTED ? value : REDACTED;
     }
     if (Array.isArray(value)) this.list(value, place, scope);
-    else if (isDynamic(value)) this.replace(value, 'value', value.value, this.value(value.value, place, scope));
-    else if (isContainer(value)) this.object(value, place, scope);
+    else if (isDynamic(value)) {
+      this.replace(value, 'value', value.value, this.value(value.value, place, scope));
+      if (!this.texts) value.type = this.maskType(value.type);
+    } else if (isContainer(value)) this.object(value, place, scope);
     return value;
   }
 
+  /** The type of a dynamic attribute repeats its keys. */
+  private maskType(type: unknown): unknown {
+    if (Array.isArray(type)) return type.map((inner) => this.maskType(inner));
+    if (!isContainer(type)) return type;
+    const shown = (key: string): string => (this.names.verdict(key).isOdd ? this.maskKey(key) : key);
+    return Object.fromEntries(Object.entries(type).map(([key, inner]) => [shown(key), this.maskType(inner)]));
+  }
+
   private list(list: unknown[], place: Place | undefined, scope: Scope): void {
+    const words = !place?.verdict && isByName(scope) && list.length > 1 ? secretWords(list, this.names) : undefined;
     for (let position = 0; position < list.length; position++) {
       const item = list[position];
-      const isNamed = place?.verdict
-        ? place.verdict === 'secret'
-        : position > 0 && scope !== 'own' && isSecretArgument(list[position - 1], item, this.names);
-      const isSecret = isNamed && !isContainer(item) && !tellsNothing(item);
+      const credentials = words?.get(position);
+      const isSecret = (credentials || place?.verdict === 'secret') && !isContainer(item) && !tellsNothing(item);
+      if (isSecret && this.texts) this.secrets.addCredentials(credentials ?? []);
       const replacement = isSecret ? REDACTED : this.value(item, place, scope);
       if (replacement === item) continue;
       list[position] = replacement;
@@ -145,32 +205,52 @@ export class Sweep {
     }
   }
 
-  private isCopy(text: string, place: Place | undefined, scope: Scope): boolean {
-    return this.secrets.has(text) && scope !== 'own' && place?.verdict !== 'exempt';
+  private readonly note = (text: string): Span[] => {
+    this.texts?.push(text);
+    return [];
+  };
+
+  private spansIn(text: string, place: Place | undefined, scope: Scope, byName = isByName(scope)): Span[] {
+    const isExempt = place?.verdict === 'exempt';
+    const find = this.texts ? this.note : (inner: string): Span[] => this.secrets.copiesIn(inner, scope === 'own');
+    const copiesIn = isExempt || scope === 'identity' ? undefined : find;
+    return secretsIn(text, { names: this.names, byName: byName && !isExempt, copiesIn });
   }
 
   private text(text: string, place: Place | undefined, scope: Scope): string {
-    if (this.isCopy(text, place, scope)) return REDACTED;
-    if (!SUSPECT.test(text)) return text;
-    const json = looksLikeJson(text) ? this.jsonText(text, place, scope) : undefined;
-    if (json !== undefined) return json;
-    const scrubbed = scrubText(text, this.names, scope !== 'own' && place?.verdict !== 'exempt');
-    return scope === 'ordinary' || scrubbed === text ? scrubbed : REDACTED;
+    // Too short for a copy, or for a name and a value.
+    if (text.length < 4) return text;
+    if (this.texts && (!isSuspect(text) || this.clean.has(text))) {
+      if (scope !== 'identity') this.texts.push(text);
+      return text;
+    }
+    const json = jsonIn(text);
+    if (json) return this.jsonText(text, json, place, scope);
+    const met = this.texts?.length ?? 0;
+    const spans = this.spansIn(text, place, scope);
+    if (spans.length === 0) {
+      // Noted once, it was searched by every rule and holds nothing encoded.
+      if (this.texts?.length === met + 1 && isByName(scope) && text.length < MAX_REMEMBERED_LENGTH)
+        this.clean.add(text);
+      return text;
+    }
+    if (!this.texts) return scope === 'ordinary' ? hideSpans(text, spans) : REDACTED;
+    this.holdsSecretText = true;
+    for (const { credentials } of spans) this.secrets.addCredentials(credentials);
+    return text;
   }
 
-  /** Undefined if the text is not JSON after all. Text without a secret keeps its spelling. */
-  private jsonText(text: string, place: Place | undefined, scope: Scope): string | undefined {
-    if (this.textNesting >= MAX_TEXT_NESTING) return REDACTED;
-    let parsed: unknown;
-    try {
-      parsed = parseExact(text);
-    } catch (error) {
-      return error instanceof PastLimit ? REDACTED : undefined;
-    }
+  /** Text without a secret keeps its spelling. */
+  private jsonText(text: string, json: object | 'too-large', place: Place | undefined, scope: Scope): string {
+    if (json === 'too-large' || this.textNesting >= MAX_TEXT_NESTING) return REDACTED;
+    if (this.texts) this.texts.push(text);
+    else if (isByName(scope) && place?.verdict !== 'exempt' && this.secrets.isCopy(text)) return REDACTED;
     const before = this.changes;
     this.textNesting++;
-    this.value(parsed, place, scope);
+    this.value(json, place, scope);
     this.textNesting--;
-    return this.changes === before ? text : stringifyExact(parsed);
+    if (this.changes === before) return text;
+    this.holdsSecretText = true;
+    return this.texts ? text : stringifyExact(json);
   }
 }

@@ -13,7 +13,7 @@ import { CLIS, terraformWorkspace } from '../../support/terraform.js';
 const redactor = createRedactor();
 const read = (text: string) => readPlan(Buffer.from(text), { redactor });
 
-// Every secret starts with "zz". Those under 8 characters are out of the copy rule's reach.
+// Every secret starts with "zz". Those under 6 characters are out of the copy rule's reach.
 const MODULE = `
 variable "code" { sensitive = true }
 variable "unused" {

@@ -61,21 +61,8 @@ describe('marks', () => {
     ]);
   });
 
-  test('whole copies of 8 characters go, wherever the original is', () => {
-    const copies = { a: SECRET, b: ['1234567', 12345678], c: `x${SECRET}`, d: 'of-deposed', e: 'generated' };
-    const [first] = attributesOf(
-      [
-        block('a_b', copies),
-        block('a_b', { x: 'of-deposed' }, [['x']], { deposed: 'abcd1234' }),
-        block('random_password', { result: 'generated' }),
-      ],
-      { all: { sensitive: true, value: { one: SECRET, two: ['1234567', '12345678'] } } },
-    );
-    expect(first).toEqual({ a: REDACTED, b: ['1234567', REDACTED], c: `x${SECRET}`, d: REDACTED, e: REDACTED });
-  });
-
   test('an output of a whole machine or declaration makes secrets only of what they mark', () => {
-    const vm = { id: 'i-0123456789', private_ip: '10.0.0.11', tags: { env: 'production' }, bootstrap: SECRET };
+    const vm = { id: 'i-0123456789', private_ip: '10.0.0.11', tags: { commit: '4f9a7c1e' }, bootstrap: SECRET };
     const host = { ...NAMES, id: 'a/b/c/web01', hostname: 'web01', labels: { tier: 'frontend' } };
     const blocks = [
       block('aws_instance', vm, [['bootstrap']]),
@@ -84,7 +71,6 @@ describe('marks', () => {
     ];
     const withOutput = (value: unknown) => attributesOf(blocks, { all: { sensitive: true, value } });
     expect(withOutput({ vms: [vm], host })).toEqual([{ ...vm, bootstrap: REDACTED }, host, { copy: REDACTED }]);
-    expect(withOutput({ id: vm.id, ip: vm.private_ip })[0]).toMatchObject({ id: REDACTED, private_ip: REDACTED });
   });
 
   test('a secret used as an instance key leaves the addresses, which stay distinct', () => {

@@ -1,0 +1,42 @@
+import { createRequire } from 'node:module';
+import { describe, expect, test } from 'vitest';
+import { BUILT_IN } from '../../../terraboard-api/state/redaction/built-in.js';
+import { block, format4, stateOf } from '../../support/reading.js';
+import * as innocent from './corpus/look-alikes.js';
+import { ENCODINGS, RESOURCES, STRONG, TEXTS, TOKENS, WEAK } from './corpus/secrets.js';
+
+const read = (type: string, attributes: object) => stateOf(format4([block(type, attributes)])).resources[0]!.attributes;
+
+/** The bare copy goes only if the rule found exactly the secret, whatever the encoding. */
+function expectHidden(text: string, secret: string) {
+  for (const [how, encode] of Object.entries(ENCODINGS)) {
+    const shown = read('any_thing', { text: encode(text), copy: secret });
+    expect(shown.text, how).toContain('(sensitive)');
+    expect(JSON.stringify(shown), how).not.toContain(secret);
+  }
+}
+
+describe('hidden', () => {
+  test.each(Object.entries(TOKENS))('a token of %s', (_, token) => expectHidden(`deploy with ${token} now`, token));
+
+  test.each(TEXTS)('%j', (text) => {
+    for (const password of [WEAK, STRONG]) expectHidden(text.replace('§', password), password);
+  });
+
+  test.each(RESOURCES)('in %s, case %#', (type, attributes, secret) => {
+    expect(JSON.stringify(read(type, attributes))).not.toContain(secret);
+  });
+});
+
+describe('kept', () => {
+  test.each(innocent.TEXTS)('%j', (text) => expect(read('any_thing', { text })).toEqual({ text }));
+
+  test.each(innocent.RESOURCES)('%s, case %#', (type, attributes) =>
+    expect(read(type, attributes)).toEqual(attributes),
+  );
+});
+
+test("a new release of the vendors' rules changes the fingerprint, and so reaches what is stored", () => {
+  const { dependencies } = createRequire(import.meta.url)('../../../package.json');
+  expect(dependencies[BUILT_IN.vendors.package]).toBe(BUILT_IN.vendors.version);
+});

@@ -1,0 +1,83 @@
+// Made-up values that resemble secrets, and must stay as they are. Model-labelled.
+import { base64, hex, madeUp, uuid } from '../../../support/made-up.js';
+
+const bytes = (seed: string, length: number) => base64(Buffer.from(hex(seed, length * 2), 'hex'));
+const SSH_KEY = `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${madeUp('ssh', 43)} deploy@example.com`;
+const pem = (kind: string) =>
+  `-----BEGIN ${kind}-----\n${bytes(kind, 480).replace(/.{64}/g, '$&\n')}-----END ${kind}-----\n`;
+const KMS_ARN = `arn:aws:kms:eu-west-1:111122223333:key/${uuid('kms')}`;
+
+export const TEXTS = [
+  'ssh -p 22 deploy@web01',
+  'ssh -p2222 -i ~/.ssh/deploy web01',
+  'mkdir -p /var/lib/mysql && chown mysql /var/lib/mysql',
+  'systemctl start mysql; mkdir -p /srv/backup',
+  'docker run --name mysql -p 3306:3306 mysql:8',
+  'docker run -u 1000:1000 -p 8080:80 nginx',
+  'mysql -u root -p < dump.sql',
+  'mysql -u root -p -e "select 1"',
+  'mysql -h db -P 3306 -p$MYSQL_PWD',
+  'curl -u admin https://api.example.com',
+  'curl -u "admin:${ADMIN_PW}" https://api.example.com',
+  'curl -H "Authorization: Bearer $TOKEN" https://api.example.com',
+  'Basic authentication is turned off',
+  'Bearer tokens are accepted',
+  'Token: rotated monthly',
+  'The password must have 12 characters',
+  'Users are identified by email address',
+  'Rotates the secret for payments-db (see OPS-1234)',
+  'git@github.com:example/shop.git',
+  'ssh://deploy@web01.example.com:22/srv',
+  'abfss://landing-zone-raw-data@lake.dfs.core.windows.net/in',
+  'jdbc:oracle:thin:@//db.example.com:1521/shop',
+  'postgres://db.example.com:5432/shop?sslmode=require',
+  'serviceAccount:deploy@shop-prod.iam.gserviceaccount.com',
+  'https://hooks.example.com/alertmanager/payments-team-critical',
+  'actions/checkout@v4',
+  `registry.example.com/shop@sha256:${hex('image', 64)}`,
+  `sha256-${bytes('integrity', 32)}`,
+  `SHA256:${bytes('fingerprint', 32)}`,
+  `arn:aws:secretsmanager:eu-west-1:111122223333:secret:shop/db-${madeUp('arn', 6)}`,
+  'arn:aws:iam::aws:policy/AmazonEC2ContainerRegistryReadOnly',
+  `/subscriptions/${uuid('subscription')}/resourceGroups/Shop/providers/Microsoft.KeyVault/vaults/shop`,
+  `https://shop.vault.azure.net/secrets/db/${hex('version', 32)}`,
+  `ocid1.instance.oc1.eu-frankfurt-1.${madeUp('oci', 60, 'abcdefghijklmnopqrstuvwxyz234567')}`,
+  `secret-${hex('suffix', 8)}`,
+  `token-service-${hex('pod', 10)}-x7k2p`,
+  `pk_live_${madeUp('publishable', 24)}`,
+  'vault:secret/pay/db',
+  KMS_ARN,
+  SSH_KEY,
+  pem('CERTIFICATE'),
+  pem('PUBLIC KEY'),
+  base64(pem('CERTIFICATE')),
+  base64('instance-id: web01\nlocal-hostname: web01\n'),
+  bytes('source code hash', 32),
+  uuid('id'),
+  hex('commit', 40),
+];
+
+export const RESOURCES: [string, Record<string, unknown>][] = [
+  ['aws_kms_key', { id: uuid('kms'), arn: KMS_ARN, key_id: uuid('kms'), key_usage: 'ENCRYPT_DECRYPT' }],
+  ['aws_key_pair', { key_name: 'deploy', public_key: SSH_KEY, key_pair_id: `key-${hex('pair', 17)}` }],
+  ['github_repository_deploy_key', { key: SSH_KEY, etag: `W/"${hex('etag', 64)}"` }],
+  ['tls_private_key', { id: hex('tls', 40), public_key_pem: pem('PUBLIC KEY'), algorithm: 'RSA' }],
+  [
+    'azurerm_key_vault',
+    { tenant_id: uuid('tenant'), vault_uri: 'https://shop.vault.azure.net/', sku_name: 'standard' },
+  ],
+  ['azurerm_key_vault_key', { version: hex('version', 32), n: bytes('modulus', 256), e: 'AQAB' }],
+  ['aws_secretsmanager_secret', { name: 'shop/db', description: 'For the shop', kms_key_id: KMS_ARN }],
+  ['aws_iam_access_key', { id: `AKI${'A'}${madeUp('id', 16, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567')}`, user: 'deploy' }],
+  ['vault_mount', { path: 'secret', accessor: `kv_${hex('accessor', 8)}`, type: 'kv' }],
+  ['aws_s3_object', { key: hex('object', 64), etag: hex('etag', 32) }],
+  ['aws_lambda_function', { s3_key: hex('zip', 40), source_code_hash: bytes('zip', 32), kms_key: KMS_ARN }],
+  ['aws_dynamodb_table', { hash_key: 'CustomerId', range_key: 'OrderDate2024' }],
+  ['acme_build', { key: `releases/${hex('release', 40)}/app.zip`, cache_key: hex('cache', 40) }],
+  ['acme_backend', { config: { key: 'env/prod/network.tfstate' }, routing_key: 'orders.created.eu' }],
+  ['acme_peer', { public_key: bytes('wireguard', 32), ssh_key: SSH_KEY, site_key: madeUp('site', 40) }],
+  ['acme_group', { tag: [{ key: 'kubernetes.io/cluster/Shop01', value: 'owned' }], auth: 'ldap' }],
+  ['acme_pod', { toleration: [{ key: 'node.kubernetes.io/not-ready' }], topology_key: 'topology.kubernetes.io/zone' }],
+  ['acme_job', { command: ['ssh', '-p', '22', 'web01'], args: ['mysql', '-u', 'root', '-p', '-h', 'db'] }],
+  ['acme_map', { by_id: { [uuid('key')]: 'a', [hex('key', 40)]: 'b', 'alice@example.com': 'c' } }],
+];
