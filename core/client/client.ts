@@ -7,6 +7,7 @@ import type {
   StateList,
   StateQuery,
   StateSummary,
+  Timeline,
   VersionChoice,
   VersionContents,
   VersionList,
@@ -64,6 +65,8 @@ export interface Client {
   states(query?: StateQuery, options?: RequestOptions): Promise<StateList>;
   state(id: string, options?: RequestOptions): Promise<StateSummary>;
   versions(id: string, query?: Page, options?: RequestOptions): Promise<VersionList>;
+  /** Its applies, rollbacks, changes of lineage and deletions. */
+  timeline(id: string, query?: Page, options?: RequestOptions): Promise<Timeline>;
   /** The modules, resource types and outputs of one version of a state. */
   stateContents(id: string, query?: VersionChoice, options?: RequestOptions): Promise<VersionContents>;
   stateResources(id: string, query?: VersionResourceQuery, options?: RequestOptions): Promise<VersionResources>;
@@ -133,6 +136,7 @@ export function clientOf(api: Api): Client {
     states: (query, call) => ask('/api/states', 'states', query, call),
     state: (id, call) => ask('/api/state', 'activity', { id }, call),
     versions: (id, query, call) => ask('/api/state/versions', 'versions', { ...query, id }, call),
+    timeline: (id, query, call) => ask('/api/state/timeline', 'entries', { ...query, id }, call),
     stateContents: (id, query, call) => ask('/api/state/contents', 'modules', { ...query, id }, call),
     stateResources: (id, query, call) => ask('/api/state/resources', 'resources', { ...query, id }, call),
     diff: (id, query, call) => ask('/api/state/diff', 'counts', { ...query, id }, call),

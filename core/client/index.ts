@@ -17,6 +17,7 @@ export type {
 export type {
   Diff,
   DiffQuery,
+  MarkedVersion,
   Output,
   OutputDiff,
   Page,
@@ -25,6 +26,8 @@ export type {
   StateList,
   StateQuery,
   StateSummary,
+  Timeline,
+  TimelineEntry,
   ValueChange,
   Version,
   VersionChoice,

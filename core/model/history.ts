@@ -11,7 +11,7 @@ export interface Page {
   offset?: number;
 }
 
-/** One content that a state has had. */
+/** What a state held for one period. Content that returns is another version. */
 export interface Version {
   /** Kabang's number for it. It says nothing of order. */
   id: number;
@@ -61,10 +61,47 @@ export interface StateList {
   states: StateSummary[];
 }
 
+/** A version, with what Kabang saw when it was written. */
+export interface MarkedVersion extends Version {
+  /** False if it was seen only in the middle of an apply. Null if Kabang has no record of seeing it. */
+  settled: boolean | null;
+  /** Who held the lock, or whom the backend names as the author. Null if that is not known. */
+  who: string | null;
+}
+
 /** Newest first. */
 export interface VersionList {
   total: number;
-  versions: Version[];
+  versions: MarkedVersion[];
+}
+
+/**
+ * `version` is an apply or another write, and `lineage` one that brought another lineage. `restored` is content that the
+ * state had before, or a lower serial: a rollback, or a return after a deletion.
+ */
+export const ENTRY_TYPES = ['version', 'lineage', 'restored', 'deleted'] as const;
+
+/** One step in the life of a state. */
+export interface TimelineEntry {
+  type: (typeof ENTRY_TYPES)[number];
+  /** When its version was written, or when Kabang saw the state go or return. */
+  time: string;
+  /** The version that it ended in. Null for a deletion. */
+  version: MarkedVersion | null;
+  /** The `id` of the version that it started from. Null for the oldest entry. */
+  previous: number | null;
+  /** The versions between those two, newest first. */
+  folded: MarkedVersion[];
+  /** Each `who` of `version` and `folded`. */
+  authors: string[];
+  /** How a deletion showed. */
+  reason: string | null;
+}
+
+/** Newest first. */
+export interface Timeline {
+  total: number;
+  entries: TimelineEntry[];
 }
 
 export interface Output {
@@ -134,6 +171,8 @@ export interface DiffQuery extends Page {
   from?: number;
   /** By default the current version, or the last of a state that is gone. */
   to?: number;
+  /** With `apply`, `from` is by default the version that the timeline's entry for `to` started from. */
+  span?: 'version' | 'apply';
 }
 
 /** What it takes to get from one version to another. */
@@ -163,14 +202,11 @@ export interface PlanSubmission {
   exit_code?: number;
 }
 
-/** GET /api/ui/changes, which takes a `Page`: versions of all states, the last modified first. */
+/** GET /api/ui/changes, which takes a `limit`: the newest entries of all states' timelines. */
 export interface RecentChanges {
-  total: number;
-  changes: {
+  changes: (TimelineEntry & {
     state: string;
-    version: Version;
-    /** The `id` of the version before it, and how its instances differ from that one's. */
-    previous: number | null;
-    counts: Record<DiffAction, number>;
-  }[];
+    /** Null unless it has a `version` and a `previous` one. */
+    counts: Record<DiffAction, number> | null;
+  })[];
 }

@@ -1,6 +1,6 @@
 // The schemas that document journal.ts's types.
 import { z } from 'zod';
-import { ENTRY_TYPES, EVENT_TYPES, type EventPage, type FieldValue, type JournalEntry } from './journal.js';
+import { EVENT_TYPES, type EventPage, type FieldValue } from './journal.js';
 
 const time = z.iso.datetime();
 const who = z.string().nullable().describe('Who held the lock, or whom the backend names as the author.');
@@ -34,18 +34,3 @@ export const eventPage = z.object({
   events: z.array(fleetEvent),
   next: z.string().describe('Give it as `since`, with the same `order`, for what follows.'),
 }) satisfies z.ZodType<EventPage>;
-
-export const journalEntry = z.object({
-  id: z.int().describe('Later entries have higher ones.'),
-  time: time.describe('When Kabang published it.'),
-  type: z
-    .enum(ENTRY_TYPES)
-    .describe('`lineage` is a version of another lineage, and `restored` content that the state has had before.'),
-  version: z.int().nullable().describe('The id of its content. Null for a deletion.'),
-  backend_id: z.string().nullable().describe("The backend's id for this write, if it gives one."),
-  modified_at: time.nullable(),
-  lineage: z.string().nullable(),
-  serial: z.number().nullable(),
-  settled: z.boolean().describe('False for a version that was seen only in the middle of an apply.'),
-  who,
-}) satisfies z.ZodType<JournalEntry>;

@@ -1,4 +1,4 @@
-// What the journal tells: the fleet's events, and each state's entries. Times are RFC 3339, in UTC.
+// The fleet's events, as the journal tells them. Times are RFC 3339, in UTC.
 // journal-schemas.ts documents them; the types are written out so that the client's declarations need no schema library.
 import type { Scrape, TextMap } from './declaration.js';
 
@@ -63,29 +63,4 @@ export interface EventPage {
   events: FleetEvent[];
   /** Give it as `since`, with the same `order`, for what follows. */
   next: string;
-}
-
-/**
- * `version` is new content, and `lineage` new content of another lineage than the one before. `restored` is content
- * that the state has had before: a rollback, or its return after a deletion.
- */
-export const ENTRY_TYPES = ['version', 'lineage', 'restored', 'deleted'] as const;
-
-/** One step of a state's timeline. */
-export interface JournalEntry {
-  /** Later entries have higher ones. */
-  id: number;
-  /** When Kabang published it. */
-  time: string;
-  type: (typeof ENTRY_TYPES)[number];
-  /** The `id` of its content, which a rollback shares with an earlier entry. Null for a deletion. */
-  version: number | null;
-  /** The backend's id for this write, if it gives one. */
-  backend_id: string | null;
-  modified_at: string | null;
-  lineage: string | null;
-  serial: number | null;
-  /** False for a version that was seen only in the middle of an apply. */
-  settled: boolean;
-  who: string | null;
 }

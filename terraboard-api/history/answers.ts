@@ -1,13 +1,14 @@
 // The native routes' answers, made in a worker thread. They are text, which crosses threads at the cost of a copy.
-import type { VersionList } from '../../core/model/history.js';
+import type { Timeline, VersionList } from '../../core/model/history.js';
 import { stringifyExact } from '../state/json.js';
 import type { Db } from '../store/tables.js';
 import { versionContents, versionResources } from './contents.js';
-import { diffVersions, recentChanges } from './diff.js';
+import { diffVersions } from './diff.js';
 import { pageOf } from './filters.js';
 import type { Queries } from './queries.js';
+import { recentChanges } from './recent.js';
 import { chooseVersion, findState, listStates, summarise } from './states.js';
-import { versionOf } from './versions.js';
+import { markedVersions, startOfApply, timelineOf } from './timeline.js';
 
 export type NativeAnswers = { [Name in keyof Queries]: (query: Queries[Name]) => Promise<string> };
 
@@ -16,9 +17,12 @@ export function nativeAnswers(db: Db): NativeAnswers {
     states: async (query) => JSON.stringify(await listStates(db, query)),
     state: async ({ id }) => JSON.stringify(summarise(await findState(db, id))),
     async versions(query) {
-      const { versions } = await findState(db, query.id);
-      const page = pageOf(versions.toReversed(), query).map(versionOf);
-      return JSON.stringify({ total: versions.length, versions: page } satisfies VersionList);
+      const versions = (await markedVersions(db, await findState(db, query.id))).reverse();
+      return JSON.stringify({ total: versions.length, versions: pageOf(versions, query) } satisfies VersionList);
+    },
+    async timeline(query) {
+      const entries = (await timelineOf(db, await findState(db, query.id))).reverse();
+      return JSON.stringify({ total: entries.length, entries: pageOf(entries, query) } satisfies Timeline);
     },
     async contents({ id, version }) {
       return stringifyExact(await versionContents(db, chooseVersion(await findState(db, id), version)));
@@ -28,10 +32,11 @@ export function nativeAnswers(db: Db): NativeAnswers {
     async diff(query) {
       const state = await findState(db, query.id);
       const to = chooseVersion(state, query.to);
-      const previous = state.versions[state.versions.indexOf(to) - 1];
-      const from = query.from === undefined ? previous : chooseVersion(state, query.from);
+      const before = state.versions[state.versions.indexOf(to) - 1]?.id;
+      const start = query.from ?? (query.span === 'apply' ? await startOfApply(db, state, to.id) : before);
+      const from = start === undefined ? undefined : chooseVersion(state, start);
       return stringifyExact(await diffVersions(db, from, to, query));
     },
-    changes: async (query) => JSON.stringify(await recentChanges(db, query)),
+    changes: async (query) => JSON.stringify(await recentChanges(db, query.limit)),
   };
 }

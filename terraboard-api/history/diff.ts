@@ -1,14 +1,13 @@
 // What it takes to get from one version of a state to another. The work follows what differs.
 import { LRUCache } from 'lru-cache';
-import type { Diff, DiffAction, Output, OutputDiff, Page, RecentChanges } from '../../core/model/history.js';
-import type { ResourceDiff } from '../../core/model/history.js';
+import type { Diff, DiffAction, Output, OutputDiff, Page, ResourceDiff } from '../../core/model/history.js';
 import { compareText } from '../../core/model/values.js';
 import { headOf } from '../store/packing.js';
 import type { Db } from '../store/tables.js';
 import { valueChanges } from './changes.js';
 import { pageOf } from './filters.js';
 import { outputsOf, parseLine, unsharedLines } from './parts.js';
-import { historiesOf, versionOf, type VersionRow } from './versions.js';
+import { versionOf, type VersionRow } from './versions.js';
 
 type Counts = Diff['counts'];
 
@@ -88,38 +87,9 @@ export async function diffVersions(
 /** An open overview asks for the same few again and again. Digests name contents, so an entry is never stale. */
 const knownCounts = new LRUCache<string, Counts>({ max: 10_000 });
 
-async function countChanges(db: Db, from: VersionRow | undefined, to: VersionRow): Promise<Counts> {
-  if (!from) return { added: to.resource_count, removed: 0, changed: 0 };
+export async function countChanges(db: Db, from: VersionRow, to: VersionRow): Promise<Counts> {
   const key = from.digest + to.digest;
   const counts = knownCounts.get(key) ?? countsOf(await changedInstances(db, from, to));
   knownCounts.set(key, counts);
   return counts;
-}
-
-export async function recentChanges(db: Db, { limit, offset }: Required<Page>): Promise<RecentChanges> {
-  const versions = db.selectFrom('versions');
-  const { total } = await versions.select(db.fn.countAll<number>().as('total')).executeTakeFirstOrThrow();
-  const recent = await versions
-    .select(['id', 'state'])
-    .orderBy('modified_at', 'desc')
-    .orderBy((row) => row.fn.coalesce('published_at', row.lit(0)), 'desc')
-    .orderBy((row) => row.fn.coalesce('serial', row.lit(0)), 'desc')
-    .orderBy('id', 'desc')
-    .limit(limit)
-    .offset(offset)
-    .execute();
-  const histories = await historiesOf(
-    db,
-    recent.map(({ state }) => state),
-  );
-  const changes: RecentChanges['changes'] = [];
-  for (const { id, state } of recent) {
-    const history = histories.get(state) ?? [];
-    const at = history.findIndex((version) => version.id === id);
-    const [previous, version] = [history[at - 1], history[at]];
-    if (!version) continue;
-    const counts = await countChanges(db, previous, version);
-    changes.push({ state, version: versionOf(version), previous: previous?.id ?? null, counts });
-  }
-  return { total, changes };
 }

@@ -31,6 +31,7 @@ export const QUERIES = {
   }),
   state: z.strictObject({ id }),
   versions: z.strictObject({ id, ...page }),
+  timeline: z.strictObject({ id, ...page }),
   contents: z.strictObject({ id, version }),
   resources: z.strictObject({
     id,
@@ -46,10 +47,14 @@ export const QUERIES = {
     id,
     from: countSetting.optional().describe("A version's id. By default, the one before `to`"),
     to: version,
+    span: z
+      .enum(['version', 'apply'])
+      .default('version')
+      .describe('With `apply`, `from` is by default the version that the apply of `to` started from'),
     ...page,
   }),
   // Each change costs a comparison.
-  changes: z.strictObject({ limit: limit(20, 100), offset }),
+  changes: z.strictObject({ limit: limit(20, 100) }),
 };
 
 export type Queries = { [Name in keyof typeof QUERIES]: z.output<(typeof QUERIES)[Name]> };

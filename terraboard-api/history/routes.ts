@@ -27,6 +27,12 @@ const ROUTES: Record<keyof NativeAnswers, Route> = {
     summary: "A state's versions, newest first",
     answer: schemas.versionList,
   },
+  timeline: {
+    url: '/api/state/timeline',
+    lane: 'lists',
+    summary: "A state's applies, rollbacks, changes of lineage and deletions, newest first",
+    answer: schemas.timeline,
+  },
   contents: {
     url: '/api/state/contents',
     lane: 'contents',
@@ -45,7 +51,7 @@ const ROUTES: Record<keyof NativeAnswers, Route> = {
     summary: 'What changed from one version to another, attribute by attribute',
     answer: schemas.diff,
   },
-  changes: { url: '/api/ui/changes', lane: 'contents', summary: 'The newest versions of all states' },
+  changes: { url: '/api/ui/changes', lane: 'contents', summary: 'The newest entries of all timelines' },
 };
 
 export function nativeRoutes(app: App, lanes: Lanes<NativeAnswers>): void {

@@ -1,7 +1,14 @@
 // The native answers' shapes for the OpenAPI document. `satisfies` ties each to its type in the model.
 import { z } from 'zod';
-import { DIFF_ACTIONS, STATE_STATUSES } from '../../core/model/history.js';
-import type { Diff, StateList, VersionContents, VersionList, VersionResources } from '../../core/model/history.js';
+import {
+  DIFF_ACTIONS,
+  ENTRY_TYPES,
+  STATE_STATUSES,
+  type Diff,
+  type StateList,
+  type Timeline,
+} from '../../core/model/history.js';
+import type { VersionContents, VersionList, VersionResources } from '../../core/model/history.js';
 import { identitySchema, lockSchema, resourceSchema } from '../routes/schemas.js';
 
 const total = z.int().describe('How many match, on all pages');
@@ -34,7 +41,27 @@ export const stateSummary = identitySchema.extend({
 
 export const stateList = z.object({ total, states: z.array(stateSummary) }) satisfies z.ZodType<StateList>;
 
-export const versionList = z.object({ total, versions: z.array(version) }) satisfies z.ZodType<VersionList>;
+const markedVersion = version.extend({
+  settled: z
+    .boolean()
+    .nullable()
+    .describe('False if it was seen only in the middle of an apply. Null if Kabang has no record of seeing it'),
+  who: z.string().nullable().describe('Who held the lock, or whom the backend names as the author'),
+});
+
+export const versionList = z.object({ total, versions: z.array(markedVersion) }) satisfies z.ZodType<VersionList>;
+
+const entry = z.object({
+  type: z.enum(ENTRY_TYPES).describe('`restored` is a rollback, or a return after a deletion'),
+  time: z.string().describe('When its version was written, or when Kabang saw the state go or return'),
+  version: markedVersion.nullable().describe('The version that it ended in. Null for a deletion'),
+  previous: z.int().nullable().describe('The id of the version that it started from. Null for the oldest entry'),
+  folded: z.array(markedVersion).describe('The versions between those two, newest first'),
+  authors: z.array(z.string()).describe('Each `who` of `version` and `folded`'),
+  reason: z.string().nullable().describe('How a deletion showed'),
+});
+
+export const timeline = z.object({ total, entries: z.array(entry) }) satisfies z.ZodType<Timeline>;
 
 const outputHead = z.object({ name: z.string(), module: z.string(), sensitive: z.boolean() });
 

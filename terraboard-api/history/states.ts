@@ -45,9 +45,13 @@ async function lastVersions(db: Db, records: StateRecord[]): Promise<Map<string,
   ]);
 }
 
+export async function allRecords(db: Db): Promise<StateRecord[]> {
+  const rows = await db.selectFrom('states').select('record').execute();
+  return rows.map(({ record }) => JSON.parse(record) as StateRecord);
+}
+
 export async function listStates(db: Db, query: Queries['states']): Promise<StateList> {
-  const records = (await db.selectFrom('states').select('record').execute())
-    .map(({ record }) => JSON.parse(record) as StateRecord)
+  const records = (await allRecords(db))
     .filter(({ status }) => (query.status ? query.status.includes(status) : status !== 'gone'))
     .filter(({ source, lock }) => isAnyOf(query.source, source) && query.locked !== !lock);
   const last = await lastVersions(db, records);

@@ -47,6 +47,8 @@ export interface Tables {
     lineage: string | null;
     serial: number | null;
     terraform_version: string | null;
+    /** Whom the backend names for it. For a version that was published, the journal says who wrote it. */
+    author: string | null;
     resource_count: number;
     modified_at: number;
     /** Null for a version that was fetched from the backend's history. */

@@ -1,4 +1,4 @@
-// Writes versions. A version is its content, and shares unchanged instances with the rest of its state's history.
+// Writes versions. A version is one period of one content, and shares unchanged instances with the rest of its state's history.
 import { countHashes, filterPack, splitHashes, type Pack, type PackedVersion } from './packing.js';
 import { asKey, type Db, type Tables } from './tables.js';
 
@@ -6,6 +6,7 @@ import { asKey, type Db, type Tables } from './tables.js';
 export interface Origin {
   backendId?: string;
   modifiedAt?: number;
+  author?: string;
 }
 
 export type NewVersion = PackedVersion & Origin;
@@ -47,11 +48,6 @@ export async function noteBackendVersion(db: Db, state: string, name: string, ve
     .execute();
 }
 
-async function findVersion(db: Db, state: string, digest: string): Promise<number | undefined> {
-  const query = db.selectFrom('versions').select('id').where('state', '=', state).where('digest', '=', digest);
-  return (await query.executeTakeFirst())?.id;
-}
-
 function nameOf(version: NewVersion): string {
   return asKey(version.backendId ?? version.digest);
 }
@@ -70,6 +66,7 @@ async function insertVersion(db: Db, state: string, version: NewVersion, times: 
       lineage,
       serial: version.serial,
       terraform_version: version.terraformVersion && asKey(version.terraformVersion),
+      author: version.author && asKey(version.author),
       resource_count: countHashes(version.pack.hashes),
       ...times,
       ...contentColumns(version),
@@ -79,36 +76,38 @@ async function insertVersion(db: Db, state: string, version: NewVersion, times: 
   return id;
 }
 
-/** Stores the version that follows the row `previous`. Content that returns takes its old row to the end of the history. */
+/** Stores the version that follows the row `previous`. Content that returns is a new version, so the past stays as it was. */
 export async function addCurrentVersion(
   db: Db,
   state: string,
   version: NewVersion,
   previous: number | null,
 ): Promise<number> {
-  const now = Date.now();
-  let id = await findVersion(db, state, version.digest);
-  if (id !== previous) {
-    const earlier = previous === null ? 0 : await supersede(db, previous, now);
+  const last = await db
+    .selectFrom('versions')
+    .select(['id', 'digest', 'modified_at', 'published_at'])
+    .where('state', '=', state)
+    .$if(previous !== null, (query) => query.where('id', '=', previous))
+    .where('published_at', 'is not', null)
+    .orderBy('published_at', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  let id = previous;
+  if (id === null || last?.digest !== version.digest) {
+    // The order of versions is that of this time, whatever the clocks of replicas say.
+    const now = Math.max(Date.now(), last?.published_at ?? 0);
+    if (previous !== null) await supersede(db, previous, now);
     // An old copy that is put back can bring its old time with it.
-    const modified = version.modifiedAt !== undefined && version.modifiedAt >= earlier ? version.modifiedAt : now;
-    const times = { modified_at: modified, published_at: now, superseded_at: null };
-    if (id === undefined) id = await insertVersion(db, state, version, times);
-    else
-      await db
-        .updateTable('versions')
-        .set({ ...times, name: nameOf(version) })
-        .where('id', '=', id)
-        .execute();
+    const { modifiedAt = now } = version;
+    const modified = modifiedAt >= (last?.modified_at ?? 0) ? modifiedAt : now;
+    id = await insertVersion(db, state, version, { modified_at: modified, published_at: now, superseded_at: null });
   }
   if (version.backendId) await noteBackendVersion(db, state, version.backendId, id);
   return id;
 }
 
-/** Gives the time at which that version was modified. */
-export async function supersede(db: Db, id: number, now: number): Promise<number> {
-  const update = db.updateTable('versions').set({ superseded_at: now }).where('id', '=', id);
-  return (await update.returning('modified_at').executeTakeFirstOrThrow()).modified_at;
+export async function supersede(db: Db, id: number, now: number): Promise<void> {
+  await db.updateTable('versions').set({ superseded_at: now }).where('id', '=', id).execute();
 }
 
 async function oldestTime(db: Db, state: string): Promise<number> {
@@ -116,11 +115,22 @@ async function oldestTime(db: Db, state: string): Promise<number> {
   return (await query.limit(1).executeTakeFirst())?.modified_at ?? Date.now();
 }
 
+/** The versions just after and just before a time. */
+async function neighbours(db: Db, state: string, time: number): Promise<{ id: number; digest: string }[]> {
+  const versions = db.selectFrom('versions').select(['id', 'digest']).where('state', '=', state).limit(1);
+  return [
+    ...(await versions.where('modified_at', '>=', time).orderBy('modified_at').orderBy('id', 'desc').execute()),
+    ...(await versions.where('modified_at', '<=', time).orderBy('modified_at', 'desc').orderBy('id').execute()),
+  ];
+}
+
 /** One whose time the backend does not tell must not sort after the current version. */
 export async function addPastVersion(db: Db, state: string, version: PastVersion): Promise<number> {
   const modified = version.modifiedAt ?? (await oldestTime(db, state));
   const times = { modified_at: modified, published_at: null, superseded_at: version.supersededAt ?? modified };
-  return (await findVersion(db, state, version.digest)) ?? insertVersion(db, state, version, times);
+  // A backend also keeps writes that changed nothing, as when a lock is noted in the state's metadata.
+  const same = (await neighbours(db, state, modified)).find(({ digest }) => digest === version.digest);
+  return same?.id ?? insertVersion(db, state, version, times);
 }
 
 /** Gives one state's history to another, and returns the version that was current. */

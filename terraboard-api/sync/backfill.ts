@@ -92,6 +92,6 @@ export class Backfill {
   private async fetch(path: string, past: ListedVersion): Promise<PastVersion | undefined> {
     const read = await readVersion(this.term, this.from, path, this.term.signal, past.backendId);
     if (read.kind !== 'state') return undefined;
-    return { ...read.version, ...past, modifiedAt: past.modifiedAt ?? read.modifiedAt };
+    return { ...read.version, ...past, author: read.author, modifiedAt: past.modifiedAt ?? read.modifiedAt };
   }
 }

@@ -4,7 +4,7 @@ import type { Lineage } from '../../core/model/terraboard.js';
 import { compareText } from '../../core/model/values.js';
 import { pageOf } from '../history/filters.js';
 import { sortedKeys } from '../history/sorted-json.js';
-import { currentVersions, versionsNamed, versionsWhere, type VersionRow } from '../history/versions.js';
+import { contentsWhere, currentVersions, versionsNamed, type VersionRow } from '../history/versions.js';
 import { readState } from '../store/contents.js';
 import { asKey, type Db } from '../store/tables.js';
 import { goIndex, goJson, goTime, recordFields } from './go-text.js';
@@ -41,7 +41,7 @@ export async function stats(context: Context, page: number | undefined): Promise
 }
 
 function versionsOf(db: Db, lineage: string): Promise<VersionRow[]> {
-  return versionsWhere(db, (where) => where('lineage', '=', asKey(lineage)));
+  return contentsWhere(db, (where) => where('lineage', '=', asKey(lineage)));
 }
 
 export async function activity(context: Context, lineage: string): Promise<Answer<'activity'>> {

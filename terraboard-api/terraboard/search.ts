@@ -4,7 +4,7 @@ import { like } from '../history/like.js';
 import { parseLine } from '../history/parts.js';
 import { Search, type Abandoned } from '../history/search.js';
 import { compareBytes } from '../history/sorted-json.js';
-import { currentVersions, versionsNamed, versionsWhere, type VersionRow } from '../history/versions.js';
+import { contentsWhere, currentVersions, versionsNamed, type VersionRow } from '../history/versions.js';
 import { readLines } from '../store/contents.js';
 import { headOf } from '../store/packing.js';
 import { asKey, type Db } from '../store/tables.js';
@@ -14,7 +14,7 @@ import { PAGE_SIZE, type Queries } from './queries.js';
 
 function versionsFor(db: Db, versionid: string | undefined): Promise<VersionRow[]> {
   if (versionid === undefined) return currentVersions(db);
-  return versionid === '*' ? versionsWhere(db, (where) => where.and([])) : versionsNamed(db, asKey(versionid));
+  return versionid === '*' ? contentsWhere(db, (where) => where.and([])) : versionsNamed(db, asKey(versionid));
 }
 
 async function searchedVersions({ db, pathOf }: Context, query: Queries['search']): Promise<VersionRow[]> {

@@ -25,7 +25,7 @@ function suite(newLocation: () => Promise<StoreLocation>) {
     await server.put(ODD, stateText([application(), host('web01', { ip: '10.0.0.1', labels: { tier: 'web' } })]));
     await server.put('broken.tfstate', server.first.slice(0, 500));
     await server.put('prod/.web.tfstate.lock.info', '{"ID":"9f0c","Who":"mina@laptop"}');
-    [second, first] = (await client.versions(ID)).versions;
+    [second, first] = (await client.versions(ID)).versions.map(({ settled: _, who: __, ...version }) => version);
   });
 
   test('a state and its versions', async () => {
@@ -42,7 +42,10 @@ function suite(newLocation: () => Promise<StoreLocation>) {
       modified_at: times[1],
       published_at: expect.any(String),
     });
-    expect(await client.versions(ID, { limit: 1, offset: 1 })).toEqual({ total: 2, versions: [first] });
+    expect(await client.versions(ID, { limit: 1, offset: 1 })).toEqual({
+      total: 2,
+      versions: [{ ...first, settled: true, who: null }],
+    });
     expect(await client.state(ID)).toEqual({
       id: ID,
       source: 'lab',
@@ -118,19 +121,18 @@ function suite(newLocation: () => Promise<StoreLocation>) {
   });
 
   test('recent changes', async () => {
-    expect(await server.get('/api/ui/changes?offset=1')).toEqual({
-      total: 3,
-      changes: [
-        { state: ID, version: second, previous: first!.id, counts: { added: 1, removed: 0, changed: 1 } },
-        { state: ID, version: first, previous: null, counts: { added: 4, removed: 0, changed: 0 } },
-      ],
-    });
+    expect((await server.get('/api/ui/changes')).changes).toMatchObject([
+      { state: `lab/${ODD}` },
+      { state: ID, version: second, previous: first!.id, counts: { added: 1, removed: 0, changed: 1 } },
+      { state: ID, version: first, previous: null, counts: null },
+    ]);
   });
 
   test('each answer is what the OpenAPI document says, no more and no less', async () => {
     const answers = [
       [schemas.stateList, await client.states()],
       [schemas.versionList, await client.versions(ID)],
+      [schemas.timeline, await client.timeline(ID)],
       [schemas.versionContents, await client.stateContents(ID)],
       [schemas.versionResources, await client.stateResources(ID)],
       [schemas.diff, await client.diff(ID)],
@@ -138,7 +140,14 @@ function suite(newLocation: () => Promise<StoreLocation>) {
     for (const [schema, answer] of answers) expect(schema.parse(answer)).toEqual(answer);
     const { paths } = await server.get('/api/openapi.json');
     const parameters = paths['/api/state/diff'].get.parameters.map(({ name, required }: any) => [name, required]);
-    expect(Object.fromEntries(parameters)).toEqual({ id: true, from: false, to: false, limit: false, offset: false });
+    expect(Object.fromEntries(parameters)).toEqual({
+      id: true,
+      from: false,
+      to: false,
+      span: false,
+      limit: false,
+      offset: false,
+    });
     expect(paths['/api/plans'].post.requestBody.content['application/json'].schema.required).toEqual(['plan_json']);
   });
 

@@ -40,6 +40,12 @@ describeStores('a stored format', (newLocation) => {
       expect(await server.get(route), route).toMatchObject(expected);
     }
     expect(await (await fetch(`${server.url}/api/resources?type=counter`)).text()).toContain('9007199254740993');
+    for (const { id } of (await server.get('/api/states')).states) {
+      const [{ entries }, { versions }] = await Promise.all(
+        ['timeline', 'versions'].map((route) => server.get(`/api/state/${route}?id=${id}`)),
+      );
+      expect(entries.flatMap(({ version, folded }: any) => [version ?? [], ...folded].flat())).toEqual(versions);
+    }
     await server.stop();
   });
 });

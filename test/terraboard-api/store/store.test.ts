@@ -62,15 +62,16 @@ async function look(location: StoreLocation) {
 }
 
 describeStores('the store', (newLocation) => {
-  test('keeps each content once, and shares unchanged instances between versions', async () => {
+  test('keeps a version for each change of content, and shares unchanged instances between versions', async () => {
     const location = await newLocation();
     const { apply } = await open(new Backend(), { location });
     for (const [at, names] of ['ab', 'abc', 'abc', '', 'ac', 'ab'].entries())
       await apply(fleet(...names.split('')), new Date(1000 * at));
     const stored = await look(location);
-    expect(await stored.history()).toEqual(['abc', '', 'ac', 'ab']);
+    expect(await stored.history()).toEqual(['ab', 'abc', '', 'ac', 'ab']);
     expect(await stored.instances()).toBe(3);
     expect((await stored.versions()).map((row) => [row.name, row.superseded_at === null])).toEqual([
+      ['v1', false],
       ['v2', false],
       ['v4', false],
       ['v5', false],

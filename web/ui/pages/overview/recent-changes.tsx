@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import type { RecentChanges } from '../../../../core/model/history.js';
 import { pageUrl } from '../../data/address.js';
 import { get } from '../../data/api.js';
 import { useData } from '../../data/use-data.js';
@@ -7,7 +8,28 @@ import { Tallies, talliesOf } from '../../parts/changes.js';
 import { Empty } from '../../parts/empty.js';
 import { Loaded } from '../../parts/loaded.js';
 import { Age } from '../../parts/time.js';
+import { changesUrl, EntryBadges } from '../states/entries.js';
 import { versionName } from '../states/versions.js';
+
+function Change({ change }: { change: RecentChanges['changes'][number] }): JSX.Element {
+  const { state: id, version, authors, counts } = change;
+  return (
+    <li>
+      <div class="grow">
+        <a class="strong" href={version ? changesUrl(id, change, version) : pageUrl('/state', { id, tab: 'timeline' })}>
+          {id}
+        </a>{' '}
+        <EntryBadges entry={change} />
+        <div class="muted small">
+          {version && `${versionName(version)} · `}
+          <Age of={change.time} />
+          {authors.length > 0 && ` · ${authors.join(', ')}`}
+        </div>
+      </div>
+      {counts && <Tallies of={talliesOf(counts)} />}
+    </li>
+  );
+}
 
 export function RecentChangesCard(): JSX.Element {
   const data = useData((call) => get('/api/ui/changes', { limit: 5 }, call));
@@ -24,18 +46,8 @@ export function RecentChangesCard(): JSX.Element {
             <Empty icon="clock" title="No state has been read yet" />
           ) : (
             <ul class="lines">
-              {changes.map(({ state: id, version, counts }) => (
-                <li key={version.id}>
-                  <div class="grow">
-                    <a class="strong" href={pageUrl('/state', { id, tab: 'diff', to: version.id })}>
-                      {id}
-                    </a>
-                    <div class="muted small">
-                      {versionName(version)} · <Age of={version.modified_at} />
-                    </div>
-                  </div>
-                  <Tallies of={talliesOf(counts)} />
-                </li>
+              {changes.map((change) => (
+                <Change key={`${change.state} ${change.time} ${change.version?.id}`} change={change} />
               ))}
             </ul>
           )

@@ -19,7 +19,7 @@ import { SearchBox } from '../../parts/text-box.js';
 import { Value } from '../../parts/value.js';
 import { formatCount } from '../../text/format.js';
 import './contents.css';
-import { useVersions, versionName, VersionPicker } from './versions.js';
+import { HalfDone, useVersions, versionName, VersionPicker } from './versions.js';
 
 /** The root module's name is empty, which an address cannot hold. Other modules' start with `module.`. */
 const ROOT = 'root';
@@ -159,6 +159,7 @@ export function Contents({ id, outputs }: { id: string; outputs: boolean }): JSX
               It is not the current version.
             </Notice>
           )}
+          <HalfDone versions={versions} shown={[contents.version]} />
           <div class="toolbar">
             <VersionPicker
               label="Version"

@@ -10,7 +10,7 @@ import { ResourceAddress } from '../../parts/fold.js';
 import { Icon } from '../../parts/icon.js';
 import { Loaded } from '../../parts/loaded.js';
 import { Pager } from '../../parts/pager.js';
-import { useVersions, VersionPicker } from './versions.js';
+import { HalfDone, useVersions, VersionPicker } from './versions.js';
 
 function taintNote({ action, tainted, was_tainted: was }: ResourceDiff): string | false {
   return tainted ? 'tainted' : was && action === 'changed' && 'no longer tainted';
@@ -55,7 +55,7 @@ export function DiffTab({ id }: { id: string }): JSX.Element {
   const address = useAddress();
   const paging = usePaging();
   const versions = useVersions(id);
-  const query = { from: address.number('from'), to: address.number('to'), ...paging };
+  const query = { from: address.number('from'), to: address.number('to'), span: 'apply', ...paging } as const;
   return (
     <Loaded data={useData((call) => client.diff(id, query, call), query)}>
       {(diff) => {
@@ -82,6 +82,7 @@ export function DiffTab({ id }: { id: string }): JSX.Element {
                 </a>
               )}
             </div>
+            <HalfDone versions={versions} shown={[diff.from, diff.to]} />
             <Differences key={`${ends.from} ${ends.to}`} diff={diff} paging={paging} />
           </>
         );

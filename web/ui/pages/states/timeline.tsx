@@ -1,79 +1,43 @@
-// A state's versions and the plans for its lineage, newest first.
+// A state's entries and the plans for its lineage, newest first.
 import type { JSX } from 'preact';
 import type { RequestOptions } from '../../../../core/client/client.js';
-import type { StateSummary, Version } from '../../../../core/model/history.js';
+import type { StateSummary, TimelineEntry } from '../../../../core/model/history.js';
 import type { Plan } from '../../../../core/model/terraboard.js';
-import { pageUrl, useAddress, usePaging, type Paging } from '../../data/address.js';
+import { pageUrl, usePaging, type Paging } from '../../data/address.js';
 import { client, get } from '../../data/api.js';
 import { useData } from '../../data/use-data.js';
-import { Badge } from '../../parts/badge.js';
 import { Card } from '../../parts/card.js';
 import { Icon } from '../../parts/icon.js';
 import { Loaded } from '../../parts/loaded.js';
 import { Pager } from '../../parts/pager.js';
-import { counted, formatTime } from '../../text/format.js';
+import { formatTime } from '../../text/format.js';
 import { PlanStatus } from '../plans/plan-facts.js';
+import { StateEntry } from './entries.js';
 import './timeline.css';
-import { versionName } from './versions.js';
 
-type Entry = { time: string } & ({ version: Version } | { plan: Plan });
+type Item = { entry: TimelineEntry; current: boolean } | { plan: Plan };
 
-const MOST_VERSIONS = 10_000;
+const MOST_ITEMS = 10_000;
 
 /** Either list could fill the page, so each is fetched as far as the page's end. */
-async function loadEntries(
+async function loadItems(
   { id, lineage }: StateSummary,
   { offset, limit }: Paging,
   call: RequestOptions,
-): Promise<{ total: number; entries: Entry[] }> {
-  const end = Math.min(offset + limit, MOST_VERSIONS);
-  const [{ versions, total }, planned] = await Promise.all([
-    client.versions(id, { limit: end }, call),
+): Promise<{ total: number; items: Item[] }> {
+  const end = Math.min(offset + limit, MOST_ITEMS);
+  const [{ entries, total }, planned] = await Promise.all([
+    client.timeline(id, { limit: end }, call),
     lineage ? get('/api/plans/summary', { lineage, limit: end }, call) : { plans: [], total: 0 },
   ]);
-  const plans = planned.plans.map((plan): Entry => ({ time: plan.CreatedAt, plan }));
-  // Versions keep the server's order, which a clock that was set back cannot disturb.
-  const entries = versions.flatMap((version): Entry[] => {
-    const older = plans.findIndex(({ time }) => Date.parse(time) <= Date.parse(version.modified_at));
-    return [...plans.splice(0, older < 0 ? plans.length : older), { time: version.modified_at, version }];
+  const plans = planned.plans.map((plan) => ({ plan }));
+  // Entries keep the server's order, which a clock that was set back cannot disturb.
+  const items = entries.flatMap((entry, at): Item[] => {
+    const older = plans.findIndex(({ plan }) => Date.parse(plan.CreatedAt) <= Date.parse(entry.time));
+    const current = at === 0 && entry.version?.current === true;
+    return [...plans.splice(0, older < 0 ? plans.length : older), { entry, current }];
   });
-  return { total: Math.min(total + planned.total, MOST_VERSIONS), entries: [...entries, ...plans].slice(offset, end) };
-}
-
-function VersionEntry({ id, version }: { id: string; version: Version }): JSX.Element {
-  const address = useAddress();
-  const from = address.number('from');
-  const terraform = version.terraform_version && `Terraform ${version.terraform_version}`;
-  return (
-    <li>
-      <Icon name="version" />
-      <div>
-        <a class="strong" href={pageUrl('/state', { id, version: version.id })}>
-          {versionName(version)}
-        </a>{' '}
-        {version.current && <Badge tone="accent">current</Badge>}
-        <div class="muted small">
-          {[formatTime(version.modified_at), counted(version.resource_count, 'resource'), terraform]
-            .filter(Boolean)
-            .join(' · ')}
-        </div>
-      </div>
-      {from === undefined && (
-        <a class="control quiet" href={address.href({ from: version.id, page: address.number('page') })}>
-          Compare from here
-        </a>
-      )}
-      {from === version.id ? (
-        <a class="control" href={address.href({ from: undefined, page: address.number('page') })}>
-          Cancel comparing
-        </a>
-      ) : (
-        <a class="control" href={pageUrl('/state', { id, tab: 'diff', from, to: version.id })}>
-          {from === undefined ? 'Changes' : 'Compare to here'}
-        </a>
-      )}
-    </li>
-  );
+  return { total: Math.min(total + planned.total, MOST_ITEMS), items: [...items, ...plans].slice(offset, end) };
 }
 
 function PlanEntry({ plan }: { plan: Plan }): JSX.Element {
@@ -95,18 +59,18 @@ function PlanEntry({ plan }: { plan: Plan }): JSX.Element {
 
 export function Timeline({ state }: { state: StateSummary }): JSX.Element {
   const paging = usePaging(20);
-  const data = useData((call) => loadEntries(state, paging, call), [state.lineage, paging], { refresh: 'always' });
+  const data = useData((call) => loadItems(state, paging, call), [state.lineage, paging], { refresh: 'always' });
   return (
     <Card>
       <Loaded data={data}>
-        {({ total, entries }) => (
+        {({ total, items }) => (
           <>
             <ol class="timeline">
-              {entries.map((entry) =>
-                'plan' in entry ? (
-                  <PlanEntry key={`plan ${entry.plan.ID}`} plan={entry.plan} />
+              {items.map((item) =>
+                'plan' in item ? (
+                  <PlanEntry key={`plan ${item.plan.ID}`} plan={item.plan} />
                 ) : (
-                  <VersionEntry key={entry.version.id} id={state.id} version={entry.version} />
+                  <StateEntry key={`${item.entry.time} ${item.entry.version?.id}`} id={state.id} {...item} />
                 ),
               )}
             </ol>
