@@ -25,7 +25,7 @@ function suite(newLocation: () => Promise<StoreLocation>) {
     await server.put(ODD, stateText([application(), host('web01', { ip: '10.0.0.1', labels: { tier: 'web' } })]));
     await server.put('broken.tfstate', server.first.slice(0, 500));
     await server.put('prod/.web.tfstate.lock.info', '{"ID":"9f0c","Who":"mina@laptop"}');
-    [second, first] = (await client.versions(ID)).versions.map(({ settled: _, who: __, ...version }) => version);
+    ({ to: second, from: first } = (await client.diff(ID)) as { to: Version; from: Version });
   });
 
   test('a state and its versions', async () => {
