@@ -7,6 +7,7 @@ import type { CatalogState, Machine, Resource } from '../core/model/resources.js
 import type { ApplicationDeclaration, DeclaredState, FieldFault, HostDeclaration, StateInfo } from './catalog.js';
 import { remembered } from './collections.js';
 import { hostPlacer, placeApplications } from './environments.js';
+import { redactionCause } from './redacted-fields.js';
 import { atOnce, isPause, type Steps } from './steps.js';
 
 /** The hosts of an application share one copy of its id. They mostly follow each other. */
@@ -75,14 +76,16 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
 
 function faultOf(problem: Problem, resource: Resource, state: StateInfo, cost: string): FieldFault {
   const field = formatPath(problem.path);
-  const remedy = problem.code === 'unknown-field' ? `Correct the name of ${field}, or remove it` : `Correct ${field}`;
+  const correction =
+    problem.code === 'unknown-field' ? `Correct the name of ${field}, or remove it` : `Correct ${field}`;
+  const { message, remedy } = redactionCause(problem) ?? { message: problem.message, remedy: correction };
   const written = (name: 'project' | 'environment' | 'hostname'): string | undefined => {
     const value = carriedBy(resource)?.values[name];
     return (typeof value === 'string' && value.trim().normalize('NFC')) || undefined;
   };
   return {
     finding: finding(problem.code, {
-      message: `${field}: ${problem.message}`,
+      message: `${field}: ${message}`,
       fix: `${remedy}, and apply. Until then ${cost}.`,
       state: state.id,
       address: resource.address,

@@ -1,4 +1,5 @@
 // The built-in rules. All of this goes into the fingerprint, so a change here reaches what is already stored.
+import { SECRET_NAMES } from '../../../core/model/secret-names.js';
 
 function list(text: string): string[] {
   return text.trim().split(/\s+/);
@@ -8,32 +9,7 @@ export const BUILT_IN = {
   /** Raise this when code in this folder starts to hide more. */
   revision: 3,
 
-  /** Words that mean a secret wherever they stand in a name. */
-  words: list(`
-    password passwords passwd passphrase passcode secret secrets token tokens credential credentials psk
-    private_key private_keys privatekey privkey secret_key secretkey api_key api_keys apikey access_key accesskey
-    account_key auth_key authkey master_key shared_key preshared_key signing_key encryption_key license_key client_key
-    customer_key session_key connection_string connection_strings connectionstring conn_str bcrypt_hash keytab webhook_url
-    kubeconfig kube_config kube_admin_config dockerconfigjson user_data userdata custom_data startup_script
-  `),
-
-  /** These count at the end of a longer word too, as in PGPASSWORD. */
-  endings: list('password passwd passphrase secret token apikey'),
-
-  /** Words that mean a secret only at the end of a name. */
-  lastWords: list('pass dbpass pgpass requirepass masterauth pwd pw creds authorization plaintext'),
-
-  /** After a secret word, these make it a fact about the secret: `token_ttl`, `password_length`. */
-  descriptors: list(`
-    id ids name names arn arns ref refs reference type types kind format mode method algorithm version versions
-    ttl age lifetime duration validity timeout period interval expiry expiration expires rotation date time at days hours
-    minutes seconds units length size bits count limit uses policy policies prevention requirements cidrs scopes
-    path file filename dir url uri endpoint port header issuer
-    audience enabled required authentication status state description fingerprint username
-  `),
-
-  /** These do so only straight after it: `token_service` is a service, but `password_sql_server` is a password. */
-  neighbours: list('host server service manager store provider source user'),
+  ...SECRET_NAMES,
 
   /** A name that ends in one of these means a secret if its value looks generated… */
   keyWords: list('key auth'),
@@ -78,8 +54,6 @@ export const BUILT_IN = {
     /** The first reads comments that would turn the others off. For the rest, rules here hide more, or more exactly. */
     without: list('filter-comments aws gcp basicauth privatekey database-connection-string'),
   },
-
-  exemptNames: list('http_tokens proxy_pass max_tokens image_pull_secrets'),
 
   /** Secrets that a provider generates. Old CLIs mark neither them nor their copies, so these count as marked. */
   generated: {

@@ -1,4 +1,5 @@
 // Which names mean a secret.
+import { saysSecret, wordsOf } from '../../../core/model/secret-names.js';
 import type { JsonObject } from '../json.js';
 import { BUILT_IN } from './built-in.js';
 import { looksGenerated, looksLikeKey } from './looks.js';
@@ -17,32 +18,11 @@ export interface Verdict {
 const MAX_REMEMBERED = 50_000;
 const MAX_NAME_LENGTH = 512;
 
-const DESCRIPTORS = new Set(BUILT_IN.descriptors);
-const NEIGHBOURS = new Set(BUILT_IN.neighbours);
-
-/** `dbPassword`, `DB-PASSWORD` and `db.password2` all give `_db_password_…`, so whole words are found by substring. */
-function wordsOf(name: string): string {
-  const split = name.replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2}|\d)|(?<=\d)(?=[A-Za-z])/g, '_');
-  return `_${split}_`.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '_');
-}
-
-const SECRET_WORDS = [...BUILT_IN.words.map(wordsOf), ...BUILT_IN.endings.map((ending) => `${ending}_`)];
-const LAST_WORDS = BUILT_IN.lastWords.map(wordsOf);
 const PUBLIC_KEY_WORDS = BUILT_IN.publicKeyWords.map(wordsOf);
 const KEY_NAME = new RegExp(`(?:${BUILT_IN.keyWords.join('|')})_(?:\\d+_)?$`);
 const NAME_NAME = new RegExp(`(?:${BUILT_IN.nameWords.map(wordsOf).join('|')})(?:\\d+_)?$`);
 const TAGS_NAME = new RegExp(`^(?:${BUILT_IN.tagWords.join('|')})(?:\\.|$)`);
 const PAIR_NAMES = ['name', 'key', 'Name', 'Key'];
-
-function isBuiltIn(words: string): boolean {
-  if (LAST_WORDS.some((word) => words.endsWith(word))) return true;
-  return SECRET_WORDS.some((word) => {
-    const at = words.lastIndexOf(word);
-    if (at < 0) return false;
-    const following = words.slice(at + word.length).split('_');
-    return !NEIGHBOURS.has(following[0] ?? '') && !following.some((next) => DESCRIPTORS.has(next));
-  });
-}
 
 export class Names {
   private readonly verdicts = new Map<string, Verdict>();
@@ -54,7 +34,9 @@ export class Names {
   constructor(added: readonly string[], exempt: readonly string[]) {
     this.added = added.map(wordsOf);
     this.exempt = new Set([...BUILT_IN.exemptNames, ...exempt].map(wordsOf));
-    const firstWords = [...SECRET_WORDS, ...LAST_WORDS, ...this.added].map((words) => words.split('_').find(Boolean));
+    const firstWords = [...BUILT_IN.words, ...BUILT_IN.endings, ...BUILT_IN.lastWords, ...added].map((name) =>
+      wordsOf(name).split('_').find(Boolean),
+    );
     this.hint = new RegExp([...firstWords, ...BUILT_IN.keyWords].join('|'), 'iu');
   }
 
@@ -110,6 +92,6 @@ export class Names {
     const steps = name.split('.').filter((step) => !/^\d+$/.test(step));
     const judged = steps.map(wordsOf).filter((words) => !this.exempt.has(words));
     const whole = wordsOf(judged.join(''));
-    return this.added.some((words) => whole.includes(words)) || [whole, ...judged].some(isBuiltIn);
+    return this.added.some((words) => whole.includes(words)) || [whole, ...judged].some(saysSecret);
   }
 }
