@@ -65,6 +65,20 @@ tests:
               summary: 'Unreadable states in source prod: 2. /api/status names them.'
       - { eval_time: 15m, alertname: KabangStateUnreadable, exp_alerts: [] }
 
+  - name: a state vanishes with hosts in it
+    interval: 1m
+    input_series:
+      - { series: 'kabang_findings{severity="error", code="state-missing"}', values: '1+0x20' }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: KabangStateMissing, exp_alerts: [] }
+      - { eval_time: 20m, alertname: KabangErrorFindings, exp_alerts: [] }
+      - eval_time: 5m
+        alertname: KabangStateMissing
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: 'States that vanished with hosts in them: 1. Bring them back, or run "kabang forget".'
+
   - name: the fleet stays incomplete for longer than an apply
     interval: 1m
     input_series:
@@ -76,7 +90,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning }
             exp_annotations:
-              summary: 'States never yet read unlocked: 1. Hosts may be missing, and inventory syncs fail.'
+              summary: 'States or sources not yet read: 1. Hosts may be missing, and inventory syncs fail.'
 
   - name: an error finding fires once, however many services report it
     interval: 1m

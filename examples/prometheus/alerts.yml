@@ -27,16 +27,23 @@ groups:
         annotations:
           summary: 'Unreadable states in source {{ $labels.source }}: {{ $value }}. /api/status names them.'
 
+      - alert: KabangStateMissing
+        expr: max(kabang_findings{code="state-missing"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'States that vanished with hosts in them: {{ $value }}. Bring them back, or run "kabang forget".'
+
       - alert: KabangFleetIncomplete
         expr: kabang_incomplete_states > 0
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: 'States never yet read unlocked: {{ $value }}. Hosts may be missing, and inventory syncs fail.'
+          summary: 'States or sources not yet read: {{ $value }}. Hosts may be missing, and inventory syncs fail.'
 
-      # The two codes left out have the alerts above.
+      # The codes left out have the alerts above.
       - alert: KabangErrorFindings
-        expr: max by (code) (kabang_findings{severity="error", code!~"source-unreachable|state-unreadable"}) > 0
+        expr: max by (code) (kabang_findings{severity="error", code!~"source-unreachable|state-unreadable|state-missing"}) > 0
         for: 15m
         labels: { severity: warning }
         annotations:

@@ -44,8 +44,11 @@ function listFix(settings: SourceSettings): string {
 
 function judgeListing({ states, gaps = [] }: Listing, { settings }: Trial): Outcome {
   if (gaps.length > 0) return failed(gaps.slice(0, 3).join('; '), `${listFix(settings)} Or exclude that part.`);
-  if (states.length > 0) return ok(counted(states.length, 'state'));
-  return warning('no states', 'If some are expected, check the path or prefix, and include and exclude.');
+  if (states.length > 0 || settings['allow-empty']) return ok(counted(states.length, 'state'));
+  return warning(
+    'no states, so the fleet is incomplete',
+    'Check the path or prefix, include and exclude, or set allow-empty.',
+  );
 }
 
 async function tryReading(source: Source, states: readonly ListedState[], trial: Trial): Promise<Outcome> {

@@ -105,7 +105,7 @@ export function draftSources(settings: Terraboard, references: References, notes
 
   const everywhere = { versions: turnedOff('no-versioning'), locks: turnedOff('no-locks') };
   if (everywhere.locks === false) {
-    notes.push('with locks: false a half-done apply can remove hosts; let Kabang see locks, or set "quiet"');
+    notes.push('with locks: false each removal waits for settle-timeout; let Kabang see locks, or set "quiet"');
   }
   return [
     ...s3Sources(settings, references, notes),

@@ -39,9 +39,12 @@ export function syncMetrics(app: App, { published, replica }: Service): void {
   gauge('states', 'States, by the outcome of their last read.', ['source', 'status'], () =>
     sourceStatuses(published).flatMap(countStates),
   );
-  gauge('incomplete_states', 'States not yet read unlocked, whose hosts may be missing.', [], () => [
-    [{}, incompleteStates(published).length],
-  ]);
+  gauge(
+    'incomplete_states',
+    'States not yet read unlocked and sources that have shown no state, whose hosts may be missing.',
+    [],
+    () => [[{}, incompleteStates(published).length]],
+  );
   gauge('store_up', 'Whether the store can be read and written.', [], () => [
     [{}, Number(published.storeError === null)],
   ]);

@@ -1,4 +1,5 @@
 // Three backends, each with one state, written the way Terraform writes it: half-done versions first.
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -21,16 +22,19 @@ export function localBackend() {
   let folder = path;
   const file = () => join(folder, 'terraform.tfstate');
   const lock = () => join(folder, '.terraform.tfstate.lock.info');
+  const setLock = (id: string | undefined) => (id ? writeFileSync(lock(), JSON.stringify({ ID: id })) : rmSync(lock()));
   return {
     source: { name: 'local', type: 'local', path },
     async apply(halfDone: string, done: string, between: () => Promise<unknown>) {
-      writeFileSync(lock(), '{"ID":"run"}');
-      for (const text of ['', halfDone, done.slice(0, done.length >> 1), done]) {
+      setLock(randomUUID());
+      for (const text of ['', halfDone, done.slice(0, done.length >> 1)]) {
         writeFileSync(file(), text);
         await between();
       }
-      rmSync(lock());
+      writeFileSync(file(), done);
+      setLock(undefined);
     },
+    setLock,
     /** With no lock to excuse it. */
     damage: (text: string | undefined) => (text === undefined ? rmSync(file()) : writeFileSync(file(), text)),
     setAway(away: boolean) {
@@ -71,7 +75,7 @@ export async function pgBackend(postgres: Postgres): Promise<Backend> {
       await client.query('select pg_advisory_lock(1)');
       for (const text of [halfDone, done]) {
         await client.query('update terraform_remote_state.states set data = $1', [text]);
-        await between();
+        if (text === halfDone) await between();
       }
       await client.end();
     },

@@ -15,9 +15,12 @@ export async function smallDisk() {
   const mounted = holder.until(() => holder.output.stdout.includes('mounted'));
   if (!(await Promise.race([mounted, holder.exited.then(() => false)]).catch(() => false))) return undefined;
 
-  const filler = `/proc/${holder.child.pid}/root${folder}/filler`;
+  const outside = `/proc/${holder.child.pid}/root${folder}`;
+  const filler = `${outside}/filler`;
   return {
     folder,
+    /** The same folder, for a process that was not started `via` it. */
+    outside,
     via: ['nsenter', '--target', String(holder.child.pid), '--user', '--mount', '--preserve-credentials'],
     fill() {
       try {
