@@ -56,6 +56,11 @@ export function makeFilter(wanted: ReadonlyMap<string, readonly string[]>): Filt
   return { key: JSON.stringify(entries), matches: (subject) => tests.every((test) => test(subject)) };
 }
 
+/** The filter that `makeFilter` gave this key, which is how one travels to another thread. */
+export function filterOfKey(key: string): Filter {
+  return makeFilter(new Map(JSON.parse(key || '[]') as [string, string[]][]));
+}
+
 /** What a host is reached by. */
 export type Address = 'hostname' | 'ip' | `labels.${string}`;
 

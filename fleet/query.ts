@@ -45,6 +45,27 @@ export function integer(minimum: number, maximum: number): z.ZodType<number> {
   return digits.transform(Number).meta({ type: 'integer', minimum, maximum });
 }
 
+const rfc3339 = z.iso.datetime({ offset: true });
+
+/** In a URL, the `+` of a zone's offset arrives as a space unless it was escaped. */
+function asSent(text: string): string {
+  return text.toUpperCase().replace(/ (?=\d\d:\d\d$)/, '+');
+}
+
+/** A time, as milliseconds. */
+export const instant = z
+  .string()
+  .refine((text) => rfc3339.safeParse(asSent(text)).success, mustBe('an RFC 3339 time, such as 2026-12-22T03:00:00Z'))
+  .transform((text) => Date.parse(asSent(text)))
+  .meta({ format: 'date-time' });
+
+const AT = { at: one(instant).describe('What was served at this past time, in RFC 3339.') };
+
+/** The parameter `at`, which only a server with a journal takes. */
+export function atIf(past: unknown): typeof AT {
+  return (past ? AT : {}) as typeof AT;
+}
+
 export const flag = one(choice(['true', 'false']).transform((text) => text === 'true')).default(false);
 
 export const address = z

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Catalog } from '../fleet/catalog.js';
-import { withFilters } from '../fleet/query.js';
+import { atIf, withFilters } from '../fleet/query.js';
 import type { App } from '../core/server/app.js';
+import type { SendPast } from '../core/server/past.js';
 import { PREPARED_ROUTE, PreparedAnswers } from '../core/server/prepared.js';
 import { sdParameters, sdQueryOf, VIEW_NAMES, VIEW_PATHS, type ViewName } from './query.js';
 import { refuseIfNoHostsYet } from './no-hosts.js';
@@ -12,6 +13,8 @@ export interface HttpSdDeps {
   readonly catalog: () => Catalog;
   /** To share one bound with other routes. */
   readonly prepared?: PreparedAnswers;
+  /** Without it, `at` is refused. */
+  readonly past?: SendPast;
 }
 
 const SUMMARIES: Record<ViewName, string> = {
@@ -27,12 +30,13 @@ const response = {
     .describe('Target groups'),
 };
 
-export function httpSdRoutes(app: App, { catalog: current, prepared = new PreparedAnswers() }: HttpSdDeps): void {
+export function httpSdRoutes(app: App, { catalog: current, prepared = new PreparedAnswers(), past }: HttpSdDeps): void {
   const renderer = new Renderer(prepared.maxBytes);
   for (const view of VIEW_NAMES) {
-    const querystring = withFilters(sdParameters(view));
+    const querystring = withFilters({ ...sdParameters(view), ...atIf(past) });
     const schema = { tags: ['Prometheus'], summary: SUMMARIES[view], querystring, response };
     app.get(VIEW_PATHS[view], { ...PREPARED_ROUTE, schema }, ({ query, caller: { only } }, reply) => {
+      if (past && query.at !== undefined) return past(reply, query.at);
       const catalog = current();
       refuseIfNoHostsYet(catalog, only !== undefined);
       return prepared.send(reply, { revision: catalog.revision, only }, () =>

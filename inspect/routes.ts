@@ -3,7 +3,7 @@ import { anyOf, DEFAULT_LIMIT, MAX_LIMIT } from '../core/server/parameters.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { confine } from '../fleet/confine.js';
 import { someOf } from '../fleet/phrases.js';
-import { integer, one, withFilters } from '../fleet/query.js';
+import { atIf, integer, one, withFilters } from '../fleet/query.js';
 import { confineSyncFindings } from '../fleet/visibility.js';
 import type { Only } from '../core/model/access.js';
 import { ApiError } from '../core/model/errors.js';
@@ -11,6 +11,7 @@ import type { Finding } from '../core/model/findings.js';
 import { applicationList, findingCode, findingList, hostDetail, hostList, severity } from '../core/model/fleet.js';
 import type { FindingList, HostDetail } from '../core/model/fleet-answers.js';
 import type { App } from '../core/server/app.js';
+import type { SendPast } from '../core/server/past.js';
 import { explainAbsence } from './absence.js';
 import { allFindings } from './findings.js';
 import { listApplications, listHosts } from './lists.js';
@@ -21,6 +22,10 @@ export interface ConsoleDeps {
   readonly catalog: () => Catalog;
   /** The sync's findings while there is no fleet yet: they are what says why. */
   readonly earlyFindings?: () => readonly Finding[];
+  /** Without it, `at` is refused. */
+  readonly past?: SendPast;
+  /** A sentence on when a missing host went, or whose an address was. */
+  readonly departure?: (nameOrIp: string, view: { only?: Only; at?: number }) => Promise<string | undefined>;
 }
 
 const config = { scope: 'discovery' } as const;
@@ -60,7 +65,12 @@ const PAGE = {
   offset: one(integer(0, Number.MAX_SAFE_INTEGER)).default(0).describe('How many to skip.'),
 };
 
-function oneHost(catalog: Catalog, name: string): HostDetail {
+export function listParameters(searched: string): typeof PAGE & { q: z.ZodType<string> } {
+  const q = one(z.string()).default('').describe(`Only those with this text in their ${searched}, in any case.`);
+  return { q, ...PAGE };
+}
+
+export function oneHost(catalog: Catalog, name: string): HostDetail {
   const hosts = hostsCalled(catalog, name);
   if (hosts.length > 1) {
     const names = someOf(hosts, ({ hostname }) => hostname);
@@ -69,10 +79,10 @@ function oneHost(catalog: Catalog, name: string): HostDetail {
   if (hosts[0]) return traceHost(catalog, hosts[0]);
   const { reasons, near } = explainAbsence(catalog, name);
   const offer = near.length > 0 ? [`Near names: ${near.join(', ')}.`] : [];
-  throw new ApiError(404, 'No such host', [`There is no host ${name}.`, ...reasons, ...offer].join(' '));
+  throw new ApiError(404, 'No such host', [...reasons, ...offer].join(' '));
 }
 
-export function consoleRoutes(app: App, { catalog, earlyFindings }: ConsoleDeps): void {
+export function consoleRoutes(app: App, { catalog, earlyFindings, past, departure }: ConsoleDeps): void {
   function findingsFor(only: Only | undefined): readonly Finding[] {
     try {
       return allFindings(confine(catalog(), only));
@@ -112,22 +122,30 @@ export function consoleRoutes(app: App, { catalog, earlyFindings }: ConsoleDeps)
     },
   ];
   for (const { path, summary, searched, answer, list } of lists) {
-    const q = one(z.string()).default('').describe(`Only those with this text in their ${searched}, in any case.`);
-    const schema = { tags, summary, querystring: withFilters({ q, ...PAGE }), response: { 200: answer } };
-    app.get(path, { config, schema }, ({ query, caller }) =>
-      list(confine(catalog(), caller.only), { ...query, search: query.q }),
-    );
+    const querystring = withFilters({ ...listParameters(searched), ...atIf(past) });
+    const schema = { tags, summary, querystring, response: { 200: answer } };
+    app.get(path, { config, schema }, ({ query, caller }, reply) => {
+      if (past && query.at !== undefined) return past(reply, query.at);
+      return list(confine(catalog(), caller.only), { ...query, search: query.q });
+    });
   }
 
   const hostSchema = {
     tags,
     summary: 'One host: its declarations, joins, targets, groups and findings',
-    description: 'For a host that is absent, the 404 says why and offers near names.',
+    description: 'For a host that is absent, the 404 says when it went and why, and offers near names.',
     params: z.object({ name: z.string().describe('A hostname, in any case, or an IP address.') }),
-    querystring: z.strictObject({}),
+    querystring: z.strictObject(atIf(past)),
     response: { 200: hostDetail },
   };
-  app.get('/api/hosts/:name', { config, schema: hostSchema }, ({ params, caller }) =>
-    oneHost(confine(catalog(), caller.only), params.name),
-  );
+  app.get('/api/hosts/:name', { config, schema: hostSchema }, async (request, reply) => {
+    const [{ name }, { at }, { only }] = [request.params, request.query, request.caller];
+    try {
+      return past && at !== undefined ? await past(reply, at) : oneHost(confine(catalog(), only), name);
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.status !== 404) throw error;
+      const went = await departure?.(name, { only, at });
+      throw new ApiError(404, error.error, [`There is no host ${name}.`, went ?? [], error.details].flat().join(' '));
+    }
+  });
 }

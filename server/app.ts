@@ -7,6 +7,8 @@ import { PreparedAnswers } from '../core/server/prepared.js';
 import { createServer } from '../core/server/server.js';
 import { registerFleetMetrics } from '../http-sd/metrics.js';
 import { httpSdRoutes } from '../http-sd/routes.js';
+import { departureOf } from '../terraboard-api/journal/departure.js';
+import { eventRoutes } from '../terraboard-api/journal/routes.js';
 import { forgetRoutes } from '../terraboard-api/routes/forget.js';
 import { syncMetrics } from '../terraboard-api/routes/metrics.js';
 import { refreshRoutes } from '../terraboard-api/routes/refresh.js';
@@ -19,6 +21,7 @@ import type { ServeConfig } from './config/serve.js';
 import { VERSION } from './version.js';
 import { serveNoOlderRevision } from '../terraboard-api/sync/live-fleet.js';
 import { pageRoutes } from './pages.js';
+import { pastAnswers } from './past.js';
 import { historyRoutes } from './history.js';
 
 export async function createApp(config: ServeConfig, { fleet, log }: Service): Promise<App> {
@@ -28,12 +31,18 @@ export async function createApp(config: ServeConfig, { fleet, log }: Service): P
   return app;
 }
 
-export function viewRoutes(app: App, config: ServeConfig, { fleet, published }: Service): void {
+export function viewRoutes(app: App, config: ServeConfig, { fleet, published, location, events }: Service): void {
   const { current } = fleet;
-  const views = { catalog: current, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
+  const past = pastAnswers(app, location);
+  const views = { catalog: current, past, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);
   inventoryRoutes(app, views);
-  consoleRoutes(app, { catalog: current, earlyFindings: () => syncFindings(published) });
+  consoleRoutes(app, {
+    ...views,
+    earlyFindings: () => syncFindings(published),
+    departure: (name, view) => departureOf(events, name, view),
+  });
+  eventRoutes(app, events);
   pageRoutes(app, { published, fleet, logoutUrl: config.logoutUrl });
   registerFleetMetrics(app.metrics, current);
 }

@@ -1,6 +1,7 @@
 // The whole path of `kabang serve`, from the backends to the views.
 import type { App } from '../core/server/app.js';
 import type { Log } from '../core/server/log.js';
+import { EventFeed } from '../terraboard-api/journal/feed.js';
 import type { ServiceThreads } from '../terraboard-api/service-threads.js';
 import { refuseLostSources } from '../terraboard-api/sync/configure.js';
 import { closeSources, openSources } from '../terraboard-api/sync/context.js';
@@ -48,8 +49,12 @@ export async function startPipeline(
   // Any sooner, it would take a core from building the stored fleet.
   void Promise.resolve(fleet.catchingUp()).then(threads.ingester.warm);
 
-  // 6. The views render the catalog for Prometheus, Ansible and people, beside the API over the store.
-  const service = { ...parts, location, reader: threads.reader.serving(location), fleet, replica };
+  // 6. Events come from replaying the journal, which each commit of step 3 has added to.
+  const events = new EventFeed({ store, published, fleet, location, log });
+  atEnd(() => events.stop());
+
+  // 7. The views render the catalog for Prometheus, Ansible and people, beside the API over the store.
+  const service = { ...parts, location, reader: threads.reader.serving(location), fleet, events, replica };
   const app = await routes.createApp(config, service);
   routes.viewRoutes(app, config, service);
   routes.apiRoutes(app, config, service);

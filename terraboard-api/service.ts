@@ -1,3 +1,4 @@
+import type { EventFeed } from './journal/feed.js';
 import type { StoreLocation } from './store/database.js';
 import type { ResourceReader } from './store/reader.js';
 import type { SyncParts } from './sync/context.js';
@@ -10,5 +11,6 @@ export interface Service extends SyncParts {
   readonly location: StoreLocation;
   readonly reader: Remote<ResourceReader>;
   readonly fleet: LiveFleet;
+  readonly events: EventFeed;
   readonly replica: Replica;
 }

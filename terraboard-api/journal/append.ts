@@ -20,10 +20,6 @@ export function recordText(record: StateRecord): string {
   return JSON.stringify({ ...record, token: null, current: record.current && { ...record.current, digest: '' } });
 }
 
-export function whoOf({ current }: StateRecord): string | null {
-  return (current as { who?: string | null } | null)?.who ?? null;
-}
-
 function latestRevision(db: Db): Promise<Tables['journal_revisions'] | undefined> {
   return db.selectFrom('journal_revisions').selectAll().orderBy('number', 'desc').limit(1).executeTakeFirst();
 }
@@ -62,48 +58,17 @@ async function latestEntries(db: Db, states: readonly string[]): Promise<Map<str
   return latest;
 }
 
+/** The entry is of the version before it, which has turned out to be the end of its apply. */
+function settles({ record }: Publication, before: Latest | undefined): boolean {
+  return record.status === 'loaded' && record.settled && before?.record.settled === false;
+}
+
 /** Whether an apply caused it, and not the configuration, an operator or the state's absence. */
-function isWritten({ record, version }: Publication, before: Latest | undefined): boolean {
-  if (record.status !== 'loaded') return false;
-  if (version !== before?.version) return true;
-  const { environment, settled, held } = before.record;
-  return environment === record.environment && (!settled || held > record.held);
+function isWritten(each: Publication, before: Latest | undefined): boolean {
+  return each.version !== null && (each.version !== before?.version || settles(each, before));
 }
 
-/** What a state's timeline shows, although no answer changes and so no revision is made. */
-function isNews({ record, version }: Publication, before: Latest | undefined): boolean {
-  if (!before || version === null) return false;
-  return (record.settled && !before.record.settled) || whoOf(record) !== whoOf(before.record);
-}
-
-/** The author of a version can become known after its first entry, when it is read again. */
-async function fillInWho(db: Db, { record, version }: Publication): Promise<void> {
-  const { id, current } = record;
-  if (!current || whoOf(record) === null) return;
-  await db
-    .updateTable('journal')
-    .set({ who: whoOf(record) })
-    .where('state', '=', id)
-    .where('version', '=', version)
-    .where('time', '>=', current.publishedAt)
-    .where('written', '=', 1)
-    .where('who', 'is', null)
-    .execute();
-}
-
-/** A version's row takes a new name and time when its content returns, so each entry keeps its own. */
-export async function originColumns(
-  db: Db,
-  version: number | null,
-): Promise<Pick<Tables['journal'], 'version' | 'backend_id' | 'modified_at'>> {
-  if (version === null) return { version, backend_id: null, modified_at: null };
-  const { name, digest, modified_at } = await db
-    .selectFrom('versions')
-    .select(['name', 'digest', 'modified_at'])
-    .where('id', '=', version)
-    .executeTakeFirstOrThrow();
-  return { version, backend_id: name === digest ? null : name, modified_at };
-}
+type Content = ReturnType<typeof chainColumns>;
 
 async function contentColumns(db: Db, each: Publication, revision: number, isFirst: boolean): Promise<Content> {
   if (!each.discovery) return each.record.current && !isFirst ? { whole: 0, declarations: null } : chainColumns([]);
@@ -111,8 +76,6 @@ async function contentColumns(db: Db, each: Publication, revision: number, isFir
   const [known] = isFirst ? [] : await statesAt(db, [each.record.id], { revision });
   return chainColumns(extend(known?.chain ?? [], each.discovery));
 }
-
-type Content = ReturnType<typeof chainColumns>;
 
 /** `advanced` says whether the commit made a revision. Call it once the commit's sources are written. */
 export async function appendEntries(db: Db, publications: readonly Publication[], advanced: boolean): Promise<void> {
@@ -128,9 +91,8 @@ export async function appendEntries(db: Db, publications: readonly Publication[]
   for (const each of publications) {
     const { record } = each;
     const before = latest.get(each.renamedFrom ?? record.id);
-    if (!advanced && !isNews(each, before)) continue;
-    if (before && before.version === each.version) await fillInWho(db, each);
-    const written = isWritten(each, before);
+    // A state's timeline shows that a version settled, although no answer may change.
+    if (!advanced && !settles(each, before)) continue;
     await db
       .insertInto('journal')
       .values({
@@ -138,11 +100,10 @@ export async function appendEntries(db: Db, publications: readonly Publication[]
         time,
         state: record.id,
         record: recordText(record),
-        ...(await originColumns(db, each.version)),
+        version: each.version,
         ...(await contentColumns(db, each, revision.number, !before)),
         baseline: Number(neverRead.has(record.source) || (before?.baseline === 1 && before.record.incomplete)),
-        written: Number(written),
-        who: written ? whoOf(record) : null,
+        written: Number(isWritten(each, before)),
         renamed_from: each.renamedFrom ?? null,
       })
       .execute();

@@ -1,7 +1,7 @@
 // What a state published, as the journal stores it: whole now and then, and in between only what differs from the entry
 // before. One changed host then costs one host, however large its state is.
 import type { Declarations } from '../../fleet/holding.js';
-import { unpackPart } from '../store/declarations.js';
+import { packDeclarations, unpackPart } from '../store/declarations.js';
 import { compress, decompress } from '../store/packing.js';
 
 type Part = keyof Declarations;
@@ -42,6 +42,12 @@ export function partOf<Name extends Part>([whole, ...patches]: Chain, part: Name
   let items: object[] = unpackPart(whole ?? null, part);
   for (const patch of patches) items = assemble(items, (JSON.parse(decompress(patch)) as Record<Part, Piece[]>)[part]);
   return items as Declarations[Name];
+}
+
+/** The same declarations, with no patch. */
+export function wholeOf(chain: Chain): Chain {
+  if (chain.length <= 1) return chain;
+  return [packDeclarations({ resources: partOf(chain, 'resources'), machines: partOf(chain, 'machines') })];
 }
 
 /** The chain that ends in `packed` declarations. It starts again once its patches outweigh a whole copy. */

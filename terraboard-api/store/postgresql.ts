@@ -99,7 +99,7 @@ export async function openPostgresql(url: string, access: Access): Promise<Datab
     newMark: async (transaction) => ({ value: await markOf(transaction) }),
     hasMark: async (transaction, value) => value === (await markOf(transaction)),
     async scrub() {
-      await sql`vacuum states, versions, packs, plans`.execute(db);
+      await sql`vacuum states, versions, packs, plans, journal, events`.execute(db);
     },
     close: () => db.destroy(),
   };

@@ -1,5 +1,6 @@
 // Applies changed redaction rules to what is already stored. Each step can be repeated, so a crash loses nothing.
 import type { Declarations } from '../../fleet/holding.js';
+import { redactJournal } from '../journal/redact.js';
 import { discover } from '../state/discover.js';
 import type { State } from '../state/document.js';
 import { parseExact, stringifyExact } from '../state/json.js';
@@ -17,13 +18,17 @@ import { addInstances, contentColumns } from './versions.js';
 /** Runs work in a transaction of its own. */
 type Transact = (work: (db: Db) => Promise<void>) => Promise<void>;
 
+function redactDeclarations(declarations: Declarations, redactor: Redactor): Declarations {
+  for (const resource of declarations.resources) redactor.resource(resource);
+  for (const { type, tags } of declarations.machines)
+    redactor.resource({ mode: 'managed', type, attributes: { tags } });
+  return declarations;
+}
+
 function redactHeld({ resources, machines }: Declarations, redactor: Redactor): Declarations {
   // Unpacked resources share members, and redaction works in place.
   const copies = resources.filter((each) => each.held).map((each) => structuredClone(each));
-  const held = { resources: copies, machines: machines.filter((each) => each.held) };
-  for (const resource of held.resources) redactor.resource(resource);
-  for (const { type, tags } of held.machines) redactor.resource({ mode: 'managed', type, attributes: { tags } });
-  return held;
+  return redactDeclarations({ resources: copies, machines: machines.filter((each) => each.held) }, redactor);
 }
 
 async function redactState(db: Db, id: string, redactor: Redactor, rules: ReadingRules): Promise<void> {
@@ -85,7 +90,10 @@ async function redactPlan(db: Db, id: number, redactor: Redactor): Promise<void>
 export async function redactAgain(db: Db, transact: Transact, rules: ReadingRules): Promise<void> {
   const redactor = createRedactor(rules.redaction);
   for (const { id } of await db.selectFrom('states').select('id').execute()) {
-    await transact((transaction) => redactState(transaction, id, redactor, rules));
+    await transact(async (transaction) => {
+      await redactState(transaction, id, redactor, rules);
+      await redactJournal(transaction, id, (published) => redactDeclarations(published, redactor));
+    });
   }
   for (const { id } of await db
     .selectFrom('plans')

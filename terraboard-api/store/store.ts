@@ -1,4 +1,7 @@
 // The one interface to the store for a process that publishes. Questions about history open their own connection.
+import { cutJournal, cutState } from '../journal/expire.js';
+import { readMove, type Move } from '../journal/revisions.js';
+import { finishStep, nextStep, type EventRow, type Progress, type Step } from '../journal/steps.js';
 import type { ReadingRules } from '../state/rules.js';
 import { openDatabase, type StoreLocation } from './database.js';
 import type { Database } from './driver.js';
@@ -7,6 +10,7 @@ import { knownFormat } from './migrations.js';
 import { addPlan, type NewPlan } from './plans.js';
 import { awaitReading } from './restored.js';
 import { expireVersions, statesWithExpiredVersions } from './retention.js';
+import { snapshotsOf, type ReadSnapshot } from './snapshot.js';
 import { asKey, type Db } from './tables.js';
 import { addPastVersion, noteBackendVersion, type PastVersion } from './versions.js';
 
@@ -25,10 +29,14 @@ class Overtaken extends Error {}
 
 /** Methods that take a `term` are for the process that syncs. They fail once another has taken over. */
 export class Store {
+  private readonly read: ReadSnapshot;
+
   constructor(
     private readonly database: Database,
     private readonly shared: boolean,
-  ) {}
+  ) {
+    this.read = snapshotsOf(database.db, shared ? 'postgresql' : 'sqlite');
+  }
 
   /** The term in which this process syncs, or undefined while another does. Given a term that still runs, it keeps it. */
   async lead(term: number | undefined): Promise<number | undefined> {
@@ -137,8 +145,26 @@ export class Store {
     );
   }
 
-  /** Removes the versions that were superseded before a time, a state at a time so that commits can come between. */
+  nextStep(served: string): Promise<Step | undefined> {
+    return this.read((db) => nextStep(db, served));
+  }
+
+  readMove(from: number, to: number): Promise<Move> {
+    return this.read((db) => readMove(db, from, to));
+  }
+
+  /** Any replica may: all work out the same events. */
+  finishStep(step: Progress & { to: string }, events: readonly EventRow[]): Promise<void> {
+    return this.transactIn(undefined, (db) => finishStep(db, step, events));
+  }
+
+  /** Removes what was superseded before a time, a state at a time so that commits can come between. */
   async expire(term: number, before: number): Promise<void> {
+    const cut = await this.transactIn(term, (db) => cutJournal(db, before));
+    for (const state of cut.states) {
+      await this.transactIn(term, (db) => cutState(db, state, cut.revision));
+      await new Promise(setImmediate);
+    }
     for (const state of await statesWithExpiredVersions(this.database.db, before)) {
       await this.transactIn(term, (db) => expireVersions(db, state, before));
       await new Promise(setImmediate);
@@ -151,14 +177,6 @@ export class Store {
 
   close(): Promise<void> {
     return this.database.close();
-  }
-
-  private read<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
-    const transaction = this.database.db.transaction();
-    return (this.shared ? transaction.setIsolationLevel('repeatable read') : transaction).execute(async (db) => {
-      await knownFormat(db);
-      return work(db);
-    });
   }
 
   private async isOriginal(db: Db): Promise<boolean> {

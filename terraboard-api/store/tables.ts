@@ -78,16 +78,13 @@ export interface Tables {
     record: string;
     /** The row of the version. It is null while nothing is published. */
     version: number | null;
-    backend_id: string | null;
-    modified_at: number | null;
     /** 1 if `declarations` is all that the state publishes. Otherwise that is a patch, or null for no change. */
     whole: number;
     declarations: Uint8Array | null;
     /** 1 for what a source already held when it was first read. */
     baseline: number;
-    /** 1 if an apply caused it. Only then can it have a `who`. */
+    /** 1 if an apply caused it. Only then do its events name the version's author. */
     written: number;
-    who: string | null;
     /** The id under which its earlier entries are, if its source was renamed. */
     renamed_from: string | null;
   };

@@ -1,0 +1,38 @@
+// A place among the events: one event, or the end of a revision. It names the revision's nonce, so after a restore a
+// cursor from the lost part of the journal matches nothing, and no later event has its id.
+import { ApiError } from '../../core/model/errors.js';
+import type { Db } from '../store/tables.js';
+import { timeOf } from '../sync/findings.js';
+import { oldestRevision, revisionNumbered } from './revisions.js';
+
+export const CURSOR = /^(\d{1,15})-([\da-f]{12})(?:-([\da-f]{12}))?$/;
+
+/** After every event of a revision. */
+export const END = 2 ** 31 - 1;
+
+export interface Place {
+  revision: number;
+  position: number;
+}
+
+function gone(cursor: string, why: string): ApiError {
+  const remedy = 'Events may have been missed: read the fleet again, and go on from a new cursor.';
+  return new ApiError(410, 'Cursor gone', `The store cannot continue from ${cursor}: ${why}. ${remedy}`);
+}
+
+export async function placeOf(db: Db, cursor: string): Promise<Place> {
+  const [, number, nonce, tag] = CURSOR.exec(cursor) ?? [];
+  const revision = Number(number);
+  const oldest = await oldestRevision(db);
+  const expired = (): ApiError => gone(cursor, `its events begin after ${timeOf(oldest?.time ?? 0)}`);
+  if (oldest && revision < oldest.number) throw expired();
+  if ((await revisionNumbered(db, revision))?.nonce !== nonce) {
+    throw gone(cursor, 'it was restored from an earlier backup, or the cursor is from another store');
+  }
+  if (tag === undefined) return { revision, position: END };
+
+  const query = db.selectFrom('events').select(['revision', 'position']).where('tag', '=', tag);
+  const place = await query.where('revision', '=', revision).executeTakeFirst();
+  if (place) return place;
+  throw revision === oldest?.number ? expired() : gone(cursor, 'it has no such event; a redaction may have removed it');
+}

@@ -1,0 +1,63 @@
+// A stored happening, as the event that one reader sees.
+import type { Only } from '../../core/model/access.js';
+import { applicationId } from '../../core/model/declaration.js';
+import type { FleetEvent } from '../../core/model/journal.js';
+import { textMap } from '../../core/model/read-fields.js';
+import type { StateInfo } from '../../fleet/catalog.js';
+import { fieldChanges, type Facts } from '../../fleet/changes.js';
+import { distinct } from '../../fleet/collections.js';
+import type { Filter } from '../../fleet/filter.js';
+import { allows } from '../../fleet/visibility.js';
+import type { Declared, Happening } from './happenings.js';
+import { soleAuthor } from './steps.js';
+
+/** An event, but for what its row adds. */
+export type EventView = Omit<FleetEvent, 'id' | 'time'>;
+
+/** An application without an environment also counts as one of each environment whose hosts join it. */
+function guises({ facts, joinedIn = [] }: Declared): Facts[] {
+  return [facts, ...joinedIn.map((environment) => ({ ...facts, environment }))];
+}
+
+/** For a token that sees only some of a host's applications, a host that gains the first of them is added. */
+export function confineHappening({ before, after }: Happening, only: Only | undefined): Happening {
+  const isShown = (declared: Declared): boolean => !only || guises(declared).some((facts) => allows(only, facts));
+  return { before: before.filter(isShown), after: after.filter(isShown) };
+}
+
+/** A filter chooses events and never changes one, so a host that leaves the selection does not pass for removed. */
+export function passes({ before, after }: Happening, filter: Filter): boolean {
+  return [...before, ...after].some((declared) =>
+    guises(declared).some((facts) =>
+      filter.matches({
+        // Parsed JSON would find a label in its prototype.
+        fields: { ...facts, labels: textMap(Object.entries(facts.labels ?? {})) },
+        status: facts.status,
+        declaration: { state: declared.state as StateInfo },
+      }),
+    ),
+  );
+}
+
+/** Undefined if nothing changed in what is left of it. */
+export function viewOf({ before, after }: Happening): EventView | undefined {
+  const shown = after.length > 0 ? after : before;
+  const [first] = shown;
+  if (!first) return undefined;
+  const changes = fieldChanges({ before: before.map(({ facts }) => facts), after: after.map(({ facts }) => facts) });
+  const verb = before.length === 0 ? 'added' : after.length === 0 ? 'removed' : 'changed';
+  if (verb === 'changed' && changes.length === 0) return undefined;
+
+  const { hostname } = first.facts;
+  const environments = distinct(shown.map(({ facts }) => facts.environment));
+  const causes = distinct([...after, ...before].map(({ cause }) => cause));
+  return {
+    type: `${hostname ? 'host' : 'application'}.${verb}`,
+    ...(hostname ? { host: hostname } : { application: applicationId(first.facts) }),
+    environment: environments.length === 1 ? (environments[0] as string) : null,
+    state: causes[0]?.state ?? first.state.id,
+    serial: causes[0]?.serial ?? null,
+    who: soleAuthor(causes.map(({ who }) => who)),
+    changes,
+  };
+}

@@ -1,0 +1,106 @@
+// What is stored for an event: the declarations of one host or application, before and after. The event itself is made
+// of these for each reader, since a confined token sees only some of them.
+import { hostKey } from '../../core/model/declaration.js';
+import { canonicalIp } from '../../core/model/formats.js';
+import { valueKey } from '../../fleet/agreement.js';
+import type { ApplicationDeclaration, Catalog, HostDeclaration, Member, StateInfo } from '../../fleet/catalog.js';
+import { differingApplications, differingHosts, factsOf, type Difference, type Facts } from '../../fleet/changes.js';
+import { distinct, memoise } from '../../fleet/collections.js';
+import { findApplication } from '../../fleet/indexes.js';
+import type { Steps } from '../../fleet/steps.js';
+import { compress, decompress, shortHash } from '../store/packing.js';
+import type { Cause, EventRow, Step } from './steps.js';
+
+export interface Declared {
+  facts: Facts;
+  state: Pick<StateInfo, 'id' | 'source' | 'workspace'>;
+  /** Absent if nothing that it is made from was published in this step. */
+  cause?: Cause;
+  /** For an application without an environment: those of the hosts that join it. */
+  joinedIn?: string[];
+}
+
+export type Happening = Difference<Declared>;
+
+type Declaration = ApplicationDeclaration | HostDeclaration;
+
+const TAG_DIGITS = 12;
+
+const keyOf = memoise((fields: Declaration['fields']) => valueKey(fields));
+
+export function unpackHappening(data: Uint8Array): Happening {
+  return JSON.parse(decompress(data)) as Happening;
+}
+
+/** `partsOf` gives the declarations that an item is made from, its own first. One that the other side lacks is a cause. */
+function describe<Item>(
+  sides: Difference<Item>,
+  causes: ReadonlyMap<string, Cause>,
+  partsOf: (item: Item) => readonly Declaration[],
+  rest: (item: Item, side: keyof Happening) => Pick<Declared, 'facts' | 'joinedIn'>,
+): Happening {
+  function describeSide(side: keyof Happening, others: readonly Item[]): Declared[] {
+    const unchanged = new Set(others.flatMap(partsOf).map(({ fields }) => keyOf(fields)));
+    return sides[side].map((item) => {
+      const parts = partsOf(item);
+      const { id, source, workspace } = (parts[0] as Declaration).state;
+      // A host that comes or goes brings its application along, which need not have changed.
+      const suspects = others.length === 0 ? parts.slice(0, 1) : parts;
+      const changed = suspects.find(({ fields, state }) => causes.has(state.id) && !unchanged.has(keyOf(fields)));
+      return { ...rest(item, side), state: { id, source, workspace }, cause: changed && causes.get(changed.state.id) };
+    });
+  }
+  return { before: describeSide('before', sides.after), after: describeSide('after', sides.before) };
+}
+
+function joinedIn(catalog: Catalog, declaration: ApplicationDeclaration): string[] | undefined {
+  if (declaration.fields.environment !== undefined) return undefined;
+  const members = findApplication(catalog.applications, declaration.id)?.members ?? [];
+  const joining = members.filter(({ join }) => join.applications.includes(declaration));
+  return distinct(joining.map(({ fields }) => fields.environment)).sort();
+}
+
+function rowOf(happening: Happening, identity: readonly unknown[], host: string | null): EventRow {
+  const ips = distinct([...happening.before, ...happening.after].map(({ facts: { ip } }) => ip && canonicalIp(ip)));
+  return {
+    tag: shortHash(JSON.stringify(identity)).slice(0, TAG_DIGITS),
+    host,
+    addresses: ` ${ips.join(' ')} `,
+    data: compress(JSON.stringify(happening)),
+  };
+}
+
+/** Applications first, then hosts. Where the change is a source's baseline, what it adds is left out. */
+export function* eventRows(
+  fleets: Record<keyof Happening, Catalog>,
+  step: Step,
+  isBaseline: boolean,
+): Steps<EventRow[]> {
+  const causes = new Map(step.causes.map((cause) => [cause.state, cause]));
+  const isNews = ({ before }: Difference<unknown>): boolean => !isBaseline || before.length > 0;
+  const rows: EventRow[] = [];
+
+  for (const sides of (yield* differingApplications(fleets.before, fleets.after)).filter(isNews)) {
+    const { id, fields } = (sides.after[0] ?? sides.before[0]) as ApplicationDeclaration;
+    const happening = describe(
+      sides,
+      causes,
+      (declaration) => [declaration],
+      (declaration, side) => ({ facts: declaration.fields, joinedIn: joinedIn(fleets[side], declaration) }),
+    );
+    rows.push(rowOf(happening, [step.to, isBaseline, id, fields.environment], null));
+    yield;
+  }
+  for (const sides of (yield* differingHosts(fleets.before, fleets.after)).filter(isNews)) {
+    const name = hostKey(((sides.after[0] ?? sides.before[0]) as Member).hostname);
+    const happening = describe(
+      sides,
+      causes,
+      ({ declaration, join }) => [declaration, ...join.applications],
+      (member) => ({ facts: factsOf(member) }),
+    );
+    rows.push(rowOf(happening, [step.to, isBaseline, name], name));
+    yield;
+  }
+  return rows;
+}
