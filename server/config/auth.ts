@@ -3,7 +3,7 @@ import { SCOPES, type Only } from '../../core/model/access.js';
 import { listSetting, namesSetting } from '../../core/model/settings.js';
 import { isAddressRange } from '../../core/server/addresses.js';
 import type { Token } from '../../core/server/settings.js';
-import { fileSetting, unique } from './schemas.js';
+import { fileSetting, unique } from '../../core/settings/schemas.js';
 
 export interface AuthSettings {
   tokens: Token[];

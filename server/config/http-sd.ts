@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseApiUrl } from '../../core/client/request.js';
 import { messageOf, UsageError } from '../../core/model/errors.js';
 import { loadLayers } from './layers.js';
-import { fileSetting, pathSetting } from './schemas.js';
+import { fileSetting, pathSetting } from '../../core/settings/schemas.js';
 import {
   serverKeys,
   serverOverrides,

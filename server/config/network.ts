@@ -4,7 +4,7 @@ import { isIPv6 } from 'node:net';
 import { z } from 'zod';
 import { listSetting } from '../../core/model/settings.js';
 import type { BaseUrl, ListenAddress, ServerSettings } from '../../core/server/settings.js';
-import { fileSetting } from './schemas.js';
+import { fileSetting } from '../../core/settings/schemas.js';
 
 /** A port alone stays on loopback; `:PORT` is every IPv4 address. */
 function parseListen(text: string): ListenAddress | undefined {

@@ -8,7 +8,7 @@ import { redactionSettings } from '../../terraboard-api/state/redact.js';
 import { UsageError } from '../../core/model/errors.js';
 import { loadLayers } from './layers.js';
 import { sourcesOfPaths, type KindOfPath } from './paths.js';
-import { unique } from './schemas.js';
+import { unique } from '../../core/settings/schemas.js';
 import {
   mibSetting,
   serverKeys,

@@ -10,7 +10,7 @@ import { UsageError } from '../../core/model/errors.js';
 import { authSettings } from './auth.js';
 import type { Override } from './layers.js';
 import { baseUrlSetting, corsSettings, listenSetting, tlsSettings } from './network.js';
-import { pathSetting } from './schemas.js';
+import { pathSetting } from '../../core/settings/schemas.js';
 
 export interface ServerFlags {
   config?: string;

@@ -1,8 +1,8 @@
 // Building blocks for the settings that name files, and for lists of named things.
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '../../core/model/errors.js';
-import { readTextFile } from '../../core/settings/yaml-file.js';
+import { messageOf } from '../model/errors.js';
+import { readTextFile } from './yaml-file.js';
 
 export function pathSetting(folder: string): z.ZodType<string> {
   return z
