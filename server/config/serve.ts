@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { automationSettings, type Automation } from '../../automation/settings.js';
 import { booleanSetting, countSetting, durationSetting, namesSetting } from '../../core/model/settings.js';
 import { DEFAULT_MAX_LONG_POLLS } from '../../core/server/settings.js';
 import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
@@ -32,6 +33,7 @@ export interface ServeConfig extends ServerConfig {
   readonly folder: string;
   readonly sources: readonly SourceSettings[];
   readonly forget: readonly string[];
+  readonly automations: readonly Automation[];
   readonly databaseUrl?: string;
   readonly intervalMs: number;
   readonly settleTimeoutMs: number;
@@ -86,7 +88,7 @@ export const serveKeys = {
 /** The whole file, whose relative paths start at `folder`. */
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the schemas are the type
 export function serveSchema(folder: string) {
-  return z.strictObject({ ...serverKeys(folder), ...serveKeys });
+  return z.strictObject({ ...serverKeys(folder), ...serveKeys, automations: automationSettings(folder).default([]) });
 }
 
 /** Reads files, and touches nothing else. Whatever is wrong is a `UsageError`. */
@@ -119,6 +121,7 @@ export function loadServeConfig(
     folder,
     sources,
     forget: settings.forget,
+    automations: settings.automations,
     databaseUrl: settings['database-url'],
     intervalMs: settings.interval,
     settleTimeoutMs: settings['settle-timeout'],

@@ -24,6 +24,9 @@ async function expireVersions({ store, term, settings: { retentionMs }, signal, 
   }
 }
 
+/** Work for the replica that syncs. It never rejects, and it ends when the term's signal aborts. */
+export type Duty = (term: Term) => Promise<void>;
+
 export class Replica {
   private leading: { term: number; end: () => Promise<unknown> } | undefined;
   private readonly stopping = new AbortController();
@@ -35,6 +38,7 @@ export class Replica {
     private readonly parts: SyncParts,
     private readonly fleet: LiveFleet,
     private readonly shared: boolean,
+    private readonly duties: readonly Duty[] = [],
   ) {}
 
   get syncing(): boolean {
@@ -98,6 +102,7 @@ export class Replica {
         ...term.sources.map((source) => followSource(term, source)),
         keepDroppingUnused(term, this.fleet),
         expireVersions(term),
+        ...this.duties.map((duty) => duty(term)),
       ]),
     );
     this.leading = { term: number, end: () => (ending.abort(), work) };

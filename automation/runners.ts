@@ -1,0 +1,9 @@
+// The one way in to the runners.
+import type { z } from 'zod';
+import { playbookSettings } from './playbook/settings.js';
+import type { ConfiguredRunner } from './runner.js';
+
+/** By the key that selects each: the schema of what is under that key, given the folder of relative paths. */
+export const RUNNERS = {
+  playbook: playbookSettings,
+} satisfies Record<string, (folder: string) => z.ZodType<ConfiguredRunner>>;
