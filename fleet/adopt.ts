@@ -1,13 +1,13 @@
 // A virtual machine as a host declaration. Its hostname follows from its own resource, so no other can rename it.
 import { createHash } from 'node:crypto';
-import { applicationId, hostKey, type SharedFields } from '../core/model/declaration.js';
+import { applicationId, hostKey, type HostFields } from '../core/model/declaration.js';
 import { FIELDS } from '../core/model/fields.js';
 import { REDACTED } from '../core/model/formats.js';
 import { readFields } from '../core/model/read-fields.js';
 import type { Machine } from '../core/model/resources.js';
 import type { DeclaredState, HostDeclaration, StateInfo, StateMachine } from './catalog.js';
 import { groupBy } from './collections.js';
-import { hostPlacer } from './environments.js';
+import { placeHosts } from './environments.js';
 
 /** Leaves room for the suffix of `uniqueHostname`. */
 const LONGEST_NAME = 240;
@@ -44,8 +44,8 @@ export function tagOf({ tags }: Machine, name: string): string | undefined {
   return value && value !== REDACTED ? value : undefined;
 }
 
-/** Whose a machine is: from its tags, else from where it is. */
-function ownerOf(state: StateInfo, machine: Machine): SharedFields {
+/** What a machine is called and whose it is: from its tags, else from where it is. */
+function fieldsOf(state: StateInfo, machine: Machine): HostFields {
   const name = (field: string, fallback: string): string =>
     (tagOf(machine, field) ?? (fallback.trim() || field)).replaceAll('/', '-');
   return {
@@ -53,18 +53,27 @@ function ownerOf(state: StateInfo, machine: Machine): SharedFields {
     service: name('service', state.path.replace(/(?:\/terraform)?\.tfstate$/, '')),
     application: name('application', machine.resource_name),
     environment: tagOf(machine, 'environment'),
+    hostname: nameAsHostname(machine) ?? addressAsHostname(machine),
   };
 }
 
 /** Some machines of a state, each with the host that it would be under its own name. */
 export function withHosts({ state, applications }: DeclaredState, machines: readonly Machine[]): StateMachine[] {
-  const place = hostPlacer(state, applications);
-  return machines.map((machine) => {
+  const all = machines.map((machine) => {
     const { address, module, held = false } = machine;
-    const fields = { ...ownerOf(state, machine), hostname: nameAsHostname(machine) ?? addressAsHostname(machine) };
-    const host = { state, address, module, held, applicationId: applicationId(fields), fields, adopted: true };
-    return { state, machine, host: place(host) };
+    const fields = fieldsOf(state, machine);
+    return {
+      state,
+      machine,
+      host: { state, address, module, held, applicationId: applicationId(fields), fields, adopted: true },
+    };
   });
+  placeHosts(
+    state,
+    applications,
+    all.map(({ host }) => host),
+  );
+  return all;
 }
 
 function renamed(each: StateMachine, hostname: string): StateMachine {

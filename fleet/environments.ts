@@ -9,8 +9,9 @@ function sourceEnvironment({ environment, workspace }: StateInfo): string | unde
   return environment === workspace ? undefined : environment;
 }
 
-function within<Declared extends { fields: SharedFields }>(each: Declared, environment: string | undefined): Declared {
-  return environment === undefined ? each : { ...each, fields: { ...each.fields, environment } };
+/** In place: a declaration is placed as it is read, before anybody sees it, and copies cost 30 MB at 100,000 hosts. */
+function fillIn({ fields }: { fields: SharedFields }, environment: string | undefined): void {
+  if (environment !== undefined) Object.assign(fields, { environment });
 }
 
 /** One that names no environment takes the source's, else the one that all its hosts beside it name, else the workspace's. */
@@ -18,24 +19,24 @@ export function placeApplications(
   state: StateInfo,
   applications: readonly ApplicationDeclaration[],
   hosts: readonly HostDeclaration[],
-): readonly ApplicationDeclaration[] {
-  if (state.environment === undefined) return applications;
+): void {
+  if (state.environment === undefined) return;
   const hostsOf = groupBy(sourceEnvironment(state) ? [] : hosts, ({ applicationId }) => applicationId);
   const namedBy = new Map(
     [...hostsOf].map(([id, own]) => [id, distinct(own.map(({ fields }) => fields.environment ?? ''))]),
   );
-  return applications.map((application) => {
-    if (application.fields.environment) return application;
+  for (const application of applications.filter(({ fields }) => !fields.environment)) {
     const [named, ...others] = namedBy.get(application.id) ?? [];
-    return within(application, (others.length === 0 && named) || state.environment);
-  });
+    fillIn(application, (others.length === 0 && named) || state.environment);
+  }
 }
 
 /** A host that names no environment takes the source's, else that of its application beside it, else the workspace's. */
-export function hostPlacer(
+export function placeHosts(
   state: StateInfo,
   applications: readonly ApplicationDeclaration[],
-): (host: HostDeclaration) => HostDeclaration {
+  hosts: readonly HostDeclaration[],
+): void {
   const present = applications.filter(({ removed }) => !removed);
   const mayInherit =
     !sourceEnvironment(state) && present.some(({ fields }) => fields.environment !== state.environment);
@@ -47,9 +48,10 @@ export function hostPlacer(
     return own && remembered(joiners, host.applicationId, () => joiner(own))(host).agreed?.environment;
   }
 
-  return (host) => {
-    if (host.fields.environment) return host;
+  for (const host of hosts) {
+    if (host.fields.environment) continue;
     const environment = inherited(host) ?? state.environment;
-    return within(environment === state.environment ? host : { ...host, inheritsEnvironment: true }, environment);
-  };
+    fillIn(host, environment);
+    if (environment !== state.environment) Object.assign(host, { inheritsEnvironment: true });
+  }
 }

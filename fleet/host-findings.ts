@@ -3,7 +3,7 @@ import { hostKey } from '../core/model/declaration.js';
 import { DISABLED_TEXTS, type DisabledReason } from '../core/model/disabled.js';
 import { finding, type Finding } from '../core/model/findings.js';
 import type { Application, Member, StateInfo } from './catalog.js';
-import { gathered, groupBy, memoise } from './collections.js';
+import { groupBy, memoise } from './collections.js';
 import { endpointsOf, type Claim, type Endpoint } from './endpoints.js';
 import { contestOf, hostOf, ipOf, type Host } from './hosts.js';
 import { compareMembers } from './order.js';
@@ -86,13 +86,15 @@ function addressTaken({ hostname, declaration }: Member, reason: DisabledReason)
   });
 }
 
-export const addressFindings = memoise(({ members }: Application): readonly Finding[] =>
-  gathered(members, (member) => {
+export const addressFindings = memoise(({ members }: Application): readonly Finding[] => {
+  const findings: Finding[] = [];
+  for (const member of members) {
     const { ip, verdict, declaration } = member;
-    if (verdict && verdict !== 'maintenance') return [addressTaken(member, verdict)];
-    return ip || declaration.held ? [] : [withoutIp(member)];
-  }),
-);
+    if (verdict && verdict !== 'maintenance') findings.push(addressTaken(member, verdict));
+    else if (!ip && !declaration.held) findings.push(withoutIp(member));
+  }
+  return findings;
+});
 
 export const sharedIpFindings = memoise((members: readonly Member[]): readonly Finding[] => {
   // An address that passes from a host on its way out to a new one is not reused.

@@ -84,28 +84,28 @@ export function contestOf(members: readonly Member[]): 'addresses' | 'environmen
   return distinct(ids).length > 1 ? 'machines' : undefined;
 }
 
-/** Tells whether a member's machine is in maintenance. A namesake with another environment or address is not it. */
+const isInMaintenance = ({ status, verdict }: Member): boolean => status === 'maintenance' || verdict === 'maintenance';
+
+/**
+ * Tells whether some namesakes put a member's machine in maintenance. One with another environment or another address
+ * is another machine; one that leaves either out may be the same.
+ */
 export function maintenanceAmong(namesakes: readonly Member[]): (member: Member) => boolean {
-  const ANY = '\0';
-  const sites = new Set<string>();
-  const site = (environment: string | undefined, ip: string | undefined): string => JSON.stringify([environment, ip]);
-  for (const member of namesakes.filter(({ status }) => status === 'maintenance')) {
-    for (const environment of [member.fields.environment, ANY])
-      sites.add(site(environment, ipOf(member))).add(site(environment, ANY));
-  }
-  const fitting = (own: string | undefined): (string | undefined)[] => (own === undefined ? [ANY] : [own, undefined]);
-  return (member) =>
-    member.verdict === 'maintenance' ||
-    (sites.size > 0 &&
-      fitting(member.fields.environment).some((environment) =>
-        fitting(ipOf(member)).some((ip) => sites.has(site(environment, ip))),
-      ));
+  const away = namesakes.filter(({ status }) => status === 'maintenance');
+  const ipsOf = (members: readonly Member[]): Set<string | undefined> => new Set(members.map(ipOf));
+  const anywhere = ipsOf(away);
+  const ipsIn = new Map(
+    [...groupBy(away, ({ fields }) => fields.environment)].map(([name, own]) => [name, ipsOf(own)]),
+  );
+  return (member) => {
+    const [ip, { environment }] = [ipOf(member), member.fields];
+    const nearby = environment === undefined ? [anywhere] : [ipsIn.get(environment), ipsIn.get(undefined)];
+    return nearby.some((ips) => ips && (ip === undefined ? ips.size > 0 : ips.has(ip) || ips.has(undefined)));
+  };
 }
 
 function addressDoubt(members: readonly Member[]): DisabledReason | undefined {
-  return (['address-taken', 'address-shared'] as const).find((doubt) =>
-    members.some(({ verdict }) => verdict === doubt),
-  );
+  return members.find(({ verdict }) => verdict && verdict !== 'maintenance')?.verdict;
 }
 
 /** The host that members of one hostname make; undefined if none of them passes the filter. */
@@ -115,7 +115,8 @@ export function hostOf(namesakes: readonly Member[], filter = EVERYTHING): Host 
   if (members.length === 0) return undefined;
   const contested = contestOf(passed) !== undefined;
   const doubt = contested ? 'contested' : addressDoubt(passed);
-  const inMaintenance = passed.some(maintenanceAmong(namesakes));
+  const inMaintenance =
+    passed.some(isInMaintenance) || (passed.length < namesakes.length && passed.some(maintenanceAmong(namesakes)));
   return {
     hostname: members[0].hostname,
     ip: doubt ? undefined : members.find(({ ip }) => ip)?.ip,

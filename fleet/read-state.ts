@@ -6,7 +6,7 @@ import { formatPath, type Accepted, type Problem } from '../core/model/read-fiel
 import type { CatalogState, Machine, Resource } from '../core/model/resources.js';
 import type { ApplicationDeclaration, DeclaredState, FieldFault, HostDeclaration, StateInfo } from './catalog.js';
 import { remembered } from './collections.js';
-import { hostPlacer, placeApplications } from './environments.js';
+import { placeApplications, placeHosts } from './environments.js';
 import { redactionCause } from './redacted-fields.js';
 import { atOnce, isPause, type Steps } from './steps.js';
 
@@ -69,9 +69,9 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
       : 'the whole declaration is ignored';
     return faultOf(problem, resource, state, isValid ? 'that value is ignored' : whole);
   });
-  const placed = placeApplications(state, applications, hosts);
-  const machines = onDemand(input.machines);
-  return { state, applications: placed, hosts: hosts.map(hostPlacer(state, placed)), machines, faults };
+  placeApplications(state, applications, hosts);
+  placeHosts(state, applications, hosts);
+  return { state, applications, hosts, machines: onDemand(input.machines), faults };
 }
 
 function faultOf(problem: Problem, resource: Resource, state: StateInfo, cost: string): FieldFault {

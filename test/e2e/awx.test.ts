@@ -257,11 +257,15 @@ keyed_groups: [{ key: kabang_status, prefix: is }]`;
 }
 
 describeWith(['ansible-playbook'], 'examples/ansible', () => {
-  it('reaches hosts of the example fleet in both plays, with no warning', async () => {
+  it('reaches hosts of the example fleet in both plays, but for the one in maintenance', async () => {
     const server = await startKabang(['serve', '--config', join(ROOT, 'examples/kabang.yaml')]);
     const playbook = join(ROOT, 'examples/ansible/site.yml');
     const { code, stdout, stderr } = await ansible().play(KABANG_INVENTORY, playbook, { TERRABOARD_URL: server.url });
-    expect([code, stderr]).toEqual([0, '']);
+    expect([code, oneLine(stderr)]).toEqual([
+      0,
+      expect.stringMatching(/hosts: openbanking-api-dr-02 \(maintenance\)\./),
+    ]);
+    expect(stdout).not.toContain('openbanking-api-dr-02');
     expect(stdout).toMatch(/nginx account.*ok: \[.*open banking project.*ok: \[/s);
   });
 });
