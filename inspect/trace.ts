@@ -44,10 +44,15 @@ function whyChosen({ join: { steps } }: Member, { fields }: ApplicationDeclarati
 }
 
 function whyNotChosen(member: Member, application: ApplicationDeclaration): string {
+  if (application.removed) return 'it has left its state, and serves only hosts elsewhere that would join nothing';
   if (!isCandidate(member.declaration, application)) {
-    const { environment } = member.declaration.fields;
+    const {
+      inheritsEnvironment,
+      state,
+      fields: { environment },
+    } = member.declaration;
     const own =
-      environment === undefined
+      environment === undefined || (inheritsEnvironment && application.state !== state)
         ? 'and is in another state, and the host names none'
         : `and the host has ${environmentText(environment)}`;
     return `it has ${environmentText(application.fields.environment)} ${own}`;

@@ -1,6 +1,7 @@
 // The state that a plan would leave, as the discovery view would show it.
 import { nearNames } from '../near.js';
 import { declaredId, readDeclaration } from '../../core/model/carriers.js';
+import { withHeld } from '../../fleet/holding.js';
 import { environmentText } from '../../fleet/phrases.js';
 import type { DiscoveryState, Machine, Resource } from '../../core/model/resources.js';
 import { discover } from '../../terraboard-api/state/discover.js';
@@ -101,5 +102,6 @@ export function plannedState(
     present.resources.filter(({ held }) => !held),
     ipsChange,
   );
-  return { ...present, resources, machines: plannedMachines(machines, present.machines, plan) };
+  const planned = { resources, machines: plannedMachines(machines, present.machines, plan) };
+  return { ...present, ...withHeld(present, planned).certain };
 }

@@ -41,6 +41,12 @@ describe('only what is new counts', () => {
     expect(codes(preview([orphan()], [orphan(), orphan({ name: 'twin' })]).findings)).toEqual(['application-missing']);
   });
 
+  it('warns that an application will be held for hosts elsewhere, and not if its own go with it', () => {
+    const { findings, hosts } = preview([api], [], [web()]);
+    expect([codes(findings), hosts.changed]).toEqual([['application-removed'], []]);
+    expect(preview([api, web()], []).findings).toEqual([]);
+  });
+
   it('lists what it resolves', () => {
     expect(codes(preview([web()], [api, web()]).resolved)).toEqual(['application-missing']);
   });
