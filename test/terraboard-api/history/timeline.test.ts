@@ -31,7 +31,9 @@ async function open(location: StoreLocation) {
   const backend = new Backend();
   const sync = await openSync(backend, { location, backfill: 20 });
   const { db } = sync.store['database'];
-  onTestFinished(sync.close);
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= sync.close());
+  onTestFinished(close);
   const answers = nativeAnswers(db);
   const ask = async (name: keyof typeof QUERIES, query: object = { id: ID }) =>
     JSON.parse(await answers[name](QUERIES[name].parse(query) as never));
@@ -72,7 +74,22 @@ async function open(location: StoreLocation) {
     const { added, removed } = (await ask('diff', { id: ID, ...query })).counts;
     return `+${added} -${removed}`;
   }
-  return { backend, sync, db, ask, cycle, put, write, lock, unlock, remove, backfill, entries, timeline, diff };
+  return {
+    backend,
+    sync: { ...sync, close },
+    db,
+    ask,
+    cycle,
+    put,
+    write,
+    lock,
+    unlock,
+    remove,
+    backfill,
+    entries,
+    timeline,
+    diff,
+  };
 }
 
 describeStores("a state's timeline", (newLocation) => {
@@ -229,6 +246,21 @@ describeStores("a state's timeline", (newLocation) => {
     await sync.store.expire(sync.term, cut);
     expect(await timeline()).toEqual(['version 2 by kim', 'restored 1']);
     expect(await diff()).toBe('+0 -1');
+  });
+
+  test('it follows a source that is renamed', async () => {
+    const location = await newLocation();
+    const { backend, sync, write, lock, unlock } = await open(location);
+    await write(1, 'a');
+    lock('kim');
+    await write(2, 'a b');
+    await write(3, 'a b c');
+    await unlock();
+    await sync.close();
+    const { store, close } = await openSync(backend, { location, name: 'new' });
+    onTestFinished(close);
+    const answer = await nativeAnswers(store['database'].db).timeline({ id: `new/${PATH}`, limit: 9, offset: 0 });
+    expect(JSON.parse(answer).entries.map(describeEntry)).toEqual(['version 3 via 2? by kim', 'version 1']);
   });
 
   test('recent changes are the newest entries of all states', async () => {

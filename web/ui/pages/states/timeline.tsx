@@ -74,7 +74,7 @@ export function Timeline({ state }: { state: StateSummary }): JSX.Element {
                 ),
               )}
             </ol>
-            <Pager total={total} noun="event" {...paging} />
+            <Pager total={total} noun="item" {...paging} />
           </>
         )}
       </Loaded>

@@ -15,7 +15,9 @@ export function versionName({ serial, name }: Version): string {
 }
 
 export function useVersions(id: string): readonly MarkedVersion[] {
-  return useData((call) => client.versions(id, { limit: MOST_OFFERED }, call), id).value?.versions ?? [];
+  // A version can settle without anything else changing, as at the end of a source's quiet time.
+  const data = useData((call) => client.versions(id, { limit: MOST_OFFERED }, call), id, { refresh: 'always' });
+  return data.value?.versions ?? [];
 }
 
 interface Props {
