@@ -1,0 +1,42 @@
+// The runner against the stand-in for AWX, with the real Ansible of AWX's stock image behind it.
+import { expect, it } from 'vitest';
+import { describeWith } from '../../support/programs.js';
+import { setUp, statuses } from './harness.js';
+
+const play = (hosts: string, task: string, keys = '') =>
+  `- { hosts: ${hosts}, gather_facts: false, ${keys} tasks: [${task}] }\n`;
+const GREET = '{ name: Greet, debug: { msg: hello } }';
+const BREAK_B = '{ name: Break, fail: { msg: no disk }, when: inventory_hostname == "b" }';
+
+async function outcomeOf(playbook: string, ...names: string[]) {
+  const { awx, store, touched } = await setUp({}, { poll: '50ms' });
+  awx.addTemplate('Deploy', { playbook });
+  const run = store(names);
+  const outcome: any = await run.go();
+  return { outcome, results: statuses(outcome), output: run.output, touched: touched().sort() };
+}
+
+describeWith(['ansible-playbook-2.15'], 'with real Ansible', () => {
+  it("runs on the limit alone, and gives each host's result and the output", async () => {
+    const { outcome, results, output, touched } = await outcomeOf(play('web', `${GREET}, ${BREAK_B}`), 'a', 'b', 'c');
+    expect(results).toEqual({ a: 'configured', b: 'failed', c: 'skipped' });
+    expect(outcome.hosts.get('b').error).toBe('Break: no disk');
+    expect(output).toContain('TASK [Greet]\nok: [a]\n');
+    expect(touched).toEqual(['a', 'b']);
+  });
+
+  it.each([
+    ['a play loses all of its hosts', play('all', GREET) + play('b', BREAK_B) + play('all', GREET)],
+    ['any error is fatal', play('all', `${GREET}, ${BREAK_B}, ${GREET}`, 'any_errors_fatal: true,')],
+  ])('does not call the other hosts configured when %s', async (_, playbook) => {
+    const { results, touched } = await outcomeOf(playbook, 'a', 'b');
+    expect(results).toEqual({ a: 'interrupted', b: 'failed' });
+    expect(touched).toEqual(['a', 'b']);
+  });
+
+  it('fails the hosts of a playbook that does not parse', async () => {
+    const { results, output } = await outcomeOf(play('all', '{ no_such_module: {} }'), 'a');
+    expect(results).toEqual({ a: 'failed' });
+    expect(output).toContain('no_such_module');
+  });
+});
