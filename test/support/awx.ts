@@ -1,6 +1,6 @@
 // A stand-in for AWX on loopback, written from its source code. It is not AWX.
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { createRoutes, type Answer } from './awx/api.js';
@@ -31,7 +31,10 @@ export interface AwxOptions {
 /** Add a template with `addTemplate('Deploy')`, change `faults` at any time, and read `launches`. */
 export async function startAwx({ inventory, decide = () => 'ok', gateway = false }: AwxOptions) {
   const faults: Faults & { lateMs: number; mishap: (request: Request) => Mishap | undefined | false | void } = {
-    ...{ jobMs: 0, eventsMs: 0, hold: false, lateMs: 50 },
+    jobMs: 0,
+    eventsMs: 0,
+    hold: false,
+    lateMs: 50,
     mishap: () => undefined,
   };
   const prefix = gateway ? '/api/controller/v2/' : '/api/v2/';
@@ -48,7 +51,7 @@ export async function startAwx({ inventory, decide = () => 'ok', gateway = false
     return route(method, url, body ? JSON.parse(body) : {});
   }
 
-  const server = createServer(async (request, response) => {
+  async function serve(request: IncomingMessage, response: ServerResponse) {
     const [method, url] = [request.method!, new URL(request.url!, 'http://awx')];
     const body = await text(request).catch(() => undefined);
     if (body === undefined) return;
@@ -60,7 +63,8 @@ export async function startAwx({ inventory, decide = () => 'ok', gateway = false
     if (mishap === 'lost' || mishap === 'late') request.socket.destroy();
     else if (mishap) response.writeHead(502, { 'content-type': 'text/html' }).end('<h1>502 Bad Gateway</h1>');
     else response.writeHead(status!, { 'content-type': 'application/json' }).end(JSON.stringify(content));
-  });
+  }
+  const server = createServer((request, response) => void serve(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
   function close() {

@@ -156,7 +156,9 @@ describe('a launch that would hit more hosts is refused before it is sent', () =
     const { awx, run, touched } = await setUp();
     const template = awx.addTemplate('Deploy');
     awx.faults.hold = true;
-    awx.faults.mishap = ({ isLaunch }) => void (isLaunch && (template.asksLimit = false));
+    awx.faults.mishap = ({ isLaunch }) => {
+      if (isLaunch) template.asksLimit = false;
+    };
     expect(await run('a')).toMatchObject({ kind: 'ended', error: expect.stringContaining('another limit') });
     expect(touched()).toEqual([]);
   });
@@ -222,7 +224,9 @@ describe.each([true, false])('one run makes one job (the template prompts for va
     for (let last = 1, wasStopped = true; wasStopped; last++) {
       const [run, stop, before] = [store(['a', 'unknown']), new AbortController(), awx.launches.length];
       let requests = 0;
-      awx.faults.mishap = () => void (++requests === last && stop.abort());
+      awx.faults.mishap = () => {
+        if (++requests === last) stop.abort();
+      };
       const outcome = await run.go({ signal: stop.signal }).catch(() => run.go());
       wasStopped = stop.signal.aborted;
       expect(statuses(outcome)).toEqual({ a: 'configured', unknown: 'unreachable' });

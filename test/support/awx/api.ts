@@ -33,8 +33,13 @@ export function createRoutes(awx: Controller, prefix: string) {
   function showTemplate(template: Template) {
     const { id, name, inventory, asksLimit, asksVariables, asksInventory = false, jobType = 'run' } = template;
     return {
-      ...{ id, name, type: kindOf(template), url: templateUrl(template), inventory },
-      ...{ ask_limit_on_launch: asksLimit, ask_variables_on_launch: asksVariables },
+      id,
+      name,
+      type: kindOf(template),
+      url: templateUrl(template),
+      inventory,
+      ask_limit_on_launch: asksLimit,
+      ask_variables_on_launch: asksVariables,
       ask_inventory_on_launch: asksInventory,
       ...(!template.nodes && { job_type: jobType }),
       summary_fields: { organization: { name: template.organization }, user_capabilities: { start: true } },
@@ -44,8 +49,15 @@ export function createRoutes(awx: Controller, prefix: string) {
   function showJob(job: Job) {
     const { id, type, status, template, limit } = job;
     return {
-      ...{ id, type, status, url: jobUrl(job), name: template?.name ?? type, job_explanation: job.explanation ?? '' },
-      ...{ unified_job_template: template?.id ?? null, launch_type: job.launchType ?? 'manual', created_by: job.user },
+      id,
+      type,
+      status,
+      url: jobUrl(job),
+      name: template?.name ?? type,
+      job_explanation: job.explanation ?? '',
+      unified_job_template: template?.id ?? null,
+      launch_type: job.launchType ?? 'manual',
+      created_by: job.user,
       ...(template && { limit: limit || (type === 'job' ? '' : null), extra_vars: JSON.stringify(job.variables) }),
       ...(type === 'job' && { job_type: template!.jobType ?? 'run', job_slice_count: template!.slices ?? 1 }),
       ...(type === 'workflow_job' && { is_sliced_job: job.sliced }),
@@ -78,7 +90,8 @@ export function createRoutes(awx: Controller, prefix: string) {
       const node = step === 'approval' ? undefined : 'template' in step ? step : { template: step, inventory: null };
       const type = node ? kindOf(node.template).replace('_template', '') : 'workflow_approval';
       return {
-        ...{ id, inventory: node?.inventory ?? null },
+        id,
+        inventory: node?.inventory ?? null,
         related: {
           unified_job_template: node ? templateUrl(node.template) : `${prefix}workflow_approval_templates/9/`,
         },
@@ -103,7 +116,9 @@ export function createRoutes(awx: Controller, prefix: string) {
     if (route === 'POST cancel') return isActive(job) ? (awx.cancel(job), [202]) : NOT_ALLOWED;
     if (route === 'GET workflow_nodes' && job.nodes) {
       const nodes = job.nodes.map(({ job: child, hasNext }, id) => ({
-        ...{ id, job: child?.id ?? null, success_nodes: hasNext ? [id + 1] : [] },
+        id,
+        job: child?.id ?? null,
+        success_nodes: hasNext ? [id + 1] : [],
         related: child ? { job: jobUrl(child) } : {},
         summary_fields: child ? { job: { id: child.id, type: child.type, status: child.status } } : {},
       }));
@@ -113,7 +128,9 @@ export function createRoutes(awx: Controller, prefix: string) {
     if (route === 'GET job_host_summaries') return list(summaries(job), url);
     if (route !== 'GET job_events') return NOT_FOUND;
     const events = job.events.map((event, index) => ({
-      ...{ ...event, counter: index + 1, host_name: event.event_data.host ?? '' },
+      ...event,
+      counter: index + 1,
+      host_name: event.event_data.host ?? '',
       failed: /failed|unreachable/.test(event.event) && !event.event_data.ignore_errors,
     }));
     return list(events, url);
@@ -133,7 +150,10 @@ export function createRoutes(awx: Controller, prefix: string) {
     }
     if (route === 'GET inventories/groups') {
       const names = Object.keys(groups).filter((name) => name !== 'all' && name !== 'ungrouped');
-      return list([...names.map((name) => ({ name }))], url);
+      return list(
+        names.map((name) => ({ name })),
+        url,
+      );
     }
     if (route !== 'GET inventories/hosts') return NOT_FOUND;
     const rows = [...hosts].map(([name, it]) => ({ name, enabled: isEnabled(it), variables: JSON.stringify(it) }));
