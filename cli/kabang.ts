@@ -11,6 +11,8 @@ const COMMANDS = [
   'provider',
   'awx',
   'check',
+  'hosts',
+  'history',
   'explain',
   'wait',
   'forget',

@@ -1,9 +1,12 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { printable } from '../core/model/printable.js';
+import { asCsv, asTable, type Listing } from '../inspect/reports/listing.js';
 import { asMarkdown, asText, type Answer } from '../inspect/reports/report.js';
 
 export interface PrintFlags {
   json?: boolean;
+  csv?: boolean;
   format?: 'text' | 'markdown';
 }
 
@@ -26,4 +29,10 @@ export async function printAnswer({ json, format }: PrintFlags, { data, report, 
   await print(json ? asJson(data) : render(report));
   if (!ok) process.exitCode = 1;
   if (error) throw error;
+}
+
+/** The notes go to stderr, so that a pipe or a file gets only the rows. */
+export async function printListing({ json, csv }: PrintFlags, listing: Listing): Promise<void> {
+  await print(json ? asJson(listing.data) : csv ? asCsv(listing) : asTable(listing));
+  for (const note of listing.notes) console.error(printable(note));
 }

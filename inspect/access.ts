@@ -1,4 +1,5 @@
 // How a command reaches the fleet: through a server, or straight in the states.
+import { clientOf, type Client } from '../core/client/client.js';
 import { connect, type Connection } from '../core/client/connect.js';
 import type { HttpFeed } from '../core/client/feed.js';
 import type { Api } from '../core/client/request.js';
@@ -23,4 +24,12 @@ export function connectAs(name: string, connection: Connection): Api {
   } catch (error) {
     throw new UsageError(`${name}: ${messageOf(error)}`);
   }
+}
+
+/** States hold only the present. */
+export function serverWithPast({ api }: FleetAccess): Client {
+  if (api) return clientOf(api);
+  throw new UsageError(
+    '--at needs a server, since only its journal has the past: give --terraboard-url, and no states',
+  );
 }

@@ -1,45 +1,100 @@
-import { explainAbsence } from './absence.js';
+import { explainAbsence, type Absence } from './absence.js';
 import { fetchTargets, scrapingsOf } from './prometheus.js';
-import { absenceReport, hostsReport, type ExplainedHost } from './reports/explain.js';
+import { absenceReport, departureText, hostsReport, type ExplainedHost } from './reports/explain.js';
 import { hostsCalled, traceHost } from './trace.js';
 import { buildCatalog } from '../fleet/snapshot.js';
-import { UsageError } from '../core/model/errors.js';
-import { connectAs, type OpenFleet } from './access.js';
+import { clientOf, type Client } from '../core/client/client.js';
+import { hostKey } from '../core/model/declaration.js';
+import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
+import type { HostDetail } from '../core/model/fleet-answers.js';
+import { canonicalIp } from '../core/model/formats.js';
+import type { HostEvent } from '../core/model/journal.js';
+import { connectAs, serverWithPast, type FleetAccess, type OpenFleet } from './access.js';
+import { withoutPort } from './flags.js';
+import { pastHosts } from './hosts.js';
 import type { Answer } from './reports/report.js';
 
 export interface ExplainFlags {
   prometheusUrl?: string;
+  at?: Date;
 }
 
-/** People paste a target or an `instance` label from Prometheus. */
-function withoutPort(text: string): string {
-  const [, inBrackets, beforePort] = /^(?:\[(.+)\](?::\d+)?|([^:]+):\d+)$/.exec(text) ?? [];
-  return inBrackets ?? beforePort ?? text;
+/** The hosts of a name or an IP address, or why there is none. */
+type Lookup = (nameOrIp: string) => Promise<HostDetail[] | Absence>;
+
+async function inPresent({ feed }: FleetAccess): Promise<Lookup> {
+  const catalog = buildCatalog(await feed.next(undefined));
+  return (name) => {
+    const hosts = hostsCalled(catalog, name).map((host) => traceHost(catalog, host));
+    return Promise.resolve(hosts.length > 0 ? hosts : explainAbsence(catalog, name));
+  };
 }
 
-function found(hosts: readonly ExplainedHost[]): Answer {
-  return { data: { hosts }, report: hostsReport(hosts), ok: true };
+function inPast(client: Client, at: Date): Lookup {
+  return async (name) => {
+    try {
+      return [await client.host(name, { at })];
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (error.error === 'No such host') return { reasons: [error.details], near: [] };
+      if (error.status !== 409) throw error;
+      // The address of several hosts. A search also finds longer addresses that begin with it.
+      const sharing = (await pastHosts(client, { q: name, at })).filter(({ applications }) =>
+        applications.some(({ ip }) => ip !== null && canonicalIp(ip) === canonicalIp(name)),
+      );
+      const hosts: HostDetail[] = [];
+      for (const { hostname } of sharing) hosts.push(await client.host(hostname, { at }));
+      return hosts;
+    }
+  };
+}
+
+/** Of a name or an address that no host has, the last event is the one that took it away. */
+async function departureOf(client: Client, host: string, to: Date | undefined): Promise<HostEvent | undefined> {
+  const [last] = (await client.events({ host, to, order: 'desc', limit: 1 })).events;
+  return last?.host !== undefined && last.type !== 'host.added' ? last : undefined;
 }
 
 export async function explain(given: string, flags: ExplainFlags, open: OpenFleet): Promise<Answer> {
   const name = withoutPort(given.trim());
   if (name === '') throw new UsageError('give a hostname or an IP address');
   const { PROMETHEUS_TOKEN: token, PROMETHEUS_CA_FILE: caFile } = process.env;
-  const url = flags.prometheusUrl;
+  const { prometheusUrl: url, at } = flags;
   const prometheus = url === undefined ? undefined : connectAs('--prometheus-url', { url, token, caFile });
-  const { feed } = await open();
-  const catalog = buildCatalog(await feed.next(undefined));
+  const access = await open();
+  const lookUp = at ? inPast(serverWithPast(access), at) : await inPresent(access);
 
-  const hosts = hostsCalled(catalog, name).map((host) => traceHost(catalog, host));
-  if (hosts.length === 0) {
-    const absence = explainAbsence(catalog, name);
-    return { data: { hosts, ...absence }, report: absenceReport(name, absence), ok: false };
+  // What Kabang knows is worth having even if its journal, or Prometheus, cannot be asked.
+  async function present(hosts: HostDetail[], departure?: HostEvent): Promise<Answer> {
+    const found = (shown: readonly ExplainedHost[]): Answer => ({
+      data: { at, hosts: shown, departure },
+      report: hostsReport(shown, at, departure && departureText(name, departure)),
+      ok: true,
+    });
+    try {
+      const targets = prometheus && (await fetchTargets(prometheus));
+      return found(targets ? hosts.map((host) => ({ ...host, prometheus: scrapingsOf(host, targets) })) : hosts);
+    } catch (error) {
+      return { ...found(hosts), error: error as Error };
+    }
   }
+
+  function absent({ reasons: others, near }: Absence, first: string[], departure?: HostEvent): Answer {
+    const absence = { reasons: [...first, ...others], near };
+    return { data: { at, hosts: [], ...absence, departure }, report: absenceReport(name, absence, at), ok: false };
+  }
+
+  const outcome = await lookUp(name);
+  if (Array.isArray(outcome)) return present(outcome);
+  let departure: HostEvent | undefined;
   try {
-    const targets = prometheus && (await fetchTargets(prometheus));
-    return found(targets ? hosts.map((host) => ({ ...host, prometheus: scrapingsOf(host, targets) })) : hosts);
+    departure = access.api && (await departureOf(clientOf(access.api), name, at));
   } catch (error) {
-    // What Kabang knows is worth having even if Prometheus cannot be asked.
-    return { ...found(hosts), error: error as Error };
+    return absent(outcome, [`Whether it was a host before is not known: ${messageOf(error)}`]);
   }
+  if (!departure) return absent(outcome, []);
+  const owner = hostKey(departure.host) === hostKey(name) ? outcome : await lookUp(departure.host);
+  if (Array.isArray(owner)) return present(owner, departure);
+  // The server's own answer about the past tells of the departure.
+  return absent(outcome, at ? [] : [departureText(name, departure)], departure);
 }

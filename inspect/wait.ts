@@ -6,7 +6,6 @@ import { distinct } from '../fleet/collections.js';
 import type { Filter } from '../fleet/filter.js';
 import { followCatalog } from '../fleet/follow.js';
 import { someOf } from '../fleet/phrases.js';
-import { readFilter } from '../fleet/query.js';
 import type { Api } from '../core/client/request.js';
 import { retryForever } from '../core/net/retry.js';
 import { parseDuration } from '../core/model/duration.js';
@@ -14,6 +13,7 @@ import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
 import { FIELDS } from '../core/model/fields.js';
 import { SYNC_WAIT_MS, type RefreshAnswer, type Status } from '../core/model/status.js';
 import type { FleetAccess, OpenFleet } from './access.js';
+import { readFilters, splitPair } from './flags.js';
 import type { Answer } from './reports/report.js';
 
 export interface WaitFlags {
@@ -34,11 +34,6 @@ function statesDeclaring(catalog: Catalog, { hostname }: Wanted, filter: Filter)
   return distinct(live.map(({ declaration }) => declaration.state.id));
 }
 
-function splitPair(text: string): [name: string, value: string | undefined] {
-  const mark = text.indexOf('=');
-  return mark < 0 ? [text.trim(), undefined] : [text.slice(0, mark).trim(), text.slice(mark + 1).trim()];
-}
-
 function readWanted(text: string): Wanted {
   const [hostname, ip] = splitPair(text);
   const complaint = FIELDS.host.hostname.rule(hostname) ?? (ip === undefined ? undefined : FIELDS.host.ip.rule(ip));
@@ -50,14 +45,6 @@ function readTimeout(text: string): number {
   const milliseconds = parseDuration(text);
   if (milliseconds && milliseconds <= MAX_TIMEOUT_MS) return milliseconds;
   throw new UsageError(`--timeout must be a duration above zero and at most 24d, such as 30s or 2m, not "${text}"`);
-}
-
-function filterOf(texts: readonly string[]): Filter {
-  try {
-    return readFilter(new URLSearchParams(texts.map(splitPair).map(([name, value = '']) => [name, value])));
-  } catch (error) {
-    throw new UsageError(`--filter takes NAME=VALUE: ${error instanceof ApiError ? error.details : messageOf(error)}`);
-  }
 }
 
 interface Seen {
@@ -147,7 +134,7 @@ function notesOn({ catalog, failure }: Seen): string[] {
 export async function wait(flags: WaitFlags, open: OpenFleet): Promise<Answer<WaitResult>> {
   const wanted = flags.host.map(readWanted);
   const timeoutMs = readTimeout(flags.timeout);
-  const filter = filterOf(flags.filter ?? []);
+  const { filter } = readFilters(flags.filter);
   const access = await open();
   const { api } = access;
   const judge: Judge = (catalog) =>

@@ -1,6 +1,9 @@
+import { hostKey } from '../../core/model/declaration.js';
 import { DISABLED_TEXTS } from '../../core/model/disabled.js';
 import type { HostDetail, HostTarget } from '../../core/model/fleet-answers.js';
 import { OWN_LABEL_PREFIX } from '../../core/model/formats.js';
+import type { HostEvent } from '../../core/model/journal.js';
+import { localTimeText } from '../../core/model/typed-time.js';
 import type { Absence } from '../absence.js';
 import type { Scraping } from '../prometheus.js';
 import { counted } from '../../fleet/phrases.js';
@@ -76,17 +79,30 @@ function hostSections({
   ];
 }
 
-export function hostsReport(hosts: readonly ExplainedHost[]): Report {
+/** Of the event that took a name, or an address, out of the fleet. */
+export function departureText(name: string, { type, host, time, state, serial, who }: HostEvent): string {
+  const cause = `${serial === null ? `in ${state}` : `with serial ${serial} of ${state}`}${who ? `, by ${who}` : ''}`;
+  const when = `at ${localTimeText(time)}, ${cause}`;
+  if (hostKey(host) === hostKey(name)) return `It was removed ${when}.`;
+  return `${name} was the address of ${host}, until that ${type === 'host.removed' ? 'was removed' : 'changed'} ${when}.`;
+}
+
+/** `departure` says why these hosts answer for an address that they do not have. */
+export function hostsReport(hosts: readonly ExplainedHost[], at?: Date, departure?: string): Report {
   const summaries = hosts.map(
     ({ hostname, targets, groups, findings }) =>
       `${hostname}: ${counted(targets.length, 'target')}, ${counted(groups.length, 'group')}, ${counted(findings.length, 'finding')}.`,
   );
-  return { summary: summaries.join(' '), sections: hosts.flatMap(hostSections) };
+  const former = { title: 'No host has that address', lines: departure ? [departure] : [] };
+  return {
+    summary: (at ? `As of ${localTimeText(at.getTime())}, ` : '') + summaries.join(' '),
+    sections: [former, ...hosts.flatMap(hostSections)],
+  };
 }
 
-export function absenceReport(name: string, { reasons, near }: Absence): Report {
+export function absenceReport(name: string, { reasons, near }: Absence, at?: Date): Report {
   return {
-    summary: `There is no host ${name}.`,
+    summary: at ? `There was no host ${name} at ${localTimeText(at.getTime())}.` : `There is no host ${name}.`,
     sections: [
       { title: `Why ${name} is absent`, lines: reasons },
       { title: 'Near names', lines: near },
