@@ -36,7 +36,8 @@ function inPast(client: Client, at: Date): Lookup {
       return [await client.host(name, { at })];
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (error.error === 'No such host') return { reasons: [error.details], near: [] };
+      if (error.error === 'No such host')
+        return { reasons: [error.details.replace(`There is no host ${name}. `, '')], near: [] };
       if (error.status !== 409) throw error;
       // The address of several hosts. A search also finds longer addresses that begin with it.
       const sharing = (await pastHosts(client, { q: name, at })).filter(({ applications }) =>
