@@ -37,7 +37,7 @@ const count = z
   .transform(Number)
   .optional();
 
-const findingsQuery = z.strictObject({
+export const findingsQuery = z.strictObject({
   severity: anyOf(severity),
   code: anyOf(findingCode),
   state: anyOf(z.string().min(1)).describe("A state's id."),
@@ -45,7 +45,7 @@ const findingsQuery = z.strictObject({
   offset: count.describe('How many to skip.'),
 });
 
-function selectFindings(
+export function selectFindings(
   all: readonly Finding[],
   { limit, offset, ...wanted }: z.output<typeof findingsQuery>,
 ): FindingList {
@@ -98,11 +98,11 @@ export function consoleRoutes(app: App, { catalog, earlyFindings, past, departur
   const findingsSchema = {
     tags,
     summary: 'What is wrong, and how to fix it',
-    querystring: findingsQuery,
+    querystring: findingsQuery.extend(atIf(past)),
     response: { 200: findingList },
   };
-  app.get('/api/findings', { config, schema: findingsSchema }, ({ query, caller }) =>
-    selectFindings(findingsFor(caller.only), query),
+  app.get('/api/findings', { config, schema: findingsSchema }, ({ query, caller }, reply) =>
+    past && query.at !== undefined ? past(reply, query.at) : selectFindings(findingsFor(caller.only), query),
   );
 
   const lists = [

@@ -43,7 +43,7 @@ export function viewRoutes(app: App, config: ServeConfig, { fleet, published, lo
     departure: (name, view) => departureOf(events, name, view),
   });
   eventRoutes(app, events);
-  pageRoutes(app, { published, fleet, logoutUrl: config.logoutUrl });
+  pageRoutes(app, { published, fleet, past, logoutUrl: config.logoutUrl });
   registerFleetMetrics(app.metrics, current);
 }
 

@@ -5,6 +5,7 @@ import { pulseRoutes, type SyncWatch } from '../web/routes/pulse.js';
 import { fleetPageRoutes } from '../web/routes/routes.js';
 import { memoise } from '../fleet/collections.js';
 import type { App } from '../core/server/app.js';
+import type { SendPast } from '../core/server/past.js';
 import type { Published } from '../terraboard-api/sync/published.js';
 import { sourceStatuses } from '../terraboard-api/sync/status.js';
 import { VERSION } from './version.js';
@@ -13,6 +14,7 @@ import type { LiveFleet } from '../terraboard-api/sync/live-fleet.js';
 interface PageDeps {
   published: Published;
   fleet: LiveFleet;
+  past: SendPast;
   logoutUrl?: string;
 }
 
@@ -30,8 +32,8 @@ function watchSync(published: Published, fleet: LiveFleet): SyncWatch {
   };
 }
 
-export function pageRoutes(app: App, { published, fleet, logoutUrl }: PageDeps): void {
+export function pageRoutes(app: App, { published, fleet, past, logoutUrl }: PageDeps): void {
   pulseRoutes(app, { catalog: fleet.current, sync: watchSync(published, fleet), version: VERSION, logoutUrl });
-  fleetPageRoutes(app, fleet.current);
+  fleetPageRoutes(app, fleet.current, past);
   fileRoutes(app, fileURLToPath(new URL('../web/ui', import.meta.url)));
 }

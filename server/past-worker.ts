@@ -1,4 +1,5 @@
 // The thread behind past.ts. It renders a past catalog with the functions that render the live one.
+import { parse } from 'node:querystring';
 import { readOptions } from '../awx-inventory/query.js';
 import { renderingInventory } from '../awx-inventory/render.js';
 import type { Only } from '../core/model/access.js';
@@ -9,13 +10,15 @@ import { atOnce } from '../fleet/steps.js';
 import { refuseIfNoHostsYet } from '../http-sd/no-hosts.js';
 import { readSdPath } from '../http-sd/query.js';
 import { Renderer } from '../http-sd/renderer.js';
+import { allFindings } from '../inspect/findings.js';
 import { listApplications, listHosts } from '../inspect/lists.js';
-import { listParameters, oneHost } from '../inspect/routes.js';
+import { findingsQuery, listParameters, oneHost, selectFindings } from '../inspect/routes.js';
 import { PastFleet } from '../terraboard-api/journal/past-fleet.js';
 import { fromStore } from '../terraboard-api/routes/store-errors.js';
 import { openDatabase, type StoreLocation } from '../terraboard-api/store/database.js';
 import { snapshotsOf } from '../terraboard-api/store/snapshot.js';
 import { serveCalls } from '../terraboard-api/threads.js';
+import { PAGE_VIEWS } from '../web/routes/routes.js';
 
 export interface PastRequest {
   at: number;
@@ -31,9 +34,13 @@ export interface PastAnswers {
   answer(request: PastRequest): Promise<Uint8Array>;
 }
 
-function render(whole: Catalog, { route, query, name = '', only }: PastRequest): Buffer | object {
+function render(whole: Catalog, { route, query, name = '', only }: PastRequest): Buffer | object | Promise<object> {
   const parameters = new URLSearchParams(query);
+  const page = PAGE_VIEWS[route];
+  if (page) return page.answer(confine(whole, only), readQuery(page.query, parse(query)));
   switch (route) {
+    case '/api/findings':
+      return selectFindings(allFindings(confine(whole, only)), readQuery(findingsQuery, parse(query)));
     case '/api/hosts':
     case '/api/applications': {
       const { q: search, ...page } = readQuery(withFilters(listParameters('')), parameters);
@@ -57,7 +64,7 @@ export default serveCalls((location: StoreLocation): PastAnswers => {
   }
   return {
     async answer(request) {
-      const answer = render(await fromStore(catalogAt(request.at)), request);
+      const answer = await render(await fromStore(catalogAt(request.at)), request);
       return Buffer.isBuffer(answer) ? answer : Buffer.from(JSON.stringify(answer));
     },
   };

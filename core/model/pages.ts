@@ -11,6 +11,7 @@ export const PAGE_PATHS = [
   '/application',
   '/hosts',
   '/host',
+  '/activity',
   '/findings',
   '/connect',
   '/states',

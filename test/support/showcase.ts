@@ -150,6 +150,7 @@ export const PAGES: Record<string, [path: string, says: string]> = {
   crowded: ['/application?id=cards/ledger/ledger', '2 more hosts'],
   hosts: ['/hosts', '127.0.1.11'],
   host: ['/host?name=openbanking-api-01', 'not chosen'],
+  activity: ['/activity', 'host added'],
   findings: ['/findings', 'application-missing'],
   connect: ['/connect?project=openbanking', 'http-sd/endpoints?project=openbanking'],
   ansible: ['/connect?to=ansible&environment=prod&project=cards', 'terraboard_url'],

@@ -22,6 +22,8 @@ export interface ApplicationChoice {
   address?: string;
   /** Or the one that this host joins. */
   host?: string;
+  /** Or the first in this environment. */
+  environment?: string;
   /** The hosts that join no declaration, in place of one. */
   unjoined?: boolean;
   offset: number;
@@ -86,7 +88,9 @@ function choose({ declarations, members }: Application, choice: ApplicationChoic
   const member = members.find(({ hostname }) => hostKey(hostname) === key);
   if (member) return member.join.applications[0];
   const named = declarations.find(({ state, address }) => state.id === choice.state && address === choice.address);
-  return named ?? declarations[0];
+  const inEnvironment =
+    choice.environment && declarations.find(({ fields }) => fields.environment === choice.environment);
+  return named ?? (inEnvironment || declarations[0]);
 }
 
 export function traceApplication(catalog: Catalog, choice: ApplicationChoice): ApplicationDetail {

@@ -22,3 +22,8 @@ export function filtersIn(params: URLSearchParams): Filters {
   );
   return Object.fromEntries(names.map((name) => [name, params.getAll(name)]));
 }
+
+/** Whether a list in the address may leave something out. */
+export function isNarrowed(params: URLSearchParams): boolean {
+  return [...params.keys()].some((name) => name !== 'at');
+}

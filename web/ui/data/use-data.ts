@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { RequestOptions } from '../../../core/client/client.js';
+import { useAsOf } from './as-of.js';
 import { hasStatus, useLive } from './live.js';
 
 export interface Data<Value> {
@@ -24,13 +25,14 @@ interface Options {
   refresh?: 'on change' | 'always' | 'never';
 }
 
-/** Loads something for as long as its component is on screen: anew when `key` changes, and again when the server does. */
+/** Loads something for as long as its component is on screen: anew when `key` changes, and, unless it is past, again when the server does. */
 export function useData<Value>(
   load: (call: RequestOptions) => Promise<Value>,
   key: unknown = null,
   { refresh = 'on change' }: Options = {},
 ): Data<Value> {
   const { epoch, heardAt } = useLive();
+  const isPast = useAsOf() !== undefined;
   const id = JSON.stringify(key);
   const [outcome, setOutcome] = useState<Outcome<Value>>({});
   const reload = useRef<() => void>();
@@ -38,7 +40,7 @@ export function useData<Value>(
 
   // Before the effect below, so that the first render loads only once.
   useEffect(() => {
-    const changed = seenEpoch.current !== epoch && refresh !== 'never';
+    const changed = seenEpoch.current !== epoch && refresh !== 'never' && !isPast;
     const mayPass = outcome.error !== undefined && !hasStatus(outcome.error, ...REFUSALS);
     seenEpoch.current = epoch;
     if (changed || mayPass || refresh === 'always') reload.current?.();

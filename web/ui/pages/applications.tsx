@@ -3,7 +3,8 @@ import type { ApplicationName } from '../../../core/model/declaration.js';
 import type { ApplicationSummary } from '../../../core/model/fleet-answers.js';
 import { pageUrl, useAddress, usePaging } from '../data/address.js';
 import { client } from '../data/api.js';
-import { filtersIn } from '../data/filters.js';
+import { useAsOf } from '../data/as-of.js';
+import { filtersIn, isNarrowed } from '../data/filters.js';
 import { useData } from '../data/use-data.js';
 import { Card } from '../parts/card.js';
 import { NoMatch } from '../parts/empty.js';
@@ -57,7 +58,7 @@ function Service({ project, service }: ApplicationName): JSX.Element {
 export function ApplicationsPage(): JSX.Element {
   const address = useAddress();
   const paging = usePaging();
-  const query = { ...filtersIn(address.params), q: address.text('q'), ...paging };
+  const query = { ...filtersIn(address.params), q: address.text('q'), at: useAsOf(), ...paging };
   const data = useData((call) => client.applications(query, call), query);
   return (
     <Page title="Applications" lead="Every declaration, by project and service.">
@@ -69,7 +70,7 @@ export function ApplicationsPage(): JSX.Element {
         <Loaded data={data}>
           {({ total, applications }) => {
             if (total === 0)
-              return address.params.size > 0 || data.busy ? <NoMatch noun="application" /> : <FirstHost />;
+              return isNarrowed(address.params) || data.busy ? <NoMatch noun="application" /> : <FirstHost />;
             return (
               <>
                 <Table

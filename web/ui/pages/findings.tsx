@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import type { FindingQuery } from '../../../core/client/queries.js';
 import { SEVERITIES } from '../../../core/model/findings.js';
+import type { FleetSummary, Pulse } from '../../../core/model/pages.js';
 import { useAddress, usePaging } from '../data/address.js';
-import { client } from '../data/api.js';
+import { client, get } from '../data/api.js';
+import { useAsOf } from '../data/as-of.js';
 import { useLive } from '../data/live.js';
 import { useData } from '../data/use-data.js';
 import { Card } from '../parts/card.js';
@@ -23,18 +25,33 @@ export function NoFindings(): JSX.Element {
   );
 }
 
+export function countsOf({ findings }: FleetSummary): Pulse['findings'] {
+  const counts = { error: 0, warning: 0 };
+  for (const { severity, count } of findings) counts[severity] += count;
+  return counts;
+}
+
+/** The pulse counts only the present. */
+function useCounts(at: string | undefined): Pulse['findings'] | undefined {
+  const past = useData(async (call) => (at ? countsOf(await get('/api/ui/summary', { at }, call)) : undefined));
+  const { findings } = useLive().pulse;
+  return at ? past.value : findings;
+}
+
 export function FindingsPage(): JSX.Element {
   const address = useAddress();
   const paging = usePaging();
-  const { findings: counts, viewer } = useLive().pulse;
+  const { viewer } = useLive().pulse;
+  const at = useAsOf();
+  const counts = useCounts(at);
   const [severity, state, code] = [address.text('severity'), address.text('state'), address.all('code')];
-  const query = { severity, state, code, ...paging } as FindingQuery;
+  const query = { severity, state, code, at, ...paging } as FindingQuery;
   const data = useData((call) => client.findings(query, call), query);
   const tabs = (
     [
-      ['All', undefined, counts.error + counts.warning],
-      ['Errors', 'error', counts.error],
-      ['Warnings', 'warning', counts.warning],
+      ['All', undefined, counts && counts.error + counts.warning],
+      ['Errors', 'error', counts?.error],
+      ['Warnings', 'warning', counts?.warning],
     ] as const
   ).map(([text, value, count]) => ({
     text,
@@ -53,12 +70,13 @@ export function FindingsPage(): JSX.Element {
           load={among(Object.keys(SEVERITIES))}
           onChange={(chosen) => address.set({ code: chosen })}
         />
-        {viewer.reads_states && <StateMenu />}
+        {viewer.reads_states && (!at || state) && <StateMenu />}
       </div>
       <Card>
         <Loaded data={data}>
           {({ findings, total = 0 }) => {
-            if (total === 0) return counts.error + counts.warning > 0 ? <NoMatch noun="finding" /> : <NoFindings />;
+            if (total === 0)
+              return !counts || counts.error + counts.warning > 0 ? <NoMatch noun="finding" /> : <NoFindings />;
             return (
               <>
                 <FindingList findings={findings} />

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useAsOf } from '../data/as-of.js';
 import { Empty } from '../parts/empty.js';
 import { Snippet } from '../parts/snippet.js';
 import './first-host.css';
@@ -21,6 +22,7 @@ resource "kabang-resource_host" "api" {
 
 /** In place of an empty fleet. */
 export function FirstHost(): JSX.Element {
+  if (useAsOf()) return <Empty icon="host" title="Nothing was declared at that time" />;
   return (
     <div class="first-host">
       <Empty icon="host" tone="accent" title="Declare your first host">

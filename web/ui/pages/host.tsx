@@ -4,6 +4,8 @@ import type { HostDetail, HostTarget } from '../../../core/model/fleet-answers.j
 import { OWN_LABEL_PREFIX } from '../../../core/model/formats.js';
 import { pageUrl, useAddress } from '../data/address.js';
 import { client } from '../data/api.js';
+import { useAsOf } from '../data/as-of.js';
+import { hasStatus } from '../data/live.js';
 import { useData } from '../data/use-data.js';
 import { Badge, Chips, pairsOf } from '../parts/badge.js';
 import { Card } from '../parts/card.js';
@@ -14,6 +16,7 @@ import { Place } from '../parts/links.js';
 import { Loaded } from '../parts/loaded.js';
 import { Page } from '../parts/page.js';
 import { Table, type Column } from '../parts/table.js';
+import { HistoryCard } from './activity/history-card.js';
 import { applicationUrl } from './applications.js';
 import { conditionOf, Held, valuesOf } from './host-status.js';
 import './host.css';
@@ -108,7 +111,8 @@ function Explanation({ host }: { host: HostDetail }): JSX.Element {
 
 export function HostPage(): JSX.Element {
   const name = useAddress().text('name') ?? '';
-  const data = useData((call) => client.host(name, call), name);
+  const at = useAsOf();
+  const data = useData((call) => client.host(name, { ...call, at }), name);
   const host = data.value;
   const [condition, tone] = host ? conditionOf(host) : [];
   const traits = host && (['ip', 'environment', 'zone'] as const).map((field) => valuesOf(host, field));
@@ -120,6 +124,7 @@ export function HostPage(): JSX.Element {
       lead={traits?.filter(Boolean).join(' · ')}
     >
       <Loaded data={data}>{(detail) => <Explanation host={detail} />}</Loaded>
+      {(host || hasStatus(data.error, 404, 409)) && <HistoryCard of={{ host: host?.hostname ?? name }} />}
     </Page>
   );
 }

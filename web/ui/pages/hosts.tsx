@@ -2,7 +2,8 @@ import type { JSX } from 'preact';
 import type { HostSummary } from '../../../core/model/fleet-answers.js';
 import { pageUrl, useAddress, usePaging } from '../data/address.js';
 import { client } from '../data/api.js';
-import { filtersIn } from '../data/filters.js';
+import { useAsOf } from '../data/as-of.js';
+import { filtersIn, isNarrowed } from '../data/filters.js';
 import { useData } from '../data/use-data.js';
 import { Card } from '../parts/card.js';
 import { NoMatch } from '../parts/empty.js';
@@ -47,7 +48,7 @@ const COLUMNS: Column<HostSummary>[] = [
 export function HostsPage(): JSX.Element {
   const address = useAddress();
   const paging = usePaging();
-  const query = { ...filtersIn(address.params), q: address.text('q')?.trim(), ...paging };
+  const query = { ...filtersIn(address.params), q: address.text('q')?.trim(), at: useAsOf(), ...paging };
   const data = useData((call) => client.hosts(query, call), query);
   return (
     <Page title="Hosts" lead="Each machine once, with the applications that it runs.">
@@ -58,7 +59,7 @@ export function HostsPage(): JSX.Element {
       <Card>
         <Loaded data={data}>
           {({ total, hosts }) => {
-            if (total === 0) return address.params.size > 0 || data.busy ? <NoMatch noun="host" /> : <FirstHost />;
+            if (total === 0) return isNarrowed(address.params) || data.busy ? <NoMatch noun="host" /> : <FirstHost />;
             return (
               <>
                 <Table columns={COLUMNS} rows={hosts} keyOf={({ hostname }) => hostname} />

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { labelPair, parseLabelPair } from '../../../core/model/pages.js';
 import { useAddress } from '../data/address.js';
 import { get } from '../data/api.js';
+import { useAsOf } from '../data/as-of.js';
 import { FILTER_TITLES, filtersIn, LABEL_PREFIX, type Filters } from '../data/filters.js';
 import { Menu } from './menu.js';
 
@@ -11,7 +12,8 @@ export function FieldMenu({
   field,
   ...menu
 }: { field: string } & Omit<Parameters<typeof Menu>[0], 'load'>): JSX.Element {
-  return <Menu {...menu} load={(q, call) => get('/api/ui/values', { field, q }, call)} />;
+  const at = useAsOf();
+  return <Menu {...menu} load={(q, call) => get('/api/ui/values', { field, q, at }, call)} />;
 }
 
 function LabelMenu({ filters }: { filters: Filters }): JSX.Element {

@@ -4,7 +4,7 @@ import { counted, formatCount } from '../text/format.js';
 import { Icon } from './icon.js';
 import './pager.css';
 
-function showTop({ currentTarget }: JSX.TargetedMouseEvent<HTMLElement>): void {
+export function showTop({ currentTarget }: JSX.TargetedMouseEvent<HTMLElement>): void {
   const card = currentTarget.closest('.card');
   if (card && card.getBoundingClientRect().top < 0) card.scrollIntoView();
 }

@@ -25,11 +25,11 @@ function useTyping(name: string): { value: string; onInput: JSX.InputEventHandle
   };
 }
 
-export function SearchBox({ label }: { label: string }): JSX.Element {
+export function SearchBox({ label, name = 'q' }: { label: string; name?: string }): JSX.Element {
   return (
     <label class="search-box control">
       <Icon name="search" size={14} />
-      <input type="search" aria-label={label} placeholder={label} spellcheck={false} {...useTyping('q')} />
+      <input type="search" aria-label={label} placeholder={label} spellcheck={false} {...useTyping(name)} />
     </label>
   );
 }

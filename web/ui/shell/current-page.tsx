@@ -2,7 +2,9 @@ import type { FunctionComponent, JSX } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
 import type { PagePath } from '../../../core/model/pages.js';
 import { pageUrl, useAddress } from '../data/address.js';
+import { useAsOf } from '../data/as-of.js';
 import { useLive } from '../data/live.js';
+import { ActivityPage } from '../pages/activity/activity.js';
 import { ApplicationPage } from '../pages/application/application.js';
 import { ApplicationsPage } from '../pages/applications.js';
 import { ConnectPage } from '../pages/connect/connect.js';
@@ -28,6 +30,7 @@ const PAGES: Record<PagePath, readonly [needs: 'fleet' | 'states', FunctionCompo
   '/application': ['fleet', ApplicationPage, 'id'],
   '/hosts': ['fleet', HostsPage],
   '/host': ['fleet', HostPage, 'name'],
+  '/activity': ['fleet', ActivityPage],
   '/findings': ['fleet', FindingsPage],
   '/connect': ['fleet', ConnectPage],
   '/states': ['states', StatesPage],
@@ -36,6 +39,11 @@ const PAGES: Record<PagePath, readonly [needs: 'fleet' | 'states', FunctionCompo
   '/plans': ['states', PlansPage],
   '/plan': ['states', PlanPage, 'id'],
 };
+
+/** Connect is left out, since its snippets ask for the present. */
+export function hasPast(path: string): boolean {
+  return PAGES[path as PagePath]?.[0] === 'fleet' && path !== '/connect';
+}
 
 function DeadEnd({ heading, ...empty }: { heading: string } & Parameters<typeof Empty>[0]): JSX.Element {
   const home = (
@@ -68,6 +76,7 @@ function NotReady({ reason }: { reason: string }): JSX.Element {
 export function CurrentPage({ path }: { path: string }): JSX.Element {
   const { viewer, waiting } = useLive().pulse;
   const address = useAddress();
+  const at = useAsOf();
   const [error, retry] = useErrorBoundary() as [unknown, () => void];
   if (error) {
     return (
@@ -82,7 +91,7 @@ export function CurrentPage({ path }: { path: string }): JSX.Element {
   if (!Content || (parameter && !address.text(parameter))) {
     return <DeadEnd heading="Not found" icon="search" title="No page has this address" />;
   }
-  if (needs === 'fleet' && waiting !== null) return <NotReady reason={waiting} />;
+  if (needs === 'fleet' && waiting !== null && !at) return <NotReady reason={waiting} />;
   if (needs === 'states' && !viewer.reads_states) {
     return (
       <DeadEnd heading="Not allowed" icon="lock" title="This token cannot read states">

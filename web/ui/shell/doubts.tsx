@@ -1,27 +1,33 @@
 import type { JSX } from 'preact';
+import { useAsOf } from '../data/as-of.js';
 import { useLive } from '../data/live.js';
 import { Notice } from '../parts/notice.js';
 import { formatTime } from '../text/format.js';
 
 const MOST_SHOWN = 2;
 
-/** Above every page: why it may not show the truth. */
+export function Gone(): JSX.Element | null {
+  const { failure, heardAt } = useLive();
+  const isPast = useAsOf() !== undefined;
+  if (failure === undefined) return null;
+  return (
+    <div class="doubts">
+      <Notice tone="bad" title="The server does not answer.">
+        {!isPast && `This is how things stood at ${formatTime(heardAt)}. `}The page catches up when the server is back;
+        reload it if a sign-in has expired.
+      </Notice>
+    </div>
+  );
+}
+
+/** Above every page of the present: why it may not show the truth. */
 export function Doubts(): JSX.Element {
-  const { pulse, failure, heardAt } = useLive();
-  if (failure !== undefined) {
-    return (
-      <div class="doubts gone">
-        <Notice tone="bad" title="The server does not answer.">
-          This is how things stood at {formatTime(heardAt)}. The page catches up when the server is back; reload it if a
-          sign-in has expired.
-        </Notice>
-      </div>
-    );
-  }
+  const { pulse, failure } = useLive();
+  const isShown = useAsOf() === undefined && failure === undefined && pulse.stale.length > 0;
   const more = pulse.stale.length - MOST_SHOWN;
   return (
     <div class="doubts">
-      {pulse.stale.length > 0 && (
+      {isShown && (
         <Notice tone="warn" title="This may be out of date.">
           {pulse.stale.slice(0, MOST_SHOWN).join(' ')} {more > 0 && `And ${more} more: see the overview.`}
         </Notice>

@@ -7,10 +7,12 @@ import { messageOf } from '../../../core/model/errors.js';
 import type { Pulse } from '../../../core/model/pages.js';
 import { pageUrl } from '../data/address.js';
 import { client } from '../data/api.js';
+import { useAsOf } from '../data/as-of.js';
 import { useLive } from '../data/live.js';
 import { useData } from '../data/use-data.js';
 import { applicationUrl } from '../pages/applications.js';
 import { Icon } from '../parts/icon.js';
+import { formatTime } from '../text/format.js';
 import './jump.css';
 
 interface Hit {
@@ -20,13 +22,18 @@ interface Hit {
   href: string;
 }
 
-async function findHits(q: string, { viewer, waiting }: Pulse, call: RequestOptions): Promise<Hit[]> {
+async function findHits(
+  q: string,
+  { viewer, waiting }: Pulse,
+  at: string | undefined,
+  call: RequestOptions,
+): Promise<Hit[]> {
   if (q === '') return [];
   const query = { q, limit: 5 };
   const [hosts, applications, states] = await Promise.all([
-    waiting === null ? client.hosts(query, call).then((list) => list.hosts) : [],
-    waiting === null ? client.applications(query, call).then((list) => list.applications) : [],
-    viewer.reads_states ? client.states(query, call).then((list) => list.states) : [],
+    at || waiting === null ? client.hosts({ ...query, at }, call).then((list) => list.hosts) : [],
+    at || waiting === null ? client.applications({ ...query, at }, call).then((list) => list.applications) : [],
+    viewer.reads_states && !at ? client.states(query, call).then((list) => list.states) : [],
   ]);
   return [
     ...hosts.map(({ hostname: name, ip }): Hit => ({
@@ -48,11 +55,12 @@ async function findHits(q: string, { viewer, waiting }: Pulse, call: RequestOpti
 function JumpDialog({ onClose }: { onClose: () => void }): JSX.Element {
   const { pulse } = useLive();
   const { route } = useLocation();
+  const asOf = useAsOf();
   const dialog = useRef<HTMLDialogElement>(null);
   const [text, setText] = useState('');
   const [active, setActive] = useState(0);
   const [entered, setEntered] = useState(false);
-  const { value: hits = [], error, busy } = useData((call) => findHits(text.trim(), pulse, call), text);
+  const { value: hits = [], error, busy } = useData((call) => findHits(text.trim(), pulse, asOf, call), text);
   useLayoutEffect(() => dialog.current?.showModal(), []);
 
   function go(hit: Hit | undefined): void {
@@ -77,13 +85,12 @@ function JumpDialog({ onClose }: { onClose: () => void }): JSX.Element {
     setActive(0);
   }
 
-  const what = pulse.viewer.reads_states
-    ? 'a host, an IP, an application or a state'
-    : 'a host, an IP or an application';
+  const what =
+    pulse.viewer.reads_states && !asOf ? 'a host, an IP, an application or a state' : 'a host, an IP or an application';
   const hint = text.trim() === '' || busy ? `Type part of ${what}.` : 'Nothing has that in its name.';
   const closeIfOutside = ({ target }: Event): unknown => target === dialog.current && dialog.current?.close();
   return (
-    <dialog class="jump" ref={dialog} aria-label="Search" onClose={onClose} onClick={closeIfOutside}>
+    <dialog class="dialog jump" ref={dialog} aria-label="Search" onClose={onClose} onClick={closeIfOutside}>
       <label>
         <Icon name="search" />
         <input
@@ -92,7 +99,7 @@ function JumpDialog({ onClose }: { onClose: () => void }): JSX.Element {
           aria-expanded={hits.length > 0}
           aria-controls="jump-hits"
           aria-activedescendant={hits[active] && `jump-${active}`}
-          placeholder="Search by name…"
+          placeholder={asOf ? `Search as of ${formatTime(asOf)}…` : 'Search by name…'}
           spellcheck={false}
           onInput={onInput}
           onKeyDown={onKeyDown}

@@ -3,10 +3,13 @@ import { useEffect, useRef } from 'preact/hooks';
 import type { PagePath, Viewer } from '../../../core/model/pages.js';
 import { pageUrl } from '../data/address.js';
 import { BASE_PATH } from '../data/api.js';
+import { useAsOf } from '../data/as-of.js';
 import { useLive } from '../data/live.js';
 import { Badge, Dot } from '../parts/badge.js';
 import { Icon, type IconName } from '../parts/icon.js';
 import { formatCount, webUrl } from '../text/format.js';
+import { AsOfButton } from './as-of.js';
+import { hasPast } from './current-page.js';
 import { Jump } from './jump.js';
 import logo from './logo.svg';
 import './sidebar.css';
@@ -17,6 +20,7 @@ const FLEET: readonly Entry[] = [
   ['/', 'Overview', 'overview'],
   ['/applications', 'Applications', 'application'],
   ['/hosts', 'Hosts', 'host'],
+  ['/activity', 'Activity', 'activity'],
   ['/findings', 'Findings', 'warning'],
   ['/connect', 'Connect', 'connect'],
 ];
@@ -38,6 +42,8 @@ export function Brand(): JSX.Element {
 
 function FindingCount(): JSX.Element | null {
   const { error, warning } = useLive().pulse.findings;
+  // The pulse counts only the present.
+  if (useAsOf()) return null;
   return error + warning > 0 ? <Badge tone={error > 0 ? 'bad' : 'warn'}>{formatCount(error + warning)}</Badge> : null;
 }
 
@@ -57,9 +63,11 @@ function Who({ viewer: { user, token, only, logout_url: logout } }: { viewer: Vi
   );
 }
 
-function Connection(): JSX.Element {
+function Connection({ page }: { page: string }): JSX.Element {
   const { pulse, failure } = useLive();
+  const at = useAsOf();
   if (failure !== undefined) return <Dot tone="bad">Offline</Dot>;
+  if (at && hasPast(page)) return <Dot tone="accent">Past</Dot>;
   if (pulse.waiting !== null) return <Dot tone="warn">Not ready</Dot>;
   return pulse.stale.length > 0 ? <Dot tone="warn">Stale</Dot> : <Dot tone="good">Live</Dot>;
 }
@@ -88,6 +96,7 @@ export function Sidebar({ page }: { page: string }): JSX.Element {
         <Brand />
       </a>
       <Jump />
+      <AsOfButton />
       <nav ref={nav} aria-label="Pages">
         <span class="sidebar-heading">Fleet</span>
         {FLEET.map(link)}
@@ -97,7 +106,7 @@ export function Sidebar({ page }: { page: string }): JSX.Element {
       <div class="sidebar-foot">
         <Who viewer={viewer} />
         <span class="sidebar-status">
-          <Connection />
+          <Connection page={page} />
           <a href={`${BASE_PATH}/api/docs`} target="_top">
             API
           </a>

@@ -30,6 +30,12 @@ export function formatTime(time: string | number): string {
   return Number.isNaN(date.getTime()) ? String(time) : `${date.toISOString().slice(0, 19).replace('T', ' ')} UTC`;
 }
 
+/** With its milliseconds, if it has any: the fleet can differ within a second. */
+export function formatExactTime(time: string | number): string {
+  const fraction = (new Date(time).toJSON() as string | null)?.slice(19, 23).replace('.000', '') ?? '';
+  return formatTime(time).replace(/ UTC$/, `${fraction} UTC`);
+}
+
 /** Text from a plan or a setting becomes a link only if it is a web address. */
 export function webUrl(text: string): string | undefined {
   return /^https?:\/\//i.test(text) && URL.canParse(text) ? text : undefined;

@@ -3,6 +3,8 @@ import type { ApplicationSummary } from '../../../../core/model/fleet-answers.js
 import type { ApplicationDetail, ApplicationHost } from '../../../../core/model/pages.js';
 import { pageUrl, useAddress, usePaging, type Paging } from '../../data/address.js';
 import { get } from '../../data/api.js';
+import { useAsOf } from '../../data/as-of.js';
+import { hasStatus } from '../../data/live.js';
 import { useData } from '../../data/use-data.js';
 import { Chips } from '../../parts/badge.js';
 import { Card } from '../../parts/card.js';
@@ -14,6 +16,7 @@ import { Page } from '../../parts/page.js';
 import { Pager } from '../../parts/pager.js';
 import { Table, type Column } from '../../parts/table.js';
 import { Tabs } from '../../parts/tabs.js';
+import { HistoryCard } from '../activity/history-card.js';
 import { applicationUrl } from '../applications.js';
 import { Held, HOST_COLUMNS, valuesOf } from '../host-status.js';
 import { Fields } from './fields.js';
@@ -67,12 +70,14 @@ export function ApplicationPage(): JSX.Element {
   const address = useAddress();
   const paging = usePaging(20);
   const id = address.text('id') ?? '';
-  const choice = Object.fromEntries(['state', 'address', 'host', 'unjoined'].map((name) => [name, address.text(name)]));
-  const query = { id, ...choice, ...paging };
+  const choice = Object.fromEntries(
+    ['state', 'address', 'host', 'environment', 'unjoined'].map((name) => [name, address.text(name)]),
+  );
+  const query = { id, ...choice, at: useAsOf(), ...paging };
   const data = useData((call) => get('/api/ui/application', query, call), query);
   const [project = '', service = '', application = 'Application'] = id.split('/');
   const chosen = data.value?.chosen;
-  const connect = pageUrl('/connect', { project, service, application, environment: chosen?.fields.environment });
+  const filters = { project, service, application, environment: chosen?.fields.environment };
 
   return (
     <Page
@@ -86,7 +91,7 @@ export function ApplicationPage(): JSX.Element {
       lead={chosen?.fields.description}
       actions={
         chosen && (
-          <a class="control" href={connect}>
+          <a class="control" href={pageUrl('/connect', filters)}>
             <Icon name="connect" size={14} /> Connect
           </a>
         )
@@ -105,6 +110,7 @@ export function ApplicationPage(): JSX.Element {
           </>
         )}
       </Loaded>
+      {(data.value || hasStatus(data.error, 404)) && <HistoryCard of={filters} />}
     </Page>
   );
 }

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import type { FleetSummary } from '../../../../core/model/pages.js';
 import { pageUrl } from '../../data/address.js';
 import { get } from '../../data/api.js';
+import { useAsOf } from '../../data/as-of.js';
 import { useLive } from '../../data/live.js';
 import { useData } from '../../data/use-data.js';
 import { Card } from '../../parts/card.js';
@@ -10,7 +11,8 @@ import { Icon, type IconName } from '../../parts/icon.js';
 import { Loaded } from '../../parts/loaded.js';
 import { Page } from '../../parts/page.js';
 import { counted, formatCount } from '../../text/format.js';
-import { NoFindings } from '../findings.js';
+import { HistoryCard } from '../activity/history-card.js';
+import { countsOf, NoFindings } from '../findings.js';
 import { FirstHost } from '../first-host.js';
 import { Charts } from './charts.js';
 import './overview.css';
@@ -25,8 +27,9 @@ interface Count {
   href: string;
 }
 
-function Counts({ summary }: { summary: FleetSummary }): JSX.Element {
-  const { sources, viewer, findings } = useLive().pulse;
+function Counts({ summary, withStates }: { summary: FleetSummary; withStates: boolean }): JSX.Element {
+  const { sources } = useLive().pulse;
+  const findings = countsOf(summary);
   const { applications, projects, hosts, targets } = summary;
   const counts: (Count | false)[] = [
     {
@@ -38,7 +41,7 @@ function Counts({ summary }: { summary: FleetSummary }): JSX.Element {
     },
     { title: 'Hosts', icon: 'host', count: hosts, note: 'in the inventory', href: pageUrl('/hosts') },
     { title: 'Targets', icon: 'target', count: targets, note: 'for Prometheus', href: pageUrl('/connect') },
-    viewer.reads_states && {
+    withStates && {
       title: 'States',
       icon: 'state',
       count: sumOf(sources, 'states'),
@@ -97,14 +100,17 @@ function FindingsByKind({ findings }: Pick<FleetSummary, 'findings'>): JSX.Eleme
 
 export function OverviewPage(): JSX.Element {
   const { viewer, sources } = useLive().pulse;
-  const data = useData((call) => get('/api/ui/summary', {}, call));
+  const at = useAsOf();
+  // What is told of sources and states is the present.
+  const withStates = viewer.reads_states && !at;
+  const data = useData((call) => get('/api/ui/summary', { at }, call));
   return (
     <Page title="Overview">
       <Loaded data={data}>
         {(summary) => (
           <>
             {summary.hosts + summary.applications > 0 ? (
-              <Counts summary={summary} />
+              <Counts summary={summary} withStates={withStates} />
             ) : (
               <Card>
                 <FirstHost />
@@ -113,11 +119,12 @@ export function OverviewPage(): JSX.Element {
             <div class="columns">
               <div class="overview-health">
                 <FindingsByKind findings={summary.findings} />
-                {viewer.reads_states && <SourcesCard />}
+                {withStates && <SourcesCard />}
               </div>
-              {viewer.reads_states && <RecentChangesCard />}
+              {withStates && <RecentChangesCard />}
             </div>
-            {sumOf(sources, 'states') > 0 && <Charts />}
+            {at && <HistoryCard of={{}} />}
+            {withStates && sumOf(sources, 'states') > 0 && <Charts />}
           </>
         )}
       </Loaded>
