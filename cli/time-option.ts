@@ -8,7 +8,8 @@ export function timeOption(flag: string, description: string): Option {
   return new Option(`${flag} <time>`, `${description}: ${forms}`).argParser((text) => {
     try {
       const time = readTypedTime(text);
-      const { timeZone = 'the local zone' } = Intl.DateTimeFormat().resolvedOptions();
+      // A zone that TZ gives as a rule has no name.
+      const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone || 'the local zone';
       console.error(`${flag} is ${localTimeText(time.getTime())} in ${timeZone}, or ${time.toISOString()}`);
       return time;
     } catch (error) {

@@ -12,7 +12,7 @@ export interface ChangeText {
 }
 
 /** What tells a host or an application that comes or goes from the others. */
-const TELLING_FIELDS = ['ip', 'applications', 'environment'];
+const TELLING_FIELDS = ['ip', 'applications'];
 
 export function verbOf({ type }: FleetEvent): Verb {
   return type.slice(type.indexOf('.') + 1) as Verb;

@@ -82,7 +82,9 @@ describeWith(['chromium'], 'the past in the pages', () => {
 
   test('Activity follows the fleet, goes back a page at a time, and finds an old address', async () => {
     await tab.visit('/activity');
-    expect(await names()).toEqual(['web02', 'orphan', 'web01']);
+    // While it was held, orphan lost the address that web02 has too.
+    const earlier = ['web02', 'orphan', 'web01', 'orphan'];
+    expect(await names()).toEqual(earlier);
     const many = Array.from({ length: 50 }, (_, at) => host(`new${at}`, { ip: `10.0.1.${at}`, environment: 'prod' }));
     await server.apply(4, [
       application({ environment: 'prod' }),
@@ -90,7 +92,7 @@ describeWith(['chromium'], 'the past in the pages', () => {
       ...many,
     ]);
     await link('Older').click();
-    await expect.poll(names).toEqual(['web02', 'orphan', 'web01']);
+    await expect.poll(names).toEqual(earlier);
     await tab.page.getByRole('searchbox').fill('10.0.0.1');
     await expect.poll(names).toEqual(['web01']);
     expect(tab.page.url()).toBe(`${server.url}/activity?host=10.0.0.1`);

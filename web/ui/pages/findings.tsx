@@ -70,7 +70,15 @@ export function FindingsPage(): JSX.Element {
           load={among(Object.keys(SEVERITIES))}
           onChange={(chosen) => address.set({ code: chosen })}
         />
-        {viewer.reads_states && (!at || state) && <StateMenu />}
+        {viewer.reads_states && !at && <StateMenu />}
+        {at && state && (
+          <Menu
+            title="State"
+            chosen={[state]}
+            load={among([state])}
+            onChange={() => address.set({ state: undefined })}
+          />
+        )}
       </div>
       <Card>
         <Loaded data={data}>
