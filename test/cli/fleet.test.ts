@@ -157,7 +157,8 @@ it('keeps waiting through a server that is not ready, and through changes that d
     discoveryAnswer(),
     discoveryAnswer({ revision: 'r2', full: false, states: [discoveryState('s/1', [host('web01')])] }),
   ];
-  const mock = await startMock((_, response) => {
+  const mock = await startMock((request, response) => {
+    if (request.method === 'POST') return sendJson(response, { revision: 'r2', stale: [] });
     const answer = answers.shift();
     sendJson(response, answer ?? { error: 'Not ready', details: 'reading' }, answer ? 200 : 503);
   });
