@@ -1,6 +1,4 @@
 // Runs an object's methods in worker threads, so that parsing and SQL never stall a request.
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { Piscina } from 'piscina';
 import { ApiError } from '../core/model/errors.js';
 import { waitAtMost } from '../core/net/wait.js';
@@ -115,32 +113,9 @@ function invoke(service: object, method: string, args: unknown[]): unknown {
   return Reflect.apply(Reflect.get(service, method) as () => unknown, service, args);
 }
 
-const BURST_CALLS = 20;
-const IDLE_MS = 100;
-
-/**
- * V8 would keep a burst's garbage until the thread is busy again, and after a first pass that is just when the catalog
- * needs the memory. Gives a function to call after each piece of work.
- */
-function collectAfterBursts(): () => void {
-  let calls = 0;
-  const timer = setTimeout(() => {
-    if (calls >= BURST_CALLS) {
-      setFlagsFromString('--expose-gc');
-      (runInNewContext('gc') as () => void)();
-    }
-    calls = 0;
-  }, IDLE_MS).unref();
-  return () => {
-    calls += 1;
-    timer.refresh();
-  };
-}
-
 /** The default export of a worker's file. */
 export function serveCalls(create: (settings: never) => object | Promise<object>): (call: Call) => Promise<Reply> {
   let created: Promise<object> | undefined;
-  const worked = collectAfterBursts();
   return async ({ settings, method, args }) => {
     created ??= Promise.resolve(create(settings as never)).catch((error: unknown) => {
       created = undefined;
@@ -152,8 +127,6 @@ export function serveCalls(create: (settings: never) => object | Promise<object>
     } catch (error) {
       if (error instanceof ApiError) return { refusal: [error.status, error.error, error.details] };
       throw error;
-    } finally {
-      worked();
     }
   };
 }
