@@ -46,14 +46,19 @@ function unused(declaration: ApplicationDeclaration): Finding {
   });
 }
 
-function stillNeeded(declaration: ApplicationDeclaration, members: readonly Member[]): Finding {
-  const hosts = members.filter(({ join }) => join.applications.includes(declaration));
-  const named = someOf(hosts, ({ hostname, declaration: { state } }) => `${hostname} (${state.id})`);
-  return finding('application-removed', {
-    message: `Application ${declaration.id} has left its state, but is still joined by ${named}. Its last form is served.`,
-    fix: 'Declare it again, or remove those hosts or give them another application.',
-    ...at(declaration),
-  });
+/** Where hosts join several removed declarations at once, the first stands for all. */
+function stillNeeded(members: readonly Member[]): Finding[] {
+  const needy = members.filter(({ join }) => join.applications[0]?.removed);
+  return [...groupBy(needy, ({ join }) => join.applications[0] as ApplicationDeclaration)].map(
+    ([declaration, hosts]) => {
+      const named = someOf(hosts, ({ hostname, declaration: { state } }) => `${hostname} (${state.id})`);
+      return finding('application-removed', {
+        message: `Application ${declaration.id} has left its state, but is still joined by ${named}. Its last form is served.`,
+        fix: 'Declare it again, or remove those hosts or give them another application.',
+        ...at(declaration),
+      });
+    },
+  );
 }
 
 /** Told once, of the application, and not of each of its hosts. */
@@ -74,8 +79,11 @@ export const applicationFindings = memoise(({ id, declarations, members }: Appli
   const elsewhere = distinct(declarations.map(({ fields }) => environmentText(fields.environment)));
   const used = joinedBy(members);
   const live = declarations.filter(({ held }) => !held);
-  const findings = [...live.filter((each) => !used.has(each)).map(unused), ...live.flatMap(portsUsedTwice)];
-  for (const each of declarations) if (each.removed) findings.push(stillNeeded(each, members));
+  const findings = [
+    ...live.filter((each) => !used.has(each)).map(unused),
+    ...live.flatMap(portsUsedTwice),
+    ...stillNeeded(members),
+  ];
   for (const member of members) {
     const { held, adopted } = member.declaration;
     if (member.join.outcome === 'missing' && !adopted && !held) findings.push(missing(member, id, elsewhere));

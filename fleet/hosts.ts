@@ -115,8 +115,10 @@ export function hostOf(namesakes: readonly Member[], filter = EVERYTHING): Host 
   if (members.length === 0) return undefined;
   const contested = contestOf(passed) !== undefined;
   const doubt = contested ? 'contested' : addressDoubt(passed);
-  const inMaintenance =
-    passed.some(isInMaintenance) || (passed.length < namesakes.length && passed.some(maintenanceAmong(namesakes)));
+  // Where it is in doubt which machine this is, what is left out says nothing of it.
+  const inMaintenance = doubt
+    ? passed.some(({ status }) => status === 'maintenance')
+    : passed.some(isInMaintenance) || (passed.length < namesakes.length && passed.some(maintenanceAmong(namesakes)));
   return {
     hostname: members[0].hostname,
     ip: doubt ? undefined : members.find(({ ip }) => ip)?.ip,

@@ -5,16 +5,8 @@ import { textMap } from '../core/model/read-fields.js';
 import type { Verdict } from '../core/model/resources.js';
 import { compareText } from '../core/model/values.js';
 import { agreement, sameValue } from './agreement.js';
-import type {
-  Application,
-  ApplicationDeclaration,
-  HostDeclaration,
-  Join,
-  Member,
-  Place,
-  StateInfo,
-} from './catalog.js';
-import { distinct, groupBy, memoise, remembered } from './collections.js';
+import type { Application, ApplicationDeclaration, HostDeclaration, Join, Member, Place } from './catalog.js';
+import { distinct, groupBy, remembered } from './collections.js';
 import { compareMembers, comparePlaces } from './order.js';
 
 const MISSING: Join = { outcome: 'missing', applications: [], steps: [], agreed: undefined };
@@ -110,16 +102,18 @@ function placedAlike(a: HostDeclaration, b: HostDeclaration): boolean {
   );
 }
 
-/** Joins a host to a live application, else to a held one that gave way, else to a removed one of another state. */
+/** Joins a host to a live application, else to a held one that gave way, else to one that only other states removed. */
 function fallingBack(all: ApplicationDeclaration[], served: ApplicationDeclaration[]): (host: HostDeclaration) => Join {
   const joinServed = joiner(served);
   if (served.length === all.length) return joinServed;
   const joinHeld = joiner(all.filter(({ removed }) => !removed));
-  const removedFor = memoise((own: StateInfo) => joiner(all.filter(({ removed, state }) => removed && state !== own)));
+  const joinRemoved = joiner(all.filter(({ removed }) => removed));
   return (host) => {
     let join = joinServed(host);
     if (join === MISSING) join = joinHeld(host);
-    return join === MISSING && !host.held ? removedFor(host.state)(host) : join;
+    if (join !== MISSING || host.held) return join;
+    join = joinRemoved(host);
+    return join.applications[0]?.state === host.state ? MISSING : join;
   };
 }
 

@@ -4,7 +4,7 @@ import { canonicalIp } from '../core/model/formats.js';
 import type { Machine } from '../core/model/resources.js';
 import { adopt, nameAsHostname, namedApart, tagOf, withHosts } from './adopt.js';
 import type { DeclaredState, HostDeclaration, StateMachine } from './catalog.js';
-import { distinct, memoise, remembered } from './collections.js';
+import { distinct, groupBy, memoise, remembered } from './collections.js';
 import { Lookup, type Change } from './lookup.js';
 import { isPause, type Steps } from './steps.js';
 
@@ -49,12 +49,40 @@ export function declares(host: HostDeclaration, { state, machine, host: own }: S
     : matches(host, machine, own.fields.environment, false);
 }
 
+/** By environment in lower case, where `""` is none and `undefined` is any. */
+const withoutId = memoise((hosts: readonly HostDeclaration[]) => {
+  const all = hosts.filter(({ fields, adopted }) => !adopted && fields.instance_id === undefined);
+  return groupBy<HostDeclaration, string | undefined>(all, ({ fields }) => fields.environment?.toLowerCase() ?? '').set(
+    undefined,
+    all,
+  );
+});
+
+/** Thousands of hosts may have one name or address, each in its own network: those that cannot match are passed over. */
+function isDeclared(
+  machine: Machine,
+  environment: string | undefined,
+  hostsWith: (key: string) => readonly HostDeclaration[],
+  isMatch: (host: HostDeclaration) => boolean,
+): boolean {
+  return keysOfMachine(machine).some((key) => {
+    const hosts = hostsWith(key);
+    if (hosts.length < 2 || machine.ids.length === 0 || machine.ids.includes(key)) return hosts.some(isMatch);
+    return [environment?.toLowerCase(), ''].some((name) => withoutId(hosts).get(name)?.some(isMatch));
+  });
+}
+
 /** Tells whether one of some hosts declares a machine of their own state. */
 export function declaredAmong(hosts: readonly HostDeclaration[]): (machine: Machine) => boolean {
   const byKey = new Map<string, HostDeclaration[]>();
   for (const host of hosts) for (const key of keysOfHost(host)) remembered(byKey, key, () => []).push(host);
   return (machine) =>
-    keysOfMachine(machine).some((key) => byKey.get(key)?.some((host) => declaresBeside(host, machine)));
+    isDeclared(
+      machine,
+      tagOf(machine, 'environment'),
+      (key) => byKey.get(key) ?? [],
+      (host) => declaresBeside(host, machine),
+    );
 }
 
 /** A held machine that was replaced or moved within its own state counts for nothing. */
@@ -68,8 +96,8 @@ function standingMachines(machines: readonly Machine[]): readonly Machine[] {
 export const candidatesIn = memoise((record: DeclaredState): readonly StateMachine[] => {
   const machines = standingMachines(record.machines());
   if (machines.length === 0) return [];
-  const isDeclared = declaredAmong(record.hosts);
-  const open = new Set(machines.filter((machine) => machine.running && !isDeclared(machine)));
+  const isDeclaredBeside = declaredAmong(record.hosts);
+  const open = new Set(machines.filter((machine) => machine.running && !isDeclaredBeside(machine)));
   // All of them are named, so that stopping or declaring one renames no other.
   return open.size === 0 ? [] : namedApart(withHosts(record, machines)).filter(({ machine }) => open.has(machine));
 });
@@ -124,8 +152,13 @@ export function* updateMachines(
   const change = { removed: gone.filter(wasUndeclared), added: [] as StateMachine[] };
   let count = 0;
   for (const each of reviewed) {
-    const isDeclared = keysOfMachine(each.machine).some((key) => hosts.get(key).some((host) => declares(host, each)));
-    if (isDeclared === wasUndeclared(each)) change[isDeclared ? 'removed' : 'added'].push(each);
+    const declared = isDeclared(
+      each.machine,
+      each.host.fields.environment,
+      (key) => hosts.get(key),
+      (host) => declares(host, each),
+    );
+    if (declared === wasUndeclared(each)) change[declared ? 'removed' : 'added'].push(each);
     if (isPause(count++)) yield;
   }
   return { machines: { candidates, undeclared: yield* previous.undeclared.with(change) }, undeclared: change };

@@ -116,7 +116,8 @@ describe('a host declares a machine', () => {
     [{ ip: '10.0.0.1', instance_id: 'i-other' }, false],
     [{ ip: '10.0.0.1', environment: 'dev' }, false],
   ])('with %j: %s, in its own state or another', (fields, declares) => {
-    const declared = [host('other', fields)];
+    // A second host with the same name and address, which matches nothing, must not hide the first.
+    const declared = [host('other', fields), host('db', { ip: '10.0.0.1', environment: 'qa' }, { name: 'rival' })];
     const together = [discoveryState('s/1', declared, { machines: [vm] })];
     const apart = [discoveryState('s/1', [], { machines: [vm] }), discoveryState('s/2', declared)];
     for (const fleet of [together, apart]) {
