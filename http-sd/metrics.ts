@@ -2,7 +2,7 @@ import { Gauge, type Registry } from 'prom-client';
 import type { Catalog } from '../fleet/catalog.js';
 import { findingsOf } from '../fleet/findings.js';
 import { ApiError } from '../core/model/errors.js';
-import { SEVERITIES } from '../core/model/findings.js';
+import { SEVERITIES, type MoreFindings } from '../core/model/findings.js';
 
 function countHosts(catalog: Catalog): number {
   const members = catalog.applications.reduce((sum, application) => sum + application.members.length, 0);
@@ -10,16 +10,21 @@ function countHosts(catalog: Catalog): number {
 }
 
 /** What `serve` and `http-sd` both report of the fleet. Until there is one the series are absent, and not zero. */
-export function registerFleetMetrics(registry: Registry, current: () => Catalog): void {
-  function add(name: string, help: string, labelNames: string[], fill: (gauge: Gauge, catalog: Catalog) => void): void {
+export function registerFleetMetrics(registry: Registry, current: () => Catalog, more?: MoreFindings): void {
+  function add(
+    name: string,
+    help: string,
+    labelNames: string[],
+    fill: (gauge: Gauge, catalog: Catalog) => unknown,
+  ): void {
     const gauge: Gauge = new Gauge({
       name,
       help,
       labelNames,
       registers: [registry],
-      collect() {
+      async collect() {
         try {
-          fill(gauge, current());
+          await fill(gauge, current());
         } catch (error) {
           if (!(error instanceof ApiError)) throw error;
           gauge.remove({});
@@ -32,9 +37,10 @@ export function registerFleetMetrics(registry: Registry, current: () => Catalog)
   add('kabang_applications', 'Declared applications, each name once.', [], (gauge, { applications }) =>
     gauge.set(applications.filter(({ declarations }) => declarations.length > 0).length),
   );
-  add('kabang_findings', 'Current findings, by code.', ['severity', 'code'], (gauge, catalog) => {
+  add('kabang_findings', 'Current findings, by code.', ['severity', 'code'], async (gauge, catalog) => {
     const counts = new Map<string, number>();
-    for (const { code } of findingsOf(catalog)) counts.set(code, (counts.get(code) ?? 0) + 1);
+    for (const { code } of [...findingsOf(catalog), ...((await more?.(undefined)) ?? [])])
+      counts.set(code, (counts.get(code) ?? 0) + 1);
     for (const [code, severity] of Object.entries(SEVERITIES)) gauge.set({ severity, code }, counts.get(code) ?? 0);
   });
 }

@@ -10,6 +10,10 @@ export const allFindings = memoise((catalog: Catalog): readonly Finding[] =>
   [...findingsOf(catalog), ...inventoryFindings(catalog)].sort(compareFindings),
 );
 
+export function withMore(findings: readonly Finding[], more: readonly Finding[] = []): readonly Finding[] {
+  return more.length === 0 ? findings : [...findings, ...more].sort(compareFindings);
+}
+
 const findingsByState = memoise((catalog: Catalog) => groupBy(allFindings(catalog), ({ state }) => state));
 
 /** Those of some declarations, of their states as a whole, and of sources that cannot be listed. */

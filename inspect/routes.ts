@@ -7,13 +7,13 @@ import { atIf, integer, one, withFilters } from '../fleet/query.js';
 import { confineSyncFindings } from '../fleet/visibility.js';
 import type { Only } from '../core/model/access.js';
 import { ApiError } from '../core/model/errors.js';
-import type { Finding } from '../core/model/findings.js';
+import type { Finding, MoreFindings } from '../core/model/findings.js';
 import { applicationList, findingCode, findingList, hostDetail, hostList, severity } from '../core/model/fleet.js';
 import type { FindingList, HostDetail } from '../core/model/fleet-answers.js';
 import type { App } from '../core/server/app.js';
 import type { SendPast } from '../core/server/past.js';
 import { explainAbsence } from './absence.js';
-import { allFindings } from './findings.js';
+import { allFindings, withMore } from './findings.js';
 import { listApplications, listHosts } from './lists.js';
 import { hostsCalled, traceHost } from './trace.js';
 
@@ -22,6 +22,7 @@ export interface ConsoleDeps {
   readonly catalog: () => Catalog;
   /** The sync's findings while there is no fleet yet: they are what says why. */
   readonly earlyFindings?: () => readonly Finding[];
+  readonly moreFindings?: MoreFindings;
   /** Without it, `at` is refused. */
   readonly past?: SendPast;
   /** A sentence on when a missing host went, or whose an address was. */
@@ -82,7 +83,7 @@ export function oneHost(catalog: Catalog, name: string): HostDetail {
   throw new ApiError(404, 'No such host', [...reasons, ...offer].join(' '));
 }
 
-export function consoleRoutes(app: App, { catalog, earlyFindings, past, departure }: ConsoleDeps): void {
+export function consoleRoutes(app: App, { catalog, earlyFindings, moreFindings, past, departure }: ConsoleDeps): void {
   function findingsFor(only: Only | undefined): readonly Finding[] {
     try {
       return allFindings(confine(catalog(), only));
@@ -101,8 +102,10 @@ export function consoleRoutes(app: App, { catalog, earlyFindings, past, departur
     querystring: findingsQuery.extend(atIf(past)),
     response: { 200: findingList },
   };
-  app.get('/api/findings', { config, schema: findingsSchema }, ({ query, caller }, reply) =>
-    past && query.at !== undefined ? past(reply, query.at) : selectFindings(findingsFor(caller.only), query),
+  app.get('/api/findings', { config, schema: findingsSchema }, async ({ query, caller }, reply) =>
+    past && query.at !== undefined
+      ? past(reply, query.at)
+      : selectFindings(withMore(findingsFor(caller.only), await moreFindings?.(caller.only)), query),
   );
 
   const lists = [

@@ -1,6 +1,7 @@
 import { inventoryRoutes } from '../awx-inventory/routes.js';
 import { consoleRoutes } from '../inspect/routes.js';
 import { confineDiscovery } from '../fleet/confine-discovery.js';
+import type { MoreFindings } from '../core/model/findings.js';
 import type { App } from '../core/server/app.js';
 import { compressAnswers } from '../core/server/compression.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
@@ -31,20 +32,27 @@ export async function createApp(config: ServeConfig, { fleet, log }: Service): P
   return app;
 }
 
-export function viewRoutes(app: App, config: ServeConfig, { fleet, published, location, events }: Service): void {
+export function viewRoutes(
+  app: App,
+  config: ServeConfig,
+  { fleet, published, location, events }: Service,
+  more: MoreFindings[],
+): void {
   const { current } = fleet;
+  const moreFindings: MoreFindings = async (only) => (await Promise.all(more.map((each) => each(only)))).flat();
   const past = pastAnswers(app, location);
   const views = { catalog: current, past, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);
   inventoryRoutes(app, views);
   consoleRoutes(app, {
     ...views,
+    moreFindings,
     earlyFindings: () => syncFindings(published),
     departure: (name, view) => departureOf(events, name, view),
   });
   eventRoutes(app, events);
-  pageRoutes(app, { published, fleet, past, logoutUrl: config.logoutUrl });
-  registerFleetMetrics(app.metrics, current);
+  pageRoutes(app, { published, fleet, past, moreFindings, logoutUrl: config.logoutUrl });
+  registerFleetMetrics(app.metrics, current, moreFindings);
 }
 
 export function apiRoutes(app: App, config: ServeConfig, service: Service): void {

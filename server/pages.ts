@@ -4,6 +4,7 @@ import { fileRoutes } from '../web/routes/files.js';
 import { pulseRoutes, type SyncWatch } from '../web/routes/pulse.js';
 import { fleetPageRoutes } from '../web/routes/routes.js';
 import { memoise } from '../fleet/collections.js';
+import type { MoreFindings } from '../core/model/findings.js';
 import type { App } from '../core/server/app.js';
 import type { SendPast } from '../core/server/past.js';
 import type { Published } from '../terraboard-api/sync/published.js';
@@ -14,6 +15,7 @@ import type { LiveFleet } from '../terraboard-api/sync/live-fleet.js';
 interface PageDeps {
   published: Published;
   fleet: LiveFleet;
+  moreFindings?: MoreFindings;
   past: SendPast;
   logoutUrl?: string;
 }
@@ -32,8 +34,14 @@ function watchSync(published: Published, fleet: LiveFleet): SyncWatch {
   };
 }
 
-export function pageRoutes(app: App, { published, fleet, past, logoutUrl }: PageDeps): void {
-  pulseRoutes(app, { catalog: fleet.current, sync: watchSync(published, fleet), version: VERSION, logoutUrl });
-  fleetPageRoutes(app, fleet.current, past);
+export function pageRoutes(app: App, { published, fleet, past, moreFindings, logoutUrl }: PageDeps): void {
+  pulseRoutes(app, {
+    catalog: fleet.current,
+    moreFindings,
+    sync: watchSync(published, fleet),
+    version: VERSION,
+    logoutUrl,
+  });
+  fleetPageRoutes(app, fleet.current, past, moreFindings);
   fileRoutes(app, fileURLToPath(new URL('../web/ui', import.meta.url)));
 }

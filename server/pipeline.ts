@@ -42,21 +42,21 @@ export async function startPipeline(
   const fleet = followFleet(published, log);
   atEnd(fleet.stop);
 
-  // 5. One replica drives steps 1 to 3, in the cycles of sync/cycle.ts and by the rules of sync/settle.ts.
-  const replica = new Replica(parts, fleet, location.type === 'postgresql');
+  // 5. Events come from replaying the journal, which each commit of step 3 adds to.
+  const events = new EventFeed({ store, published, fleet, location, log });
+  atEnd(() => events.stop());
+
+  // 6. One replica drives steps 1 to 3, in the cycles of sync/cycle.ts and by the rules of sync/settle.ts. It also acts.
+  const replica = new Replica(parts, fleet, location.type === 'postgresql', []);
   atEnd(() => replica.stop());
   await replica.start();
   // Any sooner, it would take a core from building the stored fleet.
   void Promise.resolve(fleet.catchingUp()).then(threads.ingester.warm);
 
-  // 6. Events come from replaying the journal, which each commit of step 3 has added to.
-  const events = new EventFeed({ store, published, fleet, location, log });
-  atEnd(() => events.stop());
-
   // 7. The views render the catalog for Prometheus, Ansible and people, beside the API over the store.
   const service = { ...parts, location, reader: threads.reader.serving(location), fleet, events, replica };
   const app = await routes.createApp(config, service);
-  routes.viewRoutes(app, config, service);
+  routes.viewRoutes(app, config, service, []);
   routes.apiRoutes(app, config, service);
   return app;
 }

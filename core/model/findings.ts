@@ -1,3 +1,4 @@
+import type { Only } from './access.js';
 import { compareText } from './values.js';
 
 export type Severity = 'error' | 'warning';
@@ -12,6 +13,7 @@ export const SEVERITIES = {
   'application-ambiguous': 'error',
   'host-conflict': 'error',
   'port-conflict': 'error',
+  'webhook-failing': 'error',
   'source-empty': 'warning',
   'state-duplicate': 'warning',
   'lock-stale': 'warning',
@@ -23,6 +25,7 @@ export const SEVERITIES = {
   'ip-reused': 'warning',
   'name-collision': 'warning',
   'machine-undeclared': 'warning',
+  'webhook-gap': 'warning',
 } as const satisfies Record<string, Severity>;
 
 export type FindingCode = keyof typeof SEVERITIES;
@@ -37,6 +40,9 @@ export interface Finding {
   /** The resource's address within that state. */
   readonly address?: string;
 }
+
+/** Findings that do not follow from the fleet, such as those of webhooks. It answers even while the store is down. */
+export type MoreFindings = (only: Only | undefined) => Promise<Finding[]>;
 
 export function finding(code: FindingCode, details: Omit<Finding, 'code' | 'severity'>): Finding {
   return { code, severity: SEVERITIES[code], ...details };

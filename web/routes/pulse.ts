@@ -6,12 +6,12 @@ import { memoise } from '../../fleet/collections.js';
 import { confine } from '../../fleet/confine.js';
 import { someOf } from '../../fleet/phrases.js';
 import { ApiError } from '../../core/model/errors.js';
-import type { Finding } from '../../core/model/findings.js';
+import type { Finding, MoreFindings } from '../../core/model/findings.js';
 import type { Pulse, SourceHealth } from '../../core/model/pages.js';
 import type { SourceStatus } from '../../core/model/status.js';
 import type { App } from '../../core/server/app.js';
 import { allows, type Caller } from '../../core/server/caller.js';
-import { allFindings } from '../../inspect/findings.js';
+import { allFindings, withMore } from '../../inspect/findings.js';
 
 /** What the sync has published. */
 export interface SyncWatch {
@@ -26,6 +26,7 @@ export interface SyncWatch {
 export interface PulseDeps {
   /** Throws a 503 until there is a fleet. */
   readonly catalog: () => Catalog;
+  readonly moreFindings?: MoreFindings;
   readonly sync: SyncWatch;
   readonly version: string;
   readonly logoutUrl?: string;
@@ -63,16 +64,16 @@ function doubtsAbout({ syncFindings, incomplete }: Catalog): string[] {
   return [...unreachable, `Hosts may be missing until these states are read unlocked: ${someOf(incomplete, String)}.`];
 }
 
-export function pulseRoutes(app: App, { catalog, sync, version, logoutUrl }: PulseDeps): void {
+export function pulseRoutes(app: App, { catalog, moreFindings, sync, version, logoutUrl }: PulseDeps): void {
   function tagFor(caller: Caller): string {
     const ready = sync.sources().every((source) => source.ready);
     return `${sync.revision()}.${allows(caller, 'read') ? digestOf(sync.sources()) : String(ready)}`;
   }
 
-  function fleetFor({ only }: Caller): Pick<Pulse, 'waiting' | 'stale' | 'findings'> {
+  function fleetFor({ only }: Caller, more?: Finding[]): Pick<Pulse, 'waiting' | 'stale' | 'findings'> {
     try {
       const seen = confine(catalog(), only);
-      return { waiting: null, stale: doubtsAbout(seen), findings: countFindings(allFindings(seen)) };
+      return { waiting: null, stale: doubtsAbout(seen), findings: countFindings(withMore(allFindings(seen), more)) };
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       const waiting = only ? 'The sources have not all been read yet.' : error.details;
@@ -80,11 +81,11 @@ export function pulseRoutes(app: App, { catalog, sync, version, logoutUrl }: Pul
     }
   }
 
-  function pulseFor(caller: Caller): Pulse {
+  function pulseFor(caller: Caller, more?: Finding[]): Pulse {
     const reads = allows(caller, 'read');
     const sources = reads ? sync.sources().map(healthOf) : [];
     const storeError = reads ? sync.storeError() : null;
-    const fleet = fleetFor(caller);
+    const fleet = fleetFor(caller, more);
     return {
       ...fleet,
       tag: tagFor(caller),
@@ -109,6 +110,6 @@ export function pulseRoutes(app: App, { catalog, sync, version, logoutUrl }: Pul
   app.get('/api/ui/pulse', { config: { scope: 'discovery' }, schema }, async ({ query, caller }, reply) => {
     const changed = (): boolean => tagFor(caller) !== query.since;
     if (!changed()) await app.longPoll(reply, (signal) => sync.until(changed, signal, HOLD_MS));
-    return pulseFor(caller);
+    return pulseFor(caller, await moreFindings?.(caller.only));
   });
 }

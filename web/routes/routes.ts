@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Catalog } from '../../fleet/catalog.js';
 import { confine } from '../../fleet/confine.js';
 import { atIf } from '../../fleet/query.js';
+import type { Finding, MoreFindings } from '../../core/model/findings.js';
 import type { App } from '../../core/server/app.js';
 import type { SendPast } from '../../core/server/past.js';
 import { readSdQuery, VIEW_NAMES } from '../../http-sd/query.js';
@@ -16,21 +17,24 @@ const PREVIEWED_TARGETS = 20;
 const count = z.coerce.number().int().min(0);
 const parameters = z.union([z.string(), z.array(z.string())]);
 
+/** The present has findings beside the catalog's. */
+type More = () => Promise<Finding[]> | undefined;
+
 interface PageView {
   readonly query: z.ZodObject;
-  answer(catalog: Catalog, query: object): object | Promise<object>;
+  answer(catalog: Catalog, query: object, more?: More): object | Promise<object>;
 }
 
 function view<Query extends z.ZodObject>(
   query: Query,
-  answer: (catalog: Catalog, query: z.output<Query>) => object | Promise<object>,
+  answer: (catalog: Catalog, query: z.output<Query>, more?: More) => object | Promise<object>,
 ): PageView {
   return { query, answer };
 }
 
 /** By route. Each answers for the present and for a past time alike. */
 export const PAGE_VIEWS: Readonly<Record<string, PageView>> = {
-  '/api/ui/summary': view(z.strictObject({}), (catalog) => summarise(catalog)),
+  '/api/ui/summary': view(z.strictObject({}), async (catalog, _, more) => summarise(catalog, await more?.())),
   '/api/ui/values': view(
     z.strictObject({ field: z.enum(VALUE_FIELDS), q: z.string().default('') }),
     (catalog, { field, q }) => listValues(catalog, field, q),
@@ -50,13 +54,13 @@ export const PAGE_VIEWS: Readonly<Record<string, PageView>> = {
   ),
 };
 
-export function fleetPageRoutes(app: App, catalog: () => Catalog, past?: SendPast): void {
+export function fleetPageRoutes(app: App, catalog: () => Catalog, past?: SendPast, moreFindings?: MoreFindings): void {
   const config = { scope: 'discovery' } as const;
   for (const [path, page] of Object.entries(PAGE_VIEWS)) {
     app.get(path, { config, schema: { querystring: page.query.extend(atIf(past)) } }, ({ query, caller }, reply) =>
       past && typeof query.at === 'number'
         ? past(reply, query.at)
-        : page.answer(confine(catalog(), caller.only), query),
+        : page.answer(confine(catalog(), caller.only), query, () => moreFindings?.(caller.only)),
     );
   }
 

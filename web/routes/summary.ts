@@ -14,7 +14,7 @@ function countByCode(findings: readonly Finding[]): FleetSummary['findings'] {
     .sort((a, b) => compareText(a.severity, b.severity) || b.count - a.count || compareText(a.code, b.code));
 }
 
-export const summarise = memoise(async (catalog: Catalog): Promise<FleetSummary> => {
+const summariseFleet = memoise(async (catalog: Catalog): Promise<FleetSummary> => {
   const declared = catalog.applications.filter(({ declarations }) => declarations.length > 0);
   return {
     projects: new Set(declared.map(({ id }) => id.split('/', 1)[0])).size,
@@ -24,3 +24,8 @@ export const summarise = memoise(async (catalog: Catalog): Promise<FleetSummary>
     findings: countByCode(allFindings(catalog)),
   };
 });
+
+export async function summarise(catalog: Catalog, more: readonly Finding[] = []): Promise<FleetSummary> {
+  const summary = await summariseFleet(catalog);
+  return more.length === 0 ? summary : { ...summary, findings: countByCode([...allFindings(catalog), ...more]) };
+}
