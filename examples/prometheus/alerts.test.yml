@@ -165,6 +165,29 @@ tests:
             exp_annotations:
               summary: 'sd cannot write its output file. Its log has the cause.'
 
+  - name: a receiver stays dead, or has missed events, as two replicas report it
+    interval: 1m
+    input_series:
+      - { series: 'kabang_webhook_up{instance="a", webhook="cmdb"}', values: '0+0x15' }
+      - { series: 'kabang_webhook_up{instance="b", webhook="cmdb"}', values: '0+0x15' }
+      - { series: 'kabang_webhook_up{instance="a", webhook="chat"}', values: '0+0x5 1+0x9' }
+      - { series: 'kabang_webhook_gap{instance="a", webhook="chat"}', values: '0+0x5 1+0x9' }
+    alert_rule_test:
+      - { eval_time: 14m, alertname: KabangWebhookFailing, exp_alerts: [] }
+      - eval_time: 15m
+        alertname: KabangWebhookFailing
+        exp_alerts:
+          - exp_labels: { severity: warning, webhook: cmdb }
+            exp_annotations:
+              summary: 'The webhook cmdb cannot deliver, so its events wait. /api/findings has the cause.'
+      - { eval_time: 5m, alertname: KabangWebhookGap, exp_alerts: [] }
+      - eval_time: 6m
+        alertname: KabangWebhookGap
+        exp_alerts:
+          - exp_labels: { severity: warning, webhook: chat }
+            exp_annotations:
+              summary: 'The receiver of chat may have missed events. Bring it up to date from /api/hosts.'
+
   - name: discovery keeps failing, rather than failing once
     interval: 1m
     input_series:

@@ -41,9 +41,9 @@ groups:
         annotations:
           summary: 'States or sources not yet read: {{ $value }}. Hosts may be missing, and inventory syncs fail.'
 
-      # The codes left out have the alerts above.
+      # The codes left out have alerts of their own.
       - alert: KabangErrorFindings
-        expr: max by (code) (kabang_findings{severity="error", code!~"source-unreachable|state-unreadable|state-missing"}) > 0
+        expr: max by (code) (kabang_findings{severity="error", code!~"source-unreachable|state-unreadable|state-missing|webhook-failing"}) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
@@ -76,6 +76,19 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.instance }} cannot write its {{ $labels.file }} file. Its log has the cause.'
+
+      - alert: KabangWebhookFailing
+        expr: min by (webhook) (kabang_webhook_up) == 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: 'The webhook {{ $labels.webhook }} cannot deliver, so its events wait. /api/findings has the cause.'
+
+      - alert: KabangWebhookGap
+        expr: max by (webhook) (kabang_webhook_gap) == 1
+        labels: { severity: warning }
+        annotations:
+          summary: 'The receiver of {{ $labels.webhook }} may have missed events. Bring it up to date from /api/hosts.'
 
       # Prometheus's own metric, so this needs Prometheus to scrape itself.
       - alert: KabangDiscoveryFailing
