@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { ApiError } from '../../core/model/errors.js';
 import { REDACTED } from '../../core/model/formats.js';
 import { isJsonObject, stringifyExact } from '../state/json.js';
-import { parseBytes } from '../state/read.js';
+import { isRawState, parseBytes } from '../state/read.js';
 import { createRedactor, type RedactionSettings } from '../state/redact.js';
 import { Unreadable } from '../state/unreadable.js';
 import { compress } from '../store/packing.js';
@@ -16,6 +16,13 @@ function text(most: number): z.ZodType<string> {
 }
 
 const detail = text(4096);
+
+/** Undefined for a plan. A state marks its secrets in other places than a plan does, so it must not pass for one. */
+function whatElse(plan: unknown): string | undefined {
+  if (!isJsonObject(plan)) return 'must be an object';
+  if (isRawState(plan) || 'values' in plan) return 'is a state, not a plan';
+  return 'planned_values' in plan || 'resource_changes' in plan ? undefined : 'is not a plan';
+}
 
 export const submissionSchema = z.object(
   {
@@ -32,7 +39,10 @@ export const submissionSchema = z.object(
       .describe('0 for no changes, 1 for a failure, 2 for changes'),
     plan_json: z
       .unknown()
-      .refine(isJsonObject, 'must be the object that "terraform show -json" prints for a plan')
+      .superRefine((plan, context) => {
+        const what = whatElse(plan);
+        if (what) context.addIssue(`${what}; send what "terraform show -json tfplan" prints for a saved plan`);
+      })
       .meta({ type: 'object', description: 'What `terraform show -json` prints for the plan' }),
   },
   'must be a JSON object with lineage and plan_json',
@@ -46,17 +56,13 @@ function refusal(details: string): ApiError {
 }
 
 function readBody(bytes: Uint8Array): z.output<typeof submissionSchema> {
-  try {
-    const result = submissionSchema.safeParse(parseBytes(bytes));
-    if (result.success) return result.data;
-    const problems = result.error.issues.map(({ path, message }) => `${path.join('.') || 'The body'} ${message}`);
-    throw refusal(`${problems.join('; ')}.`);
-  } catch (error) {
-    throw error instanceof Unreadable ? refusal(`The body cannot be read: ${error.message}.`) : error;
-  }
+  const result = submissionSchema.safeParse(parseBytes(bytes));
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(({ path, message }) => `${path.join('.') || 'The body'} ${message}`);
+  throw refusal(`${problems.join('; ')}.`);
 }
 
-export function preparePlan(bytes: Uint8Array, settings: RedactionSettings): NewPlan {
+function prepare(bytes: Uint8Array, settings: RedactionSettings): NewPlan {
   const { lineage, plan_json: plan, ...details } = readBody(bytes);
   const redactor = createRedactor(settings);
   redactor.plan(plan);
@@ -65,4 +71,12 @@ export function preparePlan(bytes: Uint8Array, settings: RedactionSettings): New
   redactor.resource({ mode: 'managed', type: 'plan', attributes: details });
   const data = compress(stringifyExact(plan));
   return { lineage, details: JSON.stringify(details), data, redaction: redactor.fingerprint };
+}
+
+export function preparePlan(bytes: Uint8Array, settings: RedactionSettings): NewPlan {
+  try {
+    return prepare(bytes, settings);
+  } catch (error) {
+    throw error instanceof Unreadable ? refusal(`The body cannot be read: ${error.message}.`) : error;
+  }
 }

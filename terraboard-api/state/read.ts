@@ -56,6 +56,11 @@ export function parseBytes(bytes: Uint8Array): unknown {
   return parseExact(decode(bytes));
 }
 
+/** A state as a backend holds it, whole or in part. */
+export function isRawState(file: JsonObject): boolean {
+  return ['resources', 'modules', 'outputs'].some((member) => member in file);
+}
+
 function isPointer(file: JsonObject): boolean {
   const namesBackend = 'backend' in file || 'remote' in file || 'state_store' in file;
   if (!namesBackend || typeof file.version !== 'number' || 'resources' in file) return false;

@@ -35,7 +35,7 @@ async function reasonForState(value: string) {
 }
 
 function submitPlan(value: string) {
-  const body = `{"lineage":"lineage-1","plan_json":{"variables":{"big":{"value":${value}}}}}`;
+  const body = `{"lineage":"lineage-1","plan_json":{"planned_values":{},"variables":{"big":{"value":${value}}}}}`;
   return send(`${server.url}/api/plans`, { method: 'POST', body });
 }
 

@@ -246,13 +246,17 @@ function suite(newLocation: () => Promise<StoreLocation>) {
       const body = JSON.stringify({ lineage: 'planned', source: type, plan_json: { resource_changes: [1, {}] } });
       expect((await post(body, { 'content-type': type })).status).toBe(200);
     }
-    const savedByPowerShell = Buffer.from('\uFEFF{"plan_json":{}}\r\n', 'utf16le');
+    const savedByPowerShell = Buffer.from('\uFEFF{"plan_json":{"planned_values":{}}}\r\n', 'utf16le');
     const untyped = await fetch(`${server.url}/api/plans`, { method: 'POST', body: savedByPowerShell });
     expect(untyped.status).toBe(200);
     const bad = {
       '{"lineage":"refused"}': 'plan_json',
       '{"lineage":"refused","plan_json":"{}"}': 'plan_json',
       '{"lineage":"refused","plan_json":{},"exit_code":"2"}': 'exit_code',
+      '{"lineage":"refused","plan_json":{}}': 'plan_json is not a plan',
+      '{"lineage":"refused","plan_json":{"format_version":"1.0"}}': 'plan_json is not a plan',
+      '{"lineage":"refused","plan_json":{"format_version":"1.0","values":{}}}': 'plan_json is a state',
+      '{"lineage":"refused","plan_json":{"version":4,"resources":[]}}': 'plan_json is a state',
       [`{"lineage":"refused","plan_json":{"a":"${SECRET}`]: 'cut off',
       ['['.repeat(100_000)]: 'nested',
     };
@@ -260,7 +264,7 @@ function suite(newLocation: () => Promise<StoreLocation>) {
       const refused = { status: 400, error: 'Failed to insert plan to db', details: expect.stringContaining(cause) };
       expect(await server.refusal('/api/plans', { method: 'POST', body })).toEqual(refused);
     }
-    expect((await post(`{"plan_json":{}}${' '.repeat(2 ** 20)}`)).status).toBe(200);
+    expect((await post(`{"plan_json":{"planned_values":{}}}${' '.repeat(2 ** 20)}`)).status).toBe(200);
     const tooLarge = await send(`${server.url}/api/plans`, { method: 'POST', headers: { 'content-length': 2 ** 22 } });
     expect([tooLarge.status, tooLarge.body]).toEqual([413, expect.stringContaining('2 MiB')]);
     expect(await server.refusal('/api/plans', { method: 'PUT' })).toMatchObject({ status: 405 });
