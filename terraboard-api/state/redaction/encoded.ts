@@ -11,12 +11,13 @@ export interface Encoded {
   decoded: string | undefined;
 }
 
-/** Six characters take eight. A word or a name has no capital inside it, or no run this long. */
-const RUN = /(?<![\w+/-])(?=[\w+/-]{1,32}[A-Z=])[\w+/-]{8,}/g;
+/** Six characters take eight. A word or a name has no capital inside it, or no run this long. `{8,}` would overflow V8's stack. */
+const RUN = /(?<![\w+/-])(?=[\w+/-]{1,32}[A-Z=])[\w+/-]{8}[\w+/-]*/g;
 /** The next line of wrapped base64. */
-const NEXT_LINE = /\r?\n[ \t]{0,32}[A-Za-z\d+/]{2,}(?![^\r\n=])/y;
+const NEXT_LINE = /\r?\n[ \t]{0,32}[A-Za-z\d+/]{2}[A-Za-z\d+/]*(?![^\r\n=])/y;
 const WRAP_WIDTHS = [60, 64, 76];
-const PART = /[A-Za-z\d+]{8,}/g;
+const PART = /[A-Za-z\d+]{8}[A-Za-z\d+]*/g;
+const MAX_PATH_LENGTH = 4096;
 const GZIP = 'H4sI';
 /** Scripts and settings shrink by far less. */
 const MAX_GROWTH = 50;
@@ -68,7 +69,7 @@ export function base64Runs(text: string, mayUnpack: boolean): Encoded[] {
     if (index < end) continue;
     NEXT_LINE.lastIndex = end = index + run.length;
     if (WRAP_WIDTHS.includes(run.length)) while (NEXT_LINE.test(text)) end = NEXT_LINE.lastIndex;
-    if (add(index, end) || end > index + run.length || !/[/_-]/.test(run)) continue;
+    if (add(index, end) || end > index + run.length || run.length > MAX_PATH_LENGTH || !/[/_-]/.test(run)) continue;
     // It may be one step of a path, or follow a prefix.
     for (const part of matchesOf(PART, run)) add(index + part.index, index + part.index + part[0].length);
   }

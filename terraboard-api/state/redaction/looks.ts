@@ -43,7 +43,7 @@ function isRandom(piece: string): boolean {
 export function looksGenerated(text: string): boolean {
   const sample = text.slice(0, SAMPLE).replace(UUID, '').replace(CLOUD_ID, '');
   if (SYMBOL.test(sample) && !/\s|:\/\//.test(sample)) return true;
-  return (sample.match(/[A-Za-z\d]{6,}/g) ?? []).some(isRandom);
+  return (sample.match(/[A-Za-z\d]{6}[A-Za-z\d]*/g) ?? []).some(isRandom);
 }
 
 /** For a name such as `STRIPE_KEY`, which could as well hold the name of a file, a column or a tag. */

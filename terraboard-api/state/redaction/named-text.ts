@@ -7,7 +7,7 @@ import { credentialAt, matchesOf, unquoted, wholeOf, type Span } from './spans.j
 const ASSIGNED_NAME = /(?<![\w.-])([\w.-]{2,128})(?:[ \t]{0,32}=|\\?":)[ \t]{0,32}/g;
 const ASSIGNED_VALUE = /"[^"]{0,4096}"|'[^']{0,4096}'|[^\r\n]*/y;
 const QUERY_VALUE = /[^\s&]*/y;
-const FIRST_WORD = /"[^"]{0,512}"|'[^']{0,512}'|[^\s;]{0,512}/y;
+const FIRST_WORD = /"[^"]{0,256}"|'[^']{0,256}'|[^\s;]{0,256}/y;
 const NOTHING = /^(?:|=|(?:true|false|null),?|""|'')$/;
 
 /** `password: x`, a header with its scheme, or a setting such as `requirepass x`. The value is only looked ahead at. */

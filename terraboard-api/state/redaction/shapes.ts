@@ -1,5 +1,5 @@
 // Credentials that are known by their shape. Each repetition is bounded, or is the end of its match, so that the time
-// stays linear.
+// stays linear. An open one is written `x{8}x*`: V8 runs out of stack on `x{8,}` when a text has millions of them.
 import { isPlaceholder, looksGenerated } from './looks.js';
 import { credentialAt, matchesOf, type Span } from './spans.js';
 
@@ -38,7 +38,7 @@ const SHAPES = [
   // A line of .pgpass.
   shape(/:\d{4}:/, /(?<![^\s"'])[\w.*-]{1,256}:[56]43\d:[\w*-]{1,64}:[\w*-]{1,64}:([^\s"']+)/),
 
-  shape(/Bearer|Basic/, /\b(?:Bearer|Basic) ([\w.~+/-]{8,}=*)/, looksGenerated),
+  shape(/Bearer|Basic/, /\b(?:Bearer|Basic) ([\w.~+/-]{8}[\w.~+/-]*=*)/, looksGenerated),
   // SQL.
   shape(
     /password|identified/i,
@@ -67,19 +67,19 @@ const SHAPES = [
   shape(/ pass:/, /-pass(?:in|out|word)? pass:(\S+)/),
 
   // A password's hash, as in /etc/shadow.
-  shape(/\$/, /(\$(?:[156y]|2[aby]|apr1|argon2id?)\$[\w./=,+]{1,64}\$[\w./$=,+]{20,})/),
+  shape(/\$/, /(\$(?:[156y]|2[aby]|apr1|argon2id?)\$[\w./=,+]{1,64}\$[\w./$=,+]{20}[\w./$=,+]*)/),
   // A JSON web token.
-  shape(/eyJ/, /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]+)/),
+  shape(/eyJ/, /(?<![\w-])(eyJ[\w-]{8}[\w-]*\.[\w-]{2}[\w-]*\.[\w-]+)/),
   // A token that says what it is, whoever issued it: sk_live_…, tskey-auth-…, pat-….
   shape(
     /(?:sk|rk|key|token|pat|sec|secret)[_-]/,
-    /(?<![\w/.-])((?:[sr]k|[a-z]{0,8}(?:key|token|pat|sec|secret))[_-](?:[a-z\d]{1,8}[_-]){0,2}[A-Za-z\d][\w-]{19,})/,
+    /(?<![\w/.-])((?:[sr]k|[a-z]{0,8}(?:key|token|pat|sec|secret))[_-](?:[a-z\d]{1,8}[_-]){0,2}[A-Za-z\d][\w-]{19}[\w-]*)/,
     (token) => /[A-Z]/.test(token) && looksGenerated(token),
   ),
   // Google's API keys, which secretlint lacks.
   shape(/AIza/, /(?<![\w-])(AIza[\w-]{35})(?![\w-])/),
   // A webhook, whose path is its password.
-  shape(/hook/, /https:\/\/[^\s"']{0,128}?\b(?:web)?hook(?:s|b2)?\b[^\s"'/]{0,64}\/([\w/@-]{20,})/, looksGenerated),
+  shape(/hook/, /https:\/\/[^\s"']{0,128}?\b(?:web)?hook(?:s|b2)?\b[^\s"'/]{0,64}\/([\w/@-]{20}[\w/@-]*)/, looksGenerated),
 ];
 
 /** Most texts fail this one test, and are spared the rest. */
