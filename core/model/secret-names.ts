@@ -18,7 +18,7 @@ export const SECRET_NAMES = {
   endings: list('password passwd passphrase secret token apikey'),
 
   /** Words that mean a secret only at the end of a name. */
-  lastWords: list('pass dbpass pgpass requirepass masterauth pwd pw creds authorization plaintext'),
+  lastWords: list('pass dbpass pgpass storepass keypass requirepass masterauth pwd pw creds authorization plaintext'),
 
   /** After a secret word, these make it a fact about the secret: `token_ttl`, `password_length`. */
   descriptors: list(`
@@ -32,7 +32,10 @@ export const SECRET_NAMES = {
   /** These do so only straight after it: `token_service` is a service, but `password_sql_server` is a password. */
   neighbours: list('host server service manager store provider source user'),
 
-  exemptNames: list('http_tokens proxy_pass max_tokens image_pull_secrets'),
+  exemptNames: list(`
+    http_tokens proxy_pass max_tokens image_pull_secrets existing_secret
+    token.actions.githubusercontent.com:sub token.actions.githubusercontent.com:aud
+  `),
 };
 
 const DESCRIPTORS = new Set(SECRET_NAMES.descriptors);

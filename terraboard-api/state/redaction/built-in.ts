@@ -12,11 +12,11 @@ export const BUILT_IN = {
   ...SECRET_NAMES,
 
   /** A name that ends in one of these means a secret if its value looks generated… */
-  keyWords: list('key auth'),
+  keyWords: list('key keys auth salt encrypt'),
 
   /** …unless it has one of these. */
   publicKeyWords: list(`
-    public pub publishable site ssh host kms partition sort hash range row object s3 cache idempotency
+    public pub publishable site ssh host kms partition row object s3 cache idempotency
     correlation tag foreign
   `),
 
@@ -42,6 +42,7 @@ export const BUILT_IN = {
       flags: ['-p'],
     },
     { programs: 'redis-cli|valkey-cli', flags: ['-a'] },
+    { programs: 'snmp[a-z]{3,8}', flags: ['-c', '-A', '-X'] },
     { programs: 'ldap[a-z]{3,8}', flags: ['-w'] },
     { programs: 'sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|zip|unzip', flags: ['-P'] },
     { programs: 'curl|etcdctl', flags: ['-u', '-U', '--user', '--proxy-user'], after: ':' },
@@ -53,6 +54,10 @@ export const BUILT_IN = {
     version: '12.0.0',
     /** The first reads comments that would turn the others off. For the rest, rules here hide more, or more exactly. */
     without: list('filter-comments aws gcp basicauth privatekey database-connection-string'),
+    /** How the tokens start that it lacks: Google, GitLab, Vault, HCP Terraform, Artifactory, DigitalOcean, PyPI, age. */
+    prefixes: list(
+      String.raw`AIza ya29\. gl[a-z]{1,4}t- hv[sbr]\. \.atlasv1\. AKCp do[opr]_v1_ pypi-Ag AGE-SECRET-KEY-`,
+    ),
   },
 
   /** Secrets that a provider generates. Old CLIs mark neither them nor their copies, so these count as marked. */
@@ -69,7 +74,8 @@ export const BUILT_IN = {
     helm_release.set_sensitive.value helm_release.metadata.values vault_approle_auth_backend_*.secret_id sops_*.data
     sops_*.raw aws_ssm_parameter.value aws_ssm_parameters_by_path.values azurerm_*.primary_key azurerm_*.secondary_key
     azurerm_virtual_machine_extension.protected_settings gitlab_*_variable.value
-    proxmox_virtual_environment_file.source_raw.data
+    proxmox_virtual_environment_file.source_raw.data *_acl_token*.secret_id nomad_variable.items
+    onepassword_item.section.field.value heroku_*.sensitive_config_vars
     nutanix_virtual_machine.guest_customization_sysprep nutanix_virtual_machine_v2.guest_customization
     vsphere_virtual_machine.clone.customize.windows_sysprep_text
   `),

@@ -7,7 +7,7 @@ import type { Names } from './names.js';
 const SECRET_KIND = new RegExp(`(?:^|_)(?:${BUILT_IN.kindWords.join('|')})(?:_|$)`);
 const PAYLOADS = new Set(BUILT_IN.payloads);
 /** What a key pair or a certificate publishes. */
-const PUBLISHED = /public|cert|kms|policy|^[nexy]$/;
+const PUBLISHED = /public|cert|digest|kms|policy|^[nexy]$/;
 
 export function isSecretKind(type: string): boolean {
   return SECRET_KIND.test(type);

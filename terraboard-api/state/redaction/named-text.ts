@@ -4,7 +4,8 @@ import { isPlaceholder, looksGenerated } from './looks.js';
 import type { Names } from './names.js';
 import { credentialAt, matchesOf, unquoted, wholeOf, type Span } from './spans.js';
 
-const ASSIGNED_NAME = /(?<![\w.-])([\w.-]{2,128})(?:[ \t]{0,32}=|\\?":)[ \t]{0,32}/g;
+const ASSIGNED_NAME =
+  /(?<![\w.-])([\w.-]{2,128})(?:["']? ?=>|[ \t]{0,32}=|\\?":|:(?=["'])|(?<=\(["'][\w.-]{2,128})["'],)[ \t]{0,32}/g;
 const ASSIGNED_VALUE = /"[^"]{0,4096}"|'[^']{0,4096}'|[^\r\n]*/y;
 const QUERY_VALUE = /[^\s&]*/y;
 const FIRST_WORD = /"[^"]{0,256}"|'[^']{0,256}'|[^\s;]{0,256}/y;
@@ -12,7 +13,7 @@ const NOTHING = /^(?:|=|(?:true|false|null),?|""|'')$/;
 
 /** `password: x`, a header with its scheme, or a setting such as `requirepass x`. The value is only looked ahead at. */
 const LABELLED =
-  /(?<![\w./:-])([A-Za-z][\w.-]{1,127})('?:[ \t]{1,32}(?:(?:Bearer|Basic|[Tt]oken|Digest|ApiKey) )?|[ \t]{1,32})(?=\S)/g;
+  /(?<![\w./:-])([A-Za-z][\w.-]{1,127})('?:[ \t]{1,32}(?:(?:[Bb]earer|[Bb]asic|[Tt]oken|Digest|ApiKey) )?|[ \t]{1,32})(?=\S)/g;
 const LABELLED_VALUE = /"[^"\n]{0,4096}"|'[^'\n]{0,4096}'|\S{1,4096}?(?=\\?["']?[,;}]?(?:\s|$))/y;
 const REST_OF_LINE = /[^\r\n]*/y;
 const VALUE_END = /\\?["',;}]|[ \t]{0,32}(?:[\r\n]|$)/y;
@@ -52,7 +53,7 @@ export function markedUpSecrets(text: string, names: Names): Span[] {
 }
 
 /**
- * Such as `DB_PASSWORD=…`, `?sig=…`, or `"token": …` in what is not quite JSON. Outside a query, nothing but quotes or
+ * Such as `DB_PASSWORD=…`, `?sig=…`, `'token' => …` or `"token": …` in what is not JSON. Outside a query, nothing but quotes or
  * the line's end surely ends a value.
  */
 export function assignments(text: string, names: Names, onlyQueries: boolean): Span[] {

@@ -1,5 +1,6 @@
 // Credentials that are known by their shape. Each repetition is bounded, or is the end of its match, so that the time
 // stays linear. An open one is written `x{8}x*`: V8 runs out of stack on `x{8,}` when a text has millions of them.
+import { BUILT_IN } from './built-in.js';
 import { isPlaceholder, looksGenerated } from './looks.js';
 import { credentialAt, matchesOf, type Span } from './spans.js';
 
@@ -11,6 +12,7 @@ interface Shape {
   only?: (credential: string) => boolean;
 }
 
+const PREFIX = BUILT_IN.vendors.prefixes.join('|');
 const WORD = String.raw`"[^"\n]{1,256}"|'[^'\n]{1,256}'|[^\s"'|;-]\S*`;
 
 function shape(sign: RegExp, pattern: RegExp | string, only?: Shape['only']): Shape {
@@ -38,7 +40,7 @@ const SHAPES = [
   // A line of .pgpass.
   shape(/:\d{4}:/, /(?<![^\s"'])[\w.*-]{1,256}:[56]43\d:[\w*-]{1,64}:[\w*-]{1,64}:([^\s"']+)/),
 
-  shape(/Bearer|Basic/, /\b(?:Bearer|Basic) ([\w.~+/-]{8}[\w.~+/-]*=*)/, looksGenerated),
+  shape(/[Bb]earer|Basic/, /\b(?:[Bb]earer|Basic) ([\w.~+/-]{8}[\w.~+/-]*=*)/, looksGenerated),
   // SQL.
   shape(
     /password|identified/i,
@@ -55,11 +57,14 @@ const SHAPES = [
     /(?<=["']|^[ \t-]{0,32}|echo |<<< ?|\\n)[a-z_][\w.-]{0,31}:(?!\/\/)((?:(?!\\n)\S){1,256}?)(?=\\n|["']?(?:\s|$|\|))/m,
   ),
   shape(
-    /-stdin|sudo -S/,
-    String.raw`\b(?:echo(?: -[ne])?|printf) (${WORD.replace('\\S*', '\\S{0,256}')}) ?\|[^\n|]{1,128}(?:-stdin|sudo -S)`,
+    /-stdin|sudo -S|realm |kinit /,
+    String.raw`\b(?:echo(?: -[ne])?|printf) (${WORD.replace('\\S*', '\\S{0,256}')}) ?\|[^\n|]{0,128}(?:-stdin|sudo -S|realm join|kinit )`,
   ),
   shape(/SecureString/i, String.raw`ConvertTo-SecureString(?: -\w{1,16}){0,3} (${WORD})`),
-  shape(/net user/i, String.raw`\bnet user \S{1,64} (?![/*])(${WORD})`),
+  shape(
+    /net user|rabbitmqctl/i,
+    String.raw`\b(?:net user|rabbitmqctl (?:add_user|change_password)) \S{1,64} (?![/*])(${WORD})`,
+  ),
   shape(
     /htpasswd/,
     String.raw`\bhtpasswd(?: -\w{1,8}){0,4} -(?=\w{0,8}b)\w{1,8}(?: -\w{1,8}){0,4}(?: \S{0,256}[./]\S{1,256})? \S{1,64} (${WORD})`,
@@ -76,10 +81,17 @@ const SHAPES = [
     /(?<![\w/.-])((?:[sr]k|[a-z]{0,8}(?:key|token|pat|sec|secret))[_-](?:[a-z\d]{1,8}[_-]){0,2}[A-Za-z\d][\w-]{19}[\w-]*)/,
     (token) => /[A-Z]/.test(token) && looksGenerated(token),
   ),
-  // Google's API keys, which secretlint lacks.
-  shape(/AIza/, /(?<![\w-])(AIza[\w-]{35})(?![\w-])/),
+  shape(
+    new RegExp(PREFIX),
+    new RegExp(String.raw`(?<![\w.-])((?:\w{14})?(?:${PREFIX})[\w-]{20}[\w-]*)`),
+    looksGenerated,
+  ),
   // A webhook, whose path is its password.
-  shape(/hook/, /https:\/\/[^\s"']{0,128}?\b(?:web)?hook(?:s|b2)?\b[^\s"'/]{0,64}\/([\w/@-]{20}[\w/@-]*)/, looksGenerated),
+  shape(
+    /hook/,
+    /https:\/\/[^\s"']{0,128}?\b(?:web)?hook(?:s|b2)?\b[^\s"'/]{0,64}\/([\w/@-]{20}[\w/@-]*)/,
+    looksGenerated,
+  ),
 ];
 
 /** Most texts fail this one test, and are spared the rest. */

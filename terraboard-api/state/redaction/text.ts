@@ -47,7 +47,7 @@ export function isSuspect(text: string): boolean {
 function plainSecrets(text: string, { names, byName }: TextRules): Span[][] {
   const found = [shapedCredentials(text), vendorTokens(text)];
   if (PRIVATE_KEY_TEXT.test(text)) found.push([wholeOf(text)]);
-  const assigns = text.includes('=') || text.includes('":');
+  const assigns = /[="']/.test(text);
   if (assigns && (byName || text.includes('://'))) found.push(assignments(text, names, !byName));
   if (/\s["']?-/.test(text)) found.push(programArguments(text));
   if (byName && names.mayBeIn(text)) {

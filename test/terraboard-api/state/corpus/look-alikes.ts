@@ -46,6 +46,8 @@ export const TEXTS = [
   `token-service-${hex('pod', 10)}-x7k2p`,
   `pk_live_${madeUp('publishable', 24)}`,
   'vault:secret/pay/db',
+  '{"StringEquals":{"token.actions.githubusercontent.com:sub":"repo:example/shop:*"}}',
+  'existingSecret: db-credentials\nreplicas: 2\n',
   KMS_ARN,
   SSH_KEY,
   pem('CERTIFICATE'),
