@@ -29,17 +29,19 @@ export const redactionSettings = z.strictObject({ ...lists, exempt: z.strictObje
 
 export type RedactionSettings = z.output<typeof redactionSettings>;
 
-/** `resource`, `output` and `plan` can be applied again, as they are to stored data when the rules change. */
+/** The rules can be applied again, as they are to stored data when they change. */
 export interface Redactor {
   /** Changes with the settings and with the built-in rules. */
   readonly fingerprint: string;
   state(draft: Draft): State;
   resource(resource: Subject): void;
-  output(output: Output): void;
+  /** For what was redacted before. `known` are secrets whose originals it has lost. */
+  again(stored: Contents, known?: readonly string[]): void;
   /** Takes what `terraform show -json` prints for a plan. */
   plan(json: unknown): void;
 }
 
+type Contents = Pick<State, 'resources' | 'outputs'>;
 type Marks = ReadonlyMap<Subject, readonly Mark[]>;
 
 /** CDKTF passes every value from one stack to another as a sensitive output, whatever it is. */
@@ -83,7 +85,7 @@ function maskKeys(resource: Resource, mask: (key: string) => string): void {
   Object.assign(resource, { module, index, address: formatAddress({ ...resource, module, index }) });
 }
 
-function redactState(rules: Rules, { marks, ...state }: Draft): State {
+function redactState<Given extends Contents>(rules: Rules, state: Given, marks: Marks): Given {
   const isSecretKey = redactWithOutputs(rules, state.resources, state.outputs, marks);
   const mask = keyMask(
     isSecretKey,
@@ -91,6 +93,11 @@ function redactState(rules: Rules, { marks, ...state }: Draft): State {
   );
   for (const resource of state.resources) maskKeys(resource, mask);
   return state;
+}
+
+/** As the marked attributes of a resource that is left out, like a deposed object. */
+function asMarks(secrets: readonly string[]): Marks {
+  return new Map(secrets.map((secret) => [{ mode: 'managed', type: '', attributes: { secret } }, [['secret']]]));
 }
 
 function redactPlan(rules: Rules, json: unknown): void {
@@ -106,9 +113,9 @@ export function createRedactor(settings: RedactionSettings = redactionSettings.p
   const described = JSON.stringify([BUILT_IN, names.toSorted(), places, exempt.names.toSorted(), exempt.places]);
   return {
     fingerprint: createHash('sha256').update(described).digest('hex'),
-    state: (draft) => redactState(rules, draft),
+    state: ({ marks, ...state }) => redactState(rules, state, marks),
     resource: (resource) => void redact(rules, [resource], new Map()),
-    output: (output) => void redactWithOutputs(rules, [], [output], new Map()),
+    again: (stored, known = []) => void redactState(rules, stored, asMarks(known)),
     plan: (json) => redactPlan(rules, json),
   };
 }

@@ -46,6 +46,7 @@ const MIGRATIONS: Migration[] = [
     `alter table head add column replayed bigint not null default 0`,
     `alter table head add column rewritten bigint not null default 0`,
     `alter table versions add column author text`,
+    `alter table states add column redacted_again bigint`,
     `create table journal_revisions (number bigint primary key, nonce text not null, time bigint not null)`,
     `create index journal_revisions_by_time on journal_revisions (time, number)`,
     `create table journal_sources (revision bigint primary key, records text not null, adopt_machines integer not null)`,

@@ -1,52 +1,78 @@
 // Applies changed redaction rules to what is already stored. Each step can be repeated, so a crash loses nothing.
+//
+// It takes two steps. The rules are applied at once, but a stored version has lost the secrets that were hidden in it,
+// so they cannot find the copies of those. When the state is next read, what the reading hides shows what to look for.
+import { REDACTED } from '../../core/model/formats.js';
+import type { Machine } from '../../core/model/resources.js';
 import type { Declarations } from '../../fleet/holding.js';
 import { redactJournal } from '../journal/redact.js';
 import { discover } from '../state/discover.js';
 import type { State } from '../state/document.js';
-import { parseExact, stringifyExact } from '../state/json.js';
-import type { ReadingRules } from '../state/rules.js';
+import { asObject } from '../state/json.js';
+import { hidePlaces, leaksOf, type Leak } from '../state/leaks.js';
 import { createRedactor, type Redactor } from '../state/redact.js';
+import type { ReadingRules } from '../state/rules.js';
 import { readState } from './contents.js';
 import { packDeclarations, unpackDeclarations } from './declarations.js';
 import { writeCommit } from './ledger.js';
-import { compress, decompress, packVersion } from './packing.js';
+import { packVersion } from './packing.js';
 import type { StateRecord } from './records.js';
+import { redactPlan } from './redact-plans.js';
 import { dropUnusedInstances } from './retention.js';
 import type { Db } from './tables.js';
-import { addInstances, contentColumns } from './versions.js';
+import { addInstances, contentColumns, type ReadAgain } from './versions.js';
 
 /** Runs work in a transaction of its own. */
 type Transact = (work: (db: Db) => Promise<void>) => Promise<void>;
 
-function redactDeclarations(declarations: Declarations, redactor: Redactor): Declarations {
-  for (const resource of declarations.resources) redactor.resource(resource);
-  for (const { type, tags } of declarations.machines)
-    redactor.resource({ mode: 'managed', type, attributes: { tags } });
-  return declarations;
+function redactMachine(machine: Machine, redactor: Redactor, known: readonly string[]): Machine {
+  const { address, module, type, resource_name, name, ids, ips, tags } = machine;
+  const attributes = structuredClone({ name, ids, ips, tags });
+  const resource = { address, module, type, name: resource_name, index: null, tainted: false, attributes };
+  redactor.again({ resources: [{ ...resource, mode: 'managed' }], outputs: [] }, known);
+  const isShown = (text: string): boolean => text !== REDACTED && !known.includes(text);
+  // A rule may have replaced a whole list, or all the tags.
+  return {
+    ...machine,
+    name: attributes.name !== null && isShown(attributes.name) ? attributes.name : null,
+    ids: [attributes.ids].flat().filter(isShown),
+    ips: [attributes.ips].flat().filter(isShown),
+    tags: Object.fromEntries(
+      Object.entries(asObject(attributes.tags) as Machine['tags']).filter(([, text]) => text !== REDACTED),
+    ),
+  };
 }
 
-function redactHeld({ resources, machines }: Declarations, redactor: Redactor): Declarations {
+function redactDeclarations(published: Declarations, redactor: Redactor, known: readonly string[]): Declarations {
   // Unpacked resources share members, and redaction works in place.
-  const copies = resources.filter((each) => each.held).map((each) => structuredClone(each));
-  return redactDeclarations({ resources: copies, machines: machines.filter((each) => each.held) }, redactor);
+  const resources = published.resources.map((each) => structuredClone(each));
+  redactor.again({ resources, outputs: [] }, known);
+  return { resources, machines: published.machines.map((each) => redactMachine(each, redactor, known)) };
 }
 
-async function redactState(db: Db, id: string, redactor: Redactor, rules: ReadingRules): Promise<void> {
+/** The secrets that redaction took from the declarations and machines of a version. */
+function publishedSecrets(before: State, after: State, rules: ReadingRules): string[] {
+  const { resources, machines } = discover(after.resources, rules.machines);
+  const addresses = new Set([...resources, ...machines].map(({ address }) => address));
+  return leaksOf(before, after).flatMap(({ path, secret }) => (addresses.has(path[0] as string) ? secret : []));
+}
+
+async function redactState(db: Db, id: string, redactor: Redactor, rules: ReadingRules, leaks: Leak[]): Promise<void> {
   const row = await db.selectFrom('states').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
   const record = JSON.parse(row.record) as StateRecord;
+  const leaked = leaks.map(({ secret }) => secret);
+  const found = new Set(leaked);
   let current: State | undefined;
 
-  for (const stored of await db
-    .selectFrom('versions')
-    .select(['id', 'digest', 'name'])
-    .where('state', '=', id)
-    .execute()) {
+  const versions = await db.selectFrom('versions').select(['id', 'digest', 'name']).where('state', '=', id).execute();
+  for (const stored of versions) {
     const state = await readState(db, stored.id);
-    for (const resource of state.resources) redactor.resource(resource);
-    for (const output of state.outputs) redactor.output(output);
+    const isCurrent = stored.id === row.version;
+    redactor.again(state, isCurrent ? [] : [...leaked, ...hidePlaces(state, leaks)]);
     const packed = packVersion(state);
-    if (stored.id === row.version && record.current) [current, record.current.digest] = [state, packed.digest];
+    if (isCurrent && record.current) [current, record.current.digest] = [state, packed.digest];
     if (packed.digest === stored.digest) continue;
+    for (const secret of publishedSecrets(await readState(db, stored.id), state, rules)) found.add(secret);
     await addInstances(db, id, packed.pack);
     // The old digest would let someone test guesses at the secret.
     const name = stored.name === stored.digest ? packed.digest : stored.name;
@@ -57,49 +83,40 @@ async function redactState(db: Db, id: string, redactor: Redactor, rules: Readin
       .execute();
   }
   await dropUnusedInstances(db, id);
-  if (!current) return;
 
-  const held = redactHeld(unpackDeclarations(row.discovery), redactor);
-  const live = discover(current.resources, rules.machines);
-  const discovery = packDeclarations({
-    resources: [...live.resources, ...held.resources],
-    machines: [...live.machines, ...held.machines],
-  });
-  if (JSON.stringify(record) === row.record && row.discovery && Buffer.compare(discovery, row.discovery) === 0) return;
-  await writeCommit(db, { states: [{ record, discovery, changed: true }], sources: [], advance: true });
-}
-
-async function redactPlan(db: Db, id: number, redactor: Redactor): Promise<void> {
-  const { data, details } = await db
-    .selectFrom('plans')
-    .select(['data', 'details'])
-    .where('id', '=', id)
-    .executeTakeFirstOrThrow();
-  const plan = parseExact(decompress(data));
-  redactor.plan(plan);
-  const attributes = JSON.parse(details) as Record<string, unknown>;
-  redactor.resource({ mode: 'managed', type: 'plan', attributes });
-  const columns = {
-    data: compress(stringifyExact(plan)),
-    details: JSON.stringify(attributes),
-    redaction: redactor.fingerprint,
-  };
-  await db.updateTable('plans').set(columns).where('id', '=', id).execute();
+  const known = [...found];
+  if (current) {
+    const { resources, machines } = unpackDeclarations(row.discovery);
+    const kept = { resources: resources.filter(({ held }) => held), machines: machines.filter(({ held }) => held) };
+    const [live, held] = [discover(current.resources, rules.machines), redactDeclarations(kept, redactor, known)];
+    const discovery = packDeclarations({
+      resources: [...live.resources, ...held.resources],
+      machines: [...live.machines, ...held.machines],
+    });
+    const isSame = JSON.stringify(record) === row.record && row.discovery && !Buffer.compare(discovery, row.discovery);
+    if (!isSame) await writeCommit(db, { states: [{ record, discovery, changed: true }], sources: [], advance: true });
+  }
+  await redactJournal(db, id, (published) => redactDeclarations(published, redactor, known));
 }
 
 export async function redactAgain(db: Db, transact: Transact, rules: ReadingRules): Promise<void> {
   const redactor = createRedactor(rules.redaction);
   for (const { id } of await db.selectFrom('states').select('id').execute()) {
     await transact(async (transaction) => {
-      await redactState(transaction, id, redactor, rules);
-      await redactJournal(transaction, id, (published) => redactDeclarations(published, redactor));
+      await redactState(transaction, id, redactor, rules, []);
+      const state = transaction.updateTable('states').where('id', '=', id);
+      await state.set(({ ref }) => ({ redacted_again: ref('version') })).execute();
     });
   }
-  for (const { id } of await db
-    .selectFrom('plans')
-    .select('id')
-    .where('redaction', '!=', redactor.fingerprint)
-    .execute()) {
-    await transact((transaction) => redactPlan(transaction, id, redactor));
-  }
+  const plans = await db.selectFrom('plans').select('id').where('redaction', '!=', redactor.fingerprint).execute();
+  for (const { id } of plans) await transact((transaction) => redactPlan(transaction, id, redactor));
+}
+
+/** The second step, in the transaction that stored the next reading of a state. Gives whether it found anything. */
+export async function redactCopies(db: Db, state: ReadAgain, rules: ReadingRules): Promise<boolean> {
+  await db.updateTable('states').set({ redacted_again: null }).where('id', '=', state.id).execute();
+  const earlier = await db.selectFrom('versions').select('id').where('id', '=', state.earlier).executeTakeFirst();
+  const leaks = earlier ? leaksOf(await readState(db, earlier.id), await readState(db, state.version)) : [];
+  if (leaks.length > 0) await redactState(db, state.id, createRedactor(rules.redaction), rules, leaks);
+  return leaks.length > 0;
 }

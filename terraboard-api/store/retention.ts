@@ -38,7 +38,11 @@ export async function expireVersions(db: Db, state: string, before: number): Pro
     .execute();
   const removed = await db.deleteFrom('versions').where('id', 'in', expired).returning('lineage').execute();
   await dropUnusedInstances(db, state);
+  await dropUnusedLineages(db, removed);
+}
 
+/** Removes the lineages of some removed rows, unless a version or a plan still has them. */
+export async function dropUnusedLineages(db: Db, removed: readonly { lineage: string | null }[]): Promise<void> {
   for (const lineage of new Set(removed.flatMap((row) => row.lineage ?? []))) {
     await sql`delete from lineages where lineage = ${lineage}
       and not exists (select 1 from versions where lineage = ${lineage})

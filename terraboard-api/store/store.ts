@@ -7,12 +7,12 @@ import { openDatabase, type StoreLocation } from './database.js';
 import type { Database } from './driver.js';
 import { readChanges, writeCommit, type Changes, type Commit, type Position } from './ledger.js';
 import { knownFormat } from './migrations.js';
-import { addPlan, type NewPlan } from './plans.js';
+import { addPlan, removePlans, type NewPlan } from './plans.js';
 import { awaitReading } from './restored.js';
 import { expireVersions, statesWithExpiredVersions } from './retention.js';
 import { snapshotsOf, type ReadSnapshot } from './snapshot.js';
 import { asKey, type Db } from './tables.js';
-import { addPastVersion, noteBackendVersion, type PastVersion } from './versions.js';
+import { addPastVersion, noteBackendVersion, readAgainAmong, type PastVersion } from './versions.js';
 
 export async function openStore(location: StoreLocation): Promise<Store> {
   return new Store(await openDatabase(location, 'write'), location.type === 'postgresql');
@@ -30,6 +30,8 @@ class Overtaken extends Error {}
 /** Methods that take a `term` are for the process that syncs. They fail once another has taken over. */
 export class Store {
   private readonly read: ReadSnapshot;
+  /** Those of the process that syncs, which alone stores versions. */
+  private rules: ReadingRules | undefined;
 
   constructor(
     private readonly database: Database,
@@ -63,21 +65,25 @@ export class Store {
    * Without a term, any replica may.
    */
   async commit(term: number | undefined, commit: Commit, sequence: number): Promise<boolean> {
+    let removedSecrets = false;
     try {
       await this.marking(term, async (db) => {
         const head = await db.selectFrom('head').select('sequence').executeTakeFirstOrThrow();
         if (head.sequence !== sequence) throw new Overtaken();
         await writeCommit(db, commit);
+        removedSecrets = await this.redactCopies(db, commit);
       });
-      return true;
     } catch (error) {
       if (error instanceof Overtaken) return false;
       throw error;
     }
+    if (removedSecrets) await this.database.scrub();
+    return true;
   }
 
   /** Brings everything stored under these redaction rules, whose fingerprint is given. */
   async applyRules(term: number, fingerprint: string, rules: ReadingRules): Promise<void> {
+    this.rules = rules;
     const { db } = this.database;
     const { redaction } = await db.selectFrom('head').select('redaction').executeTakeFirstOrThrow();
     const plan = await db.selectFrom('plans').select('id').where('redaction', '!=', fingerprint).limit(1).execute();
@@ -175,8 +181,27 @@ export class Store {
     return this.transact((db) => addPlan(db, plan));
   }
 
+  /** Gives whether there was one. */
+  async deletePlan(id: number): Promise<boolean> {
+    return (await this.transact((db) => removePlans(db, { id }))) > 0;
+  }
+
+  async expirePlans(term: number, before: number): Promise<void> {
+    await this.transactIn(term, (db) => removePlans(db, { before }));
+  }
+
   close(): Promise<void> {
     return this.database.close();
+  }
+
+  private async redactCopies(db: Db, { states }: Commit): Promise<boolean> {
+    const read = states.flatMap(({ record, version }) => (version ? record.id : []));
+    let found = false;
+    for (const state of await readAgainAmong(db, read)) {
+      const { redactCopies } = await import('./redact-again.js');
+      if (this.rules && (await redactCopies(db, state, this.rules))) found = true;
+    }
+    return found;
   }
 
   private async isOriginal(db: Db): Promise<boolean> {

@@ -36,6 +36,8 @@ export interface Tables {
     revision: number;
     /** The number of versions that the backend was last asked for; 0 after each change. */
     backfilled: Generated<number>;
+    /** The version that was current when the redaction rules last changed, until another follows it. */
+    redacted_again: number | null;
   };
   versions: {
     id: Generated<number>;

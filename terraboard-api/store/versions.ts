@@ -1,6 +1,6 @@
 // Writes versions. A version is one period of one content, and shares unchanged instances with the rest of its state's history.
 import { countHashes, filterPack, splitHashes, type Pack, type PackedVersion } from './packing.js';
-import { asKey, type Db, type Tables } from './tables.js';
+import { asKey, keyBatches, type Db, type Tables } from './tables.js';
 
 /** What the backend said of a version. */
 export interface Origin {
@@ -142,4 +142,22 @@ export async function moveVersions(db: Db, from: string, to: string): Promise<nu
     await db.updateTable(table).set({ state: to }).where('state', '=', from).execute();
   }
   return version;
+}
+
+/** A state that has been read since changed redaction rules were applied to its `earlier` version. */
+export interface ReadAgain {
+  id: string;
+  earlier: number;
+  version: number;
+}
+
+export async function readAgainAmong(db: Db, states: readonly string[]): Promise<ReadAgain[]> {
+  const query = db
+    .selectFrom('states')
+    .select(['id', 'redacted_again as earlier', 'version'])
+    .whereRef('redacted_again', '!=', 'version')
+    .$castTo<ReadAgain>();
+  const found: ReadAgain[] = [];
+  for (const ids of keyBatches(states)) found.push(...(await query.where('id', 'in', ids).execute()));
+  return found;
 }

@@ -3,12 +3,11 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
-import { openDatabase, type StoreLocation } from '../../terraboard-api/store/database.js';
-import { unpackDeclarations } from '../../terraboard-api/store/declarations.js';
-import { decompress } from '../../terraboard-api/store/packing.js';
+import type { StoreLocation } from '../../terraboard-api/store/database.js';
 import { LONG_NUMBER, SECRET, serveStory, TIMES, type StoryServer } from '../support/history.js';
 import { send } from '../support/http.js';
 import { describeWith } from '../support/programs.js';
+import { storedText } from '../support/stored-text.js';
 import { describeStores } from '../support/stores.js';
 
 const SETTINGS = 'limits: { max-plan-mib: 2 }\nauth: { logout-url: /bye, trusted-proxies: [127.0.0.1] }';
@@ -293,19 +292,7 @@ function suite(newLocation: () => Promise<StoreLocation>) {
       `/api/state/resources${state}`,
     ].map((path) => server.get(path));
 
-    const database = await openDatabase(location, 'read');
-    const cells: string[] = [];
-    for (const table of ['states', 'versions', 'packs', 'plans', 'lineages', 'sources'] as const) {
-      for (const [column, cell] of (await database.db.selectFrom(table).selectAll().execute()).flatMap(
-        Object.entries,
-      )) {
-        const isPacked = cell instanceof Uint8Array && !['hashes', 'instances'].includes(column);
-        if (column === 'discovery') cells.push(JSON.stringify(unpackDeclarations(cell)));
-        else cells.push(isPacked ? decompress(cell) : String(cell));
-      }
-    }
-    await database.close();
-    for (const text of [JSON.stringify(await Promise.all(answers)), cells.join()]) {
+    for (const text of [JSON.stringify(await Promise.all(answers)), await storedText(location)]) {
       expect(text).toContain('(sensitive)');
       expect(text).not.toContain(SECRET);
     }

@@ -337,9 +337,9 @@ describe('settings', () => {
 
   test('new rules apply to a stored output', () => {
     const output = { name: 'pin', module: '', sensitive: false, value: '1234' };
-    defaults.output(output);
+    defaults.again({ resources: [], outputs: [output] });
     expect(output.value).toBe('1234');
-    redactorWith({ places: 'output.pin' }).output(output);
+    redactorWith({ places: 'output.pin' }).again({ resources: [], outputs: [output] });
     expect(output.value).toBe(REDACTED);
   });
 });

@@ -6,14 +6,14 @@ import { SourceError } from '../../../terraboard-api/sources/source.js';
 import { stringifyExact } from '../../../terraboard-api/state/json.js';
 import { readState } from '../../../terraboard-api/store/contents.js';
 import { describeLocation, openDatabase, type StoreLocation } from '../../../terraboard-api/store/database.js';
-import { unpackDeclarations } from '../../../terraboard-api/store/declarations.js';
 import { inspectStore } from '../../../terraboard-api/store/inspect.js';
 import { FORMAT } from '../../../terraboard-api/store/migrations.js';
-import { compress, countHashes, decompress } from '../../../terraboard-api/store/packing.js';
+import { compress, countHashes } from '../../../terraboard-api/store/packing.js';
 import { openStore } from '../../../terraboard-api/store/store.js';
 import { Backfill } from '../../../terraboard-api/sync/backfill.js';
 import { stateFixture, tempFolder } from '../../support/files.js';
 import { host, stateText } from '../../support/states.js';
+import { storedText } from '../../support/stored-text.js';
 import { describeStores } from '../../support/stores.js';
 import { Backend, openSync, type SyncOptions } from '../../support/sync.js';
 
@@ -47,17 +47,7 @@ async function look(location: StoreLocation) {
         0,
       );
     },
-    /** Every row of every table, decompressed. */
-    async everything() {
-      const tables = ['states', 'versions', 'packs', 'plans'] as const;
-      const rows = await Promise.all(tables.map((table) => db.selectFrom(table).selectAll().execute()));
-      const cells = rows.flat().flatMap((row) => Object.entries(row));
-      function textOf([name, value]: [string, any]) {
-        if (name === 'discovery') return JSON.stringify(unpackDeclarations(value));
-        return ['outputs', 'summary', 'data'].includes(name) ? decompress(value) : String(value);
-      }
-      return cells.map(textOf).join('\n');
-    },
+    everything: () => storedText(location),
   };
 }
 
