@@ -2,6 +2,7 @@
 import type { App } from '../core/server/app.js';
 import { openLanes } from '../terraboard-api/history/lanes.js';
 import { nativeRoutes } from '../terraboard-api/history/routes.js';
+import { deletePlanRoute } from '../terraboard-api/routes/delete-plan.js';
 import type { Service } from '../terraboard-api/service.js';
 import { terraboardNamesOf } from '../terraboard-api/sources/registry.js';
 import { terraboardRoutes } from '../terraboard-api/terraboard/routes.js';
@@ -20,4 +21,5 @@ export function historyRoutes(app: App, { config, service }: { config: ServeConf
   nativeRoutes(app, lanes);
   terraboardRoutes(app, { lanes, published, backends, version: VERSION, logoutUrl: config.logoutUrl });
   submitRoute(app, { lanes, store, maxPlanBytes: config.limits.maxPlanBytes });
+  deletePlanRoute(app, service);
 }

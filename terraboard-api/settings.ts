@@ -16,6 +16,8 @@ export interface SyncSettings extends ReadingRules {
   backfill: number;
   /** How long a superseded version is kept. Without it, for ever. */
   retentionMs?: number;
+  /** Whether the retention covers plans, which exist nowhere else. */
+  expirePlans?: boolean;
   /** Each release reads every state once more, so that what it has learned to recognise shows. */
   release: string;
 }

@@ -41,7 +41,7 @@ export interface ServeConfig extends ServerConfig {
   readonly logoutUrl?: string;
   readonly redaction: z.output<typeof redactionSettings>;
   readonly machines: z.output<typeof machineSettings>;
-  readonly history: { readonly backfill: number; readonly retentionMs?: number };
+  readonly history: { readonly backfill: number; readonly retentionMs?: number; readonly expirePlans?: boolean };
   readonly limits: { readonly maxStateBytes: number; readonly maxPlanBytes: number; readonly viewCacheBytes: number };
 }
 
@@ -73,6 +73,11 @@ export const serveKeys = {
       retention: durationSetting
         .refine((ms) => ms > 0, 'must be more than 0; leave it out to keep everything')
         .optional(),
+      'expire-plans': booleanSetting.optional(),
+    })
+    .refine((history) => !history['expire-plans'] || history.retention !== undefined, {
+      path: ['expire-plans'],
+      error: 'needs history.retention, which says after how long',
     })
     .prefault({}),
   limits: z
@@ -129,7 +134,7 @@ export function loadServeConfig(
     logoutUrl: settings.auth?.['logout-url'],
     redaction: settings.redaction,
     machines: settings.machines,
-    history: { backfill: history.backfill, retentionMs: history.retention },
+    history: { backfill: history.backfill, retentionMs: history.retention, expirePlans: history['expire-plans'] },
     limits: {
       maxStateBytes: limits['max-state-mib'],
       maxPlanBytes: limits['max-plan-mib'],

@@ -14,12 +14,16 @@ const HEARTBEAT_MS = 500;
 const ANSWER_MS = 10_000;
 const LONGEST_EXPIRY_PAUSE_MS = 3_600_000;
 
-async function expireVersions({ store, term, settings: { retentionMs }, signal, log }: Term): Promise<void> {
+async function expireVersions({ store, term, settings, signal, log }: Term): Promise<void> {
+  const { retentionMs, expirePlans } = settings;
   if (retentionMs === undefined) return;
   while (!signal.aborted) {
-    await store.expire(term, Date.now() - retentionMs).catch((error: unknown) => {
-      if (!signal.aborted) log.warn(`cannot remove expired versions: ${messageOf(error)}`);
-    });
+    try {
+      await store.expire(term, Date.now() - retentionMs);
+      if (expirePlans) await store.expirePlans(term, Date.now() - retentionMs);
+    } catch (error) {
+      if (!signal.aborted) log.warn(`cannot remove expired history: ${messageOf(error)}`);
+    }
     await pause(Math.max(1000, Math.min(retentionMs, LONGEST_EXPIRY_PAUSE_MS)), signal);
   }
 }

@@ -28,7 +28,7 @@ async function expectRoundTrip(store: Store) {
   const folder = join(tempFolder(), 'lab');
   const declare = (...names: string[]) =>
     writeFiles(folder, { 'web.tfstate': stateText([application(), ...names.map((name) => host(name))]) });
-  const plan = { method: 'POST', body: JSON.stringify({ lineage: 'lineage-1', plan_json: { format_version: '1.2' } }) };
+  const plan = { method: 'POST', body: JSON.stringify({ lineage: 'lineage-1', plan_json: { planned_values: {} } }) };
 
   declare('a');
   const first = await startKabang(['serve', folder, ...store.flags]);

@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { SourceError } from '../../../terraboard-api/sources/source.js';
 import { openDatabase } from '../../../terraboard-api/store/database.js';
 import { followFleet } from '../../../terraboard-api/sync/live-fleet.js';
+import { compress } from '../../../terraboard-api/store/packing.js';
 import { Replica } from '../../../terraboard-api/sync/replica.js';
 import { withRetries } from '../../../terraboard-api/sync/retry.js';
 import { tempFolder } from '../../support/files.js';
@@ -129,4 +130,23 @@ test('a change that a watch reports during a cycle is not lost, and one that it 
   await store.requestSync(['lab']);
   await published.refresh();
   await expect.poll(() => viewOf(published).hosts).toEqual(['(b)', 'c']);
+});
+
+test.each([true, false])('the retention covers plans only on request: %s', async (expirePlans) => {
+  const location = { type: 'sqlite', folder: tempFolder() } as const;
+  let passes = 0;
+  const { store } = await running(
+    new Backend(),
+    ({ settings, store }) => {
+      Object.assign(settings, { retentionMs: 1, expirePlans });
+      const expire = store.expire.bind(store);
+      store.expire = (...given) => (passes++, expire(...given));
+    },
+    { location },
+  );
+  const id = await store.addPlan({ lineage: 'l', details: '{}', data: compress('{}'), redaction: '' });
+  // A whole pass lies between the next two beginnings.
+  const enough = passes + 2;
+  await expect.poll(() => passes, { timeout: 10_000 }).toBeGreaterThanOrEqual(enough);
+  expect(await store.deletePlan(id)).toBe(!expirePlans);
 });
