@@ -135,7 +135,7 @@ export async function startShowcase({ prefix = '', ...settings }: { prefix?: str
   const lock = { ID: '1d6f0c52', Operation: 'OperationTypeApply', Who: 'deploy@runner-7', Created: new Date() };
   write('payments/.fraud.tfstate.lock.info', JSON.stringify(lock));
   await post('/api/sync');
-  const earlier = { ...PLAN, git_commit: '31d8e7c05ab2', source: 'schedule', plan_json: { format_version: '1.2' } };
+  const earlier = { ...PLAN, git_commit: '31d8e7c05ab2', source: 'schedule', plan_json: { planned_values: {} } };
   await post('/api/plans?return=id', { ...earlier, exit_code: 0, ci_url: 'https://ci.example.com/cards/ledger/409' });
   await post('/api/plans?return=id', { ...earlier, exit_code: 1, lineage: '4c9a7e10-fraud', ci_url: '' });
   await post('/api/plans?return=id', PLAN);
