@@ -105,7 +105,7 @@ export async function redactAgain(db: Db, transact: Transact, rules: ReadingRule
     await transact(async (transaction) => {
       await redactState(transaction, id, redactor, rules, []);
       const state = transaction.updateTable('states').where('id', '=', id);
-      await state.set(({ ref }) => ({ redacted_again: ref('version') })).execute();
+      await state.set((column) => ({ redacted_again: column.ref('version') })).execute();
     });
   }
   const plans = await db.selectFrom('plans').select('id').where('redaction', '!=', redactor.fingerprint).execute();
