@@ -3,12 +3,13 @@ import { cpus, loadavg } from 'node:os';
 import { cleanUp } from '../test/support/cleanup.js';
 import { history } from './history.js';
 import { inventory } from './inventory.js';
+import { journal } from './journal.js';
 import { apply, handshake } from './provider.js';
 import { printHeading } from './report.js';
 import { scale } from './scale.js';
 import { stall } from './stall.js';
 
-const BENCHMARKS = new Map(Object.entries({ scale, stall, history, inventory, handshake, apply }));
+const BENCHMARKS = new Map(Object.entries({ scale, stall, history, journal, inventory, handshake, apply }));
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !BENCHMARKS.has(name));

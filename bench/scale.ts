@@ -11,7 +11,7 @@ const CHANGES = 15;
 const [SMALL, LARGE] = [10_000, 100_000];
 
 /** From the write to the last byte of an `/http-sd` that has the new host. A long poll says when to ask. */
-async function change(server: Server, folder: string, first: number, serial: number): Promise<number> {
+export async function change(server: Server, folder: string, first: number, serial: number): Promise<number> {
   const { revision } = (await server.get('/api/resources?source=none')) as { revision: string };
   const changed = server.get(`/api/resources?source=none&since=${revision}&wait=60`);
   const [text, name] = [stateOf(first, serial), `"${hostname(first, serial)}"`];

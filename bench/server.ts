@@ -14,6 +14,16 @@ export function benchFile(name: string): string {
   return fileURLToPath(new URL(name, import.meta.url));
 }
 
+/** The environment of a server that `stallSoFar` can ask. */
+export const STALL_PROBE = { ...PLAIN_NODE, NODE_OPTIONS: `--import=${JSON.stringify(benchFile('stall-probe.js'))}` };
+
+/** The event loop's longest stall since the last call, in milliseconds. */
+export async function stallSoFar(server: Server): Promise<number> {
+  server.output.stdout = '';
+  server.child.kill('SIGUSR2');
+  return Number(await server.until(() => server.output.stdout));
+}
+
 /** The second of two runs, so that it finds the files in the page cache, as the server does after it. */
 export async function floorOf(folder: string): Promise<number> {
   const run = (): Promise<string> => succeed(process.execPath, [benchFile('floor.js'), folder]);

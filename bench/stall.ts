@@ -4,29 +4,23 @@ import { tempFolder } from '../test/support/files.js';
 import { startKabang } from '../test/support/kabang.js';
 import { stateOf } from './fleet.js';
 import { inTurn, print } from './report.js';
-import { benchFile, floorOf } from './server.js';
+import { floorOf, STALL_PROBE, stallSoFar } from './server.js';
 
 /** With their VMs, they make a state of 50 MB. */
 const HOSTS = 10_000;
 
 async function longestStall(text: string): Promise<number> {
   const folder = tempFolder({ 'arriving.tmp': text });
-  const env = { NODE_OPTIONS: `--import=${JSON.stringify(benchFile('stall-probe.js'))}` };
-  const server = await startKabang(['serve', folder], { env });
-  async function stallSoFar(): Promise<number> {
-    server.output.stdout = '';
-    server.child.kill('SIGUSR2');
-    return Number(await server.until(() => server.output.stdout));
-  }
+  const server = await startKabang(['serve', folder], { env: STALL_PROBE });
 
   const { revision } = (await server.get('/api/resources')) as { revision: string };
-  await stallSoFar();
+  await stallSoFar(server);
   renameSync(join(folder, 'arriving.tmp'), join(folder, 'large.tfstate'));
   await server.get(`/api/resources?source=none&since=${revision}&wait=60`);
   // It answers once the catalog has the new hosts.
   const [group] = (await server.get('/http-sd?application=app-999')) as unknown[];
   if (!group) throw new Error('the state was not published');
-  return stallSoFar().finally(() => server.stop());
+  return stallSoFar(server).finally(() => server.stop());
 }
 
 export async function stall(): Promise<void> {
