@@ -88,13 +88,13 @@ export function* differingHosts(before: Catalog, after: Catalog): Steps<Differen
     for (const { hostname } of members) names.add(hostKey(hostname));
     if (isPause(count)) yield;
   }
-  const differences: Difference<Member>[] = [];
-  for (const [count, name] of [...names].sort().entries()) {
+  const differences = new Map<string, Difference<Member>>();
+  for (const [count, name] of [...names].entries()) {
     const sides = { before: findHost(before, name)?.members ?? [], after: findHost(after, name)?.members ?? [] };
-    if (!sameValue(sayings(sides.before), sayings(sides.after))) differences.push(sides);
+    if (!sameValue(sayings(sides.before), sayings(sides.after))) differences.set(name, sides);
     if (isPause(count)) yield;
   }
-  return differences;
+  return [...differences.keys()].sort().map((name) => differences.get(name) as Difference<Member>);
 }
 
 /** By id, then by environment: an application in another environment is another one. */

@@ -3,9 +3,16 @@
 import { hostKey } from '../../core/model/declaration.js';
 import { canonicalIp } from '../../core/model/formats.js';
 import { valueKey } from '../../fleet/agreement.js';
-import type { ApplicationDeclaration, Catalog, HostDeclaration, Member, StateInfo } from '../../fleet/catalog.js';
+import type {
+  Application,
+  ApplicationDeclaration,
+  Catalog,
+  HostDeclaration,
+  Member,
+  StateInfo,
+} from '../../fleet/catalog.js';
 import { differingApplications, differingHosts, factsOf, type Difference, type Facts } from '../../fleet/changes.js';
-import { distinct, memoise } from '../../fleet/collections.js';
+import { distinct, groupBy, memoise, remembered } from '../../fleet/collections.js';
 import { findApplication } from '../../fleet/indexes.js';
 import type { Steps } from '../../fleet/steps.js';
 import { compress, decompress, shortHash } from '../store/packing.js';
@@ -50,14 +57,35 @@ function describe<Item>(
       return { ...rest(item, side), state: { id, source, workspace }, cause: changed && causes.get(changed.state.id) };
     });
   }
-  return { before: describeSide('before', sides.after), after: describeSide('after', sides.before) };
+  return {
+    before: withoutRepeats(describeSide('before', sides.after)),
+    after: withoutRepeats(describeSide('after', sides.before)),
+  };
 }
 
+const environmentsJoining = memoise(({ members }: Application) => {
+  const found = new Map<ApplicationDeclaration, Set<string | undefined>>();
+  for (const [join, joined] of groupBy(members, (member) => member.join)) {
+    const environments = distinct(joined.map(({ fields }) => fields.environment));
+    for (const declaration of join.applications) {
+      for (const environment of environments) remembered(found, declaration, () => new Set()).add(environment);
+    }
+  }
+  return found;
+});
+
 function joinedIn(catalog: Catalog, declaration: ApplicationDeclaration): string[] | undefined {
-  if (declaration.fields.environment !== undefined) return undefined;
-  const members = findApplication(catalog.applications, declaration.id)?.members ?? [];
-  const joining = members.filter(({ join }) => join.applications.includes(declaration));
-  return distinct(joining.map(({ fields }) => fields.environment)).sort();
+  const application = declaration.fields.environment
+    ? undefined
+    : findApplication(catalog.applications, declaration.id);
+  return application && distinct(environmentsJoining(application).get(declaration) ?? []).sort();
+}
+
+/** A module can declare one application in thousands of states. Those that no reader could tell apart are one. */
+function withoutRepeats(all: Declared[]): Declared[] {
+  if (all.length < 2) return all;
+  const alike = groupBy(all, (each) => JSON.stringify({ ...each, state: { ...each.state, id: undefined } }));
+  return [...alike.values()].map(([first]) => first as Declared);
 }
 
 function rowOf(happening: Happening, identity: readonly unknown[], host: string | null): EventRow {

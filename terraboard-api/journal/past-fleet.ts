@@ -1,19 +1,30 @@
 // The fleet at a past time: the same catalog, built by the same functions, from the journal's rows.
 import type { Catalog } from '../../fleet/catalog.js';
 import { buildCatalog, type Snapshot } from '../../fleet/snapshot.js';
-import type { StoredState } from '../store/ledger.js';
+import type { StateRecord } from '../store/records.js';
 import type { ReadSnapshot } from '../store/snapshot.js';
 import type { Db } from '../store/tables.js';
 import { discoveryOf } from '../sync/discovery.js';
 import { requireReady } from '../sync/readiness.js';
-import { readMove, requireRevisionAt, revisionNumber, revisionNumbered, revisionText } from './revisions.js';
-import { settingAt } from './revisions.js';
+import { readMove, requireRevisionAt, revisionNumber, revisionText, settingAt } from './revisions.js';
+import { findRevision, statesBetween, type Move } from './revisions.js';
+import { progressOf } from './steps.js';
 import { updateOf } from './update.js';
 
 interface Known {
   catalog: Snapshot;
-  states: Map<string, StoredState>;
+  states: Map<string, { record: StateRecord }>;
   rewritten: number;
+}
+
+function moved(from: Known | undefined, move: Move, revision: string): Omit<Known, 'rewritten'> {
+  const states = new Map(from?.states);
+  for (const id of move.ids) states.delete(id);
+  for (const { record } of move.states) states.set(record.id, { record });
+  const sources = new Map(move.sources.map((record) => [record.name, { record }]));
+  const records = { states, sources, adoptMachines: move.adoptMachines };
+  const heading = discoveryOf(records, { revision, full: false, states: [], removed: [] });
+  return { states, catalog: buildCatalog({ ...heading, ...updateOf(move) }, from?.catalog) };
 }
 
 /** It keeps one fleet, and gets to the next time from there. Ask for one time at a time. */
@@ -24,38 +35,25 @@ export class PastFleet {
 
   /** It throws the 503 that was the answer then, and a 400 for a time that the journal lacks. */
   async at(time: number): Promise<Catalog> {
-    const { revision, move, from, rewritten } = await this.read(async (db) => {
+    const { revision, move, rewritten } = await this.read(async (db) => {
       const wanted = await requireRevisionAt(db, time);
       requireReady((await settingAt(db, wanted.number)).sources);
-      const head = await db.selectFrom('head').select('rewritten').executeTakeFirstOrThrow();
-      if (!(await this.canContinue(db, head.rewritten))) this.known = undefined;
-      const start = this.known ? revisionNumber(this.known.catalog.revision) : 0;
-      return {
-        ...head,
-        revision: revisionText(wanted),
-        from: this.known,
-        move: await readMove(db, start, wanted.number),
-      };
+      const progress = await progressOf(db);
+      if (!(await this.isShortcut(db, wanted.number, progress.rewritten))) this.known = undefined;
+      const start = revisionNumber(this.known?.catalog.revision ?? '0');
+      return { ...progress, revision: revisionText(wanted), move: await readMove(db, start, wanted.number) };
     });
-    if (from?.catalog.revision === revision) return from.catalog;
-
-    const states = new Map(from?.states);
-    for (const id of move.ids) states.delete(id);
-    for (const { record } of move.states)
-      states.set(record.id, { record, version: null, discovery: null, revision: 0 });
-    const sources = new Map(move.sources.map((record) => [record.name, { record, requested: 0 }]));
-    const records = { states, sources, adoptMachines: move.adoptMachines };
-    const heading = discoveryOf(records, { revision, full: false, states: [], removed: [] });
-    const catalog = buildCatalog({ ...heading, ...updateOf(move) }, from?.catalog);
-    this.known = { catalog, states, rewritten };
-    return catalog;
+    if (this.known?.catalog.revision !== revision) this.known = { ...moved(this.known, move, revision), rewritten };
+    return this.known.catalog;
   }
 
-  /** Not after a redaction, a restore, or once retention has removed its revision. */
-  private async canContinue(db: Db, rewritten: number): Promise<boolean> {
-    if (this.known?.rewritten !== rewritten) return false;
-    const { revision } = this.known.catalog;
-    const stored = await revisionNumbered(db, revisionNumber(revision));
-    return stored !== undefined && revisionText(stored) === revision;
+  /**
+   * The known fleet is of no use after a redaction or a restore, or once retention has removed its revision. Where much
+   * of it differs, starting again is quicker, and does not hold two fleets.
+   */
+  private async isShortcut(db: Db, to: number, rewritten: number): Promise<boolean> {
+    const { known } = this;
+    const from = known?.rewritten === rewritten && (await findRevision(db, known.catalog.revision));
+    return !!from && (await statesBetween(db, from.number, to)).length <= Math.max(1, known.states.size / 3);
   }
 }

@@ -1,8 +1,8 @@
 // What a state published, as the journal stores it: whole now and then, and in between only what differs from the entry
 // before. One changed host then costs one host, however large its state is.
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Declarations } from '../../fleet/holding.js';
 import { packDeclarations, unpackPart } from '../store/declarations.js';
-import { compress, decompress } from '../store/packing.js';
 
 type Part = keyof Declarations;
 
@@ -14,6 +14,17 @@ export type Chain = readonly Uint8Array[];
 
 /** Applying a patch takes time in proportion to the state, however small the patch is. */
 const MOST_PATCHES = 256;
+
+type Patch = Record<Part, Piece[]>;
+
+/** A past fleet reads thousands of patches, and one this small inflates in half of brotli's time. */
+function packPatch(patch: Patch): Uint8Array {
+  return new Uint8Array(deflateRawSync(JSON.stringify(patch)));
+}
+
+export function unpackPatch(bytes: Uint8Array): Patch {
+  return JSON.parse(inflateRawSync(bytes, { chunkSize: 1024 + bytes.length * 4 }).toString()) as Patch;
+}
 
 function piecesOf(before: readonly object[], after: readonly object[]): Piece[] {
   const places = new Map(before.map((item, at) => [JSON.stringify(item), at]));
@@ -40,7 +51,7 @@ function assemble(before: readonly object[], pieces: readonly Piece[]): object[]
 /** Items share members, so copy one before changing it. */
 export function partOf<Name extends Part>([whole, ...patches]: Chain, part: Name): Declarations[Name] {
   let items: object[] = unpackPart(whole ?? null, part);
-  for (const patch of patches) items = assemble(items, (JSON.parse(decompress(patch)) as Record<Part, Piece[]>)[part]);
+  for (const patch of patches) items = assemble(items, unpackPatch(patch)[part]);
   return items as Declarations[Name];
 }
 
@@ -54,6 +65,6 @@ export function wholeOf(chain: Chain): Chain {
 export function extend(chain: Chain, packed: Uint8Array): Chain {
   if (chain.length === 0 || chain.length > MOST_PATCHES) return [packed];
   const pieces = (part: Part): Piece[] => piecesOf(partOf(chain, part), unpackPart(packed, part));
-  const longer = [...chain, compress(JSON.stringify({ resources: pieces('resources'), machines: pieces('machines') }))];
+  const longer = [...chain, packPatch({ resources: pieces('resources'), machines: pieces('machines') })];
   return longer.slice(1).reduce((sum, { length }) => sum + length, 0) < packed.length ? longer : [packed];
 }

@@ -11,6 +11,9 @@ import { revisionNumber, type Move } from './revisions.js';
 import type { EventRow, Step } from './steps.js';
 import { updateOf } from './update.js';
 
+/** A change of every host must keep neither this thread nor the store's commits waiting. */
+const ROWS_PER_PART = 1000;
+
 export class Replay {
   /** The fleet at which the last step ended. */
   private known: Snapshot | undefined;
@@ -27,10 +30,17 @@ export class Replay {
       this.signal?.throwIfAborted();
       if (step.rewritten !== this.rewritten) this.known = undefined;
       this.rewritten = step.rewritten;
-      const { replayed, rewritten, to } = step;
-      await this.store.finishStep({ replayed, rewritten, to }, await this.eventsOf(step, live));
+      await this.save(step, await this.eventsOf(step, live));
     }
     this.known = live;
+  }
+
+  private async save({ replayed, rewritten, to }: Step, events: readonly EventRow[]): Promise<void> {
+    for (let position = 0, isLast = false; !isLast; position += ROWS_PER_PART) {
+      const rows = events.slice(position, position + ROWS_PER_PART);
+      isLast = position + ROWS_PER_PART >= events.length;
+      await this.store.storeStep({ replayed, rewritten, to, rows, position, isLast });
+    }
   }
 
   private async eventsOf(step: Step, live: Snapshot): Promise<EventRow[]> {

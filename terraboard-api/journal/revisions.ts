@@ -34,6 +34,12 @@ export function revisionNumbered(db: Db, number: number): Promise<PastRevision |
   return db.selectFrom('journal_revisions').selectAll().where('number', '=', number).executeTakeFirst();
 }
 
+/** Undefined if retention has removed it, or a restore has. */
+export async function findRevision(db: Db, text: string): Promise<PastRevision | undefined> {
+  const found = await revisionNumbered(db, revisionNumber(text));
+  return found && revisionText(found) === text ? found : undefined;
+}
+
 export function oldestRevision(db: Db): Promise<PastRevision | undefined> {
   return db.selectFrom('journal_revisions').selectAll().orderBy('number').limit(1).executeTakeFirst();
 }
@@ -72,15 +78,20 @@ export async function requireRevisionAt(db: Db, time: number): Promise<PastRevis
   return found;
 }
 
-/** `from` is 0 for an empty fleet. */
-export async function readMove(db: Db, from: number, to: number): Promise<Move> {
+/** The states with an entry after the earlier of two revisions, up to the later. */
+export async function statesBetween(db: Db, one: number, other: number): Promise<string[]> {
   const rows = await db
     .selectFrom('journal')
     .select('state')
     .distinct()
-    .where('revision', '>', Math.min(from, to))
-    .where('revision', '<=', Math.max(from, to))
+    .where('revision', '>', Math.min(one, other))
+    .where('revision', '<=', Math.max(one, other))
     .execute();
-  const ids = rows.map(({ state }) => state);
+  return rows.map(({ state }) => state);
+}
+
+/** `from` is 0 for an empty fleet. */
+export async function readMove(db: Db, from: number, to: number): Promise<Move> {
+  const ids = await statesBetween(db, from, to);
   return { ...(await settingAt(db, to)), ids, states: await statesAt(db, ids, { revision: to }) };
 }

@@ -5,7 +5,7 @@ import type { StateRecord } from '../store/records.js';
 import type { Db, Tables } from '../store/tables.js';
 import { isReady } from '../sync/readiness.js';
 import { statesAt } from './chains.js';
-import { oldestRevision, revisionNumber, revisionNumbered, revisionText, settingAt, type Move } from './revisions.js';
+import { findRevision, oldestRevision, revisionNumbered, revisionText, settingAt, type Move } from './revisions.js';
 
 /** The publication that is behind a change. */
 export interface Cause {
@@ -30,9 +30,6 @@ export interface Step extends Progress {
 export type EventRow = Omit<Tables['events'], 'revision' | 'position'>;
 
 type Entry = Pick<Tables['journal'], 'state' | 'baseline' | 'written' | 'record'> & { id: number };
-
-/** Well under the number of parameters that either database takes in one statement. */
-const ROWS_PER_INSERT = 500;
 
 /** Who did something of which each part has an author, or none that is known. It never guesses. */
 export function soleAuthor(authors: readonly (string | null)[]): string | null {
@@ -90,8 +87,8 @@ async function moveToBaseline(
 export async function nextStep(db: Db, served: string): Promise<Step | undefined> {
   const progress = await progressOf(db);
   const { replayed, rewritten } = progress;
-  const last = await revisionNumbered(db, revisionNumber(served));
-  if (!last || revisionText(last) !== served || last.number <= replayed || last.number < rewritten) return undefined;
+  const last = await findRevision(db, served);
+  if (!last || last.number <= replayed || last.number < rewritten) return undefined;
 
   const from = await revisionNumbered(db, replayed);
   const to = (await revisionNumbered(db, await nextServed(db, replayed, last.number))) ?? last;
@@ -110,17 +107,21 @@ export async function nextStep(db: Db, served: string): Promise<Step | undefined
   return { ...progress, from: from ? revisionText(from) : '', to: revisionText(to), causes, toBaseline };
 }
 
-/** Stores a step's events, unless another replica has, or a redaction came between. Call it with the head locked. */
-export async function finishStep(db: Db, step: Progress & { to: string }, rows: readonly EventRow[]): Promise<void> {
+/** Some of a step's events. No reader sees them before the last of its parts is stored. */
+export interface StepPart extends Progress {
+  to: string;
+  rows: readonly EventRow[];
+  position: number;
+  isLast: boolean;
+}
+
+/** It stores nothing if another replica has finished the step, or a redaction came between. Call it with the head locked. */
+export async function storeStep(db: Db, part: StepPart): Promise<void> {
   const { replayed, rewritten } = await progressOf(db);
-  const revision = await revisionNumbered(db, revisionNumber(step.to));
-  if (replayed !== step.replayed || rewritten !== step.rewritten) return;
-  if (!revision || revisionText(revision) !== step.to) return;
-  for (let first = 0; first < rows.length; first += ROWS_PER_INSERT) {
-    const values = rows
-      .slice(first, first + ROWS_PER_INSERT)
-      .map((row, at) => ({ ...row, revision: revision.number, position: first + at }));
-    await db.insertInto('events').values(values).execute();
-  }
-  await db.updateTable('head').set({ replayed: revision.number }).execute();
+  const revision = await findRevision(db, part.to);
+  if (!revision || replayed !== part.replayed || rewritten !== part.rewritten) return;
+  const values = part.rows.map((row, at) => ({ ...row, revision: revision.number, position: part.position + at }));
+  const insert = db.insertInto('events').onConflict((conflict) => conflict.doNothing());
+  if (values.length > 0) await insert.values(values).execute();
+  if (part.isLast) await db.updateTable('head').set({ replayed: revision.number }).execute();
 }

@@ -57,7 +57,7 @@ const MIGRATIONS: Migration[] = [
     `create index journal_by_revision on journal (revision)`,
     `create table events (revision bigint not null, position integer not null, tag text not null, host text,
        addresses text not null, data ${bytes} not null, primary key (revision, position))`,
-    `create index events_by_tag on events (tag)`,
+    `create index events_by_tag on events (tag, revision)`,
     `create index events_by_host on events (host, revision, position)`,
     upgradeRecords,
     startJournal,

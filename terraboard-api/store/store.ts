@@ -1,7 +1,7 @@
 // The one interface to the store for a process that publishes. Questions about history open their own connection.
 import { cutJournal, cutState } from '../journal/expire.js';
 import { readMove, type Move } from '../journal/revisions.js';
-import { finishStep, nextStep, type EventRow, type Progress, type Step } from '../journal/steps.js';
+import { nextStep, storeStep, type Step, type StepPart } from '../journal/steps.js';
 import type { ReadingRules } from '../state/rules.js';
 import { openDatabase, type StoreLocation } from './database.js';
 import type { Database } from './driver.js';
@@ -160,8 +160,8 @@ export class Store {
   }
 
   /** Any replica may: all work out the same events. */
-  finishStep(step: Progress & { to: string }, events: readonly EventRow[]): Promise<void> {
-    return this.transactIn(undefined, (db) => finishStep(db, step, events));
+  storeStep(part: StepPart): Promise<void> {
+    return this.transactIn(undefined, (db) => storeStep(db, part));
   }
 
   /** Removes what was superseded before a time, a state at a time so that commits can come between. */

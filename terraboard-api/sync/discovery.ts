@@ -11,7 +11,7 @@ import type {
 import { asHeld, type Declarations } from '../../fleet/holding.js';
 import { unpackPart } from '../store/declarations.js';
 import type { StoredState } from '../store/ledger.js';
-import type { StateRecord } from '../store/records.js';
+import type { SourceRecord, StateRecord } from '../store/records.js';
 import { sourceFindings, stateFindings } from './findings.js';
 import type { Delta, Published } from './published.js';
 
@@ -19,7 +19,12 @@ export function identityOf({ id, source, path, workspace, current }: StateRecord
   return { id, source, path, workspace, lineage: current?.lineage ?? null, serial: current?.serial ?? null };
 }
 
-type Records = Pick<Published, 'states' | 'sources' | 'adoptMachines'>;
+/** What is published, or was at some past time. */
+interface Records {
+  states: ReadonlyMap<string, { record: StateRecord }>;
+  sources: ReadonlyMap<string, { record: SourceRecord }>;
+  adoptMachines: boolean;
+}
 
 type PartReader = <Part extends keyof Declarations>(part: Part) => Declarations[Part];
 

@@ -1,6 +1,7 @@
 // What is an event, and what is none.
 import { beforeEach, describe, expect, test } from 'vitest';
 import { readFilter } from '../../../fleet/query.js';
+import { unpackHappening } from '../../../terraboard-api/journal/happenings.js';
 import { configureStore } from '../../../terraboard-api/sync/configure.js';
 import { syncSource } from '../../../terraboard-api/sync/follow-source.js';
 import { forget } from '../../../terraboard-api/sync/forget.js';
@@ -64,6 +65,15 @@ describe('events are about joined hosts', () => {
 });
 
 const CARRIED = { kabang_resource: 'host', ...NAMES, hostname: 'a' };
+
+test('an application that many states declare alike is stored once for its event', async () => {
+  const states = Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [name, [application(), host(name)]]));
+  const { apply, events, db } = await begin(states);
+  await apply({ c: [application({ ports: ['80'] }), host('c')] });
+  expect(await events()).toMatchObject([{ application: 'shop/web/api', state: 'lab/c' }, { host: 'c' }]);
+  const { data } = await db.selectFrom('events').select('data').where('host', 'is', null).executeTakeFirstOrThrow();
+  expect(unpackHappening(data)).toMatchObject({ before: { length: 1 }, after: { length: 2 } });
+});
 
 describe('the baseline', () => {
   test('takes in a state that was locked or unreadable at the first reading', async () => {

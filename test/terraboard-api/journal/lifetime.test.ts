@@ -6,9 +6,9 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import type { Catalog } from '../../../fleet/catalog.js';
 import { hostKeysOf } from '../../../fleet/hosts.js';
 import { unpackHappening } from '../../../terraboard-api/journal/happenings.js';
+import { unpackPatch } from '../../../terraboard-api/journal/patches.js';
 import { Replay } from '../../../terraboard-api/journal/replay.js';
 import { unpackDeclarations } from '../../../terraboard-api/store/declarations.js';
-import { decompress } from '../../../terraboard-api/store/packing.js';
 import { openStore } from '../../../terraboard-api/store/store.js';
 import { ROOT, tempFolder, writeFiles } from '../../support/files.js';
 import { openJournal, stopClock, tick } from '../../support/journal.js';
@@ -30,7 +30,7 @@ async function everything({ db }: Awaited<ReturnType<typeof openJournal>>) {
   return JSON.stringify([
     entries.map(({ declarations: bytes, ...row }) => [
       row,
-      bytes && (row.whole ? unpackDeclarations : decompress)(bytes),
+      bytes && (row.whole ? unpackDeclarations : unpackPatch)(bytes),
     ]),
     events.map(({ data, ...row }) => [row, unpackHappening(data)]),
   ]);

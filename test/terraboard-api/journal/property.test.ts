@@ -5,7 +5,7 @@ import { DEFAULT_OPTIONS } from '../../../awx-inventory/options.js';
 import { renderingInventory } from '../../../awx-inventory/render.js';
 import type { Only } from '../../../core/model/access.js';
 import { ApiError } from '../../../core/model/errors.js';
-import type { FleetEvent } from '../../../core/model/journal.js';
+import { EVENT_TYPES, type FleetEvent } from '../../../core/model/journal.js';
 import type { Catalog } from '../../../fleet/catalog.js';
 import { COMPARED_FIELDS, factsOf, valueOf } from '../../../fleet/changes.js';
 import { confine } from '../../../fleet/confine.js';
@@ -28,7 +28,10 @@ const shared = { project: fc.constantFrom('shop', 'bank'), environment: maybe('p
 const name = fc.constantFrom('a', 'b', 'c', 'd');
 
 const instance = fc.oneof(
-  fc.record({ ...shared, accounts: maybe(['x'], ['x', 'y']) }).map((fields) => application(fields)),
+  {
+    weight: 2,
+    arbitrary: fc.record({ ...shared, accounts: maybe(['x'], ['x', 'y']) }).map((fields) => application(fields)),
+  },
   fc.tuple(name, fc.record({ ...shared, ip, status: maybe('maintenance') })).map((each) => host(...each)),
   fc.tuple(name, fc.record(shared), fc.boolean()).map(([each, fields, tainted]) => host(each, fields, { tainted })),
   fc.tuple(name, ip).map(([Name, private_ip]) => ({
@@ -42,7 +45,7 @@ const instance = fc.oneof(
 const STEADY = Array.from({ length: 8 }, (_, at) =>
   application({ application: `steady-${at * 7919}`, ports: [`${at + 1}`] }),
 );
-const instances = fc.uniqueArray(instance, { maxLength: 4, selector: (each) => each.type + each.name });
+const instances = fc.uniqueArray(instance, { minLength: 1, maxLength: 5, selector: (each) => each.type + each.name });
 const path = fc.constantFrom('one', 'two', 'three');
 
 const action = fc.oneof(
@@ -173,5 +176,5 @@ test('the past is what was served, and the events take the baseline to each time
     await journal.close();
   });
   await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 10) });
-  expect(seen.size).toBe(7);
+  expect(seen).toEqual(new Set([...EVENT_TYPES, 'a patch']));
 });
