@@ -50,6 +50,8 @@ describeWith(['initdb'], 'replicas on one PostgreSQL', () => {
       '/http-sd',
       '/inventory',
       '/api/resources',
+      '/api/events',
+      `/http-sd?at=${new Date().toISOString()}`,
       `/api/resources?view=discovery&since=${revision}`,
     ]) {
       const [first, second] = await all(async ({ url }) => (await fetch(url + path)).text());
@@ -74,6 +76,13 @@ describeWith(['initdb'], 'replicas on one PostgreSQL', () => {
     await expect.poll(old.targets).toEqual(['a', 'fresh']);
     await expect.poll(syncing).toEqual([false, true]);
     expect(await all(async ({ get }) => (await get('/api/status')).revision)).toEqual([revision, revision]);
+    const [events, others] = await all(({ get }) => get('/api/events'));
+    expect(others).toEqual(events);
+    expect(events.events.map(({ type, host }: any) => `${type} ${host}`)).toEqual([
+      'host.added b',
+      'host.removed b',
+      'host.added fresh',
+    ]);
   });
 
   test('while the database is away, SD and the inventory answer from memory', async () => {
@@ -84,7 +93,10 @@ describeWith(['initdb'], 'replicas on one PostgreSQL', () => {
       declare('a', 'later');
       expect(await targets()).toEqual(['a', 'fresh']);
       expect(Object.keys((await get('/inventory'))._meta.hostvars)).toEqual(['a', 'fresh']);
-      expect((await fetch(`${url}/api/resources`)).status).toBe(503);
+      for (const path of ['/api/resources', '/api/events', `/http-sd?at=${new Date().toISOString()}`]) {
+        expect((await fetch(url + path)).status, path).toBe(503);
+      }
+      expect((await fetch(`${url}/api/hosts/b`)).status).toBe(404);
     }
     await postgres.start();
     await expect
