@@ -21,7 +21,7 @@ export async function departureOf(
 
   const { time, serial, state, who, host } = last;
   const cause = `${serial === null ? `in ${state}` : `with serial ${serial} of ${state}`}${who ? `, by ${who}` : ''}`;
-  if (hostKey(host) === hostKey(nameOrIp)) return `It was removed at ${time}, ${cause}.`;
-  const how = last.type === 'host.removed' ? 'that was removed' : 'that changed';
-  return `It was the address of ${host} until ${how} at ${time}, ${cause}.`;
+  const isRemoval = last.type === 'host.removed';
+  if (hostKey(host) === hostKey(nameOrIp)) return isRemoval ? `It was removed at ${time}, ${cause}.` : undefined;
+  return `It was the address of ${host} until that ${isRemoval ? 'was removed' : 'changed'} at ${time}, ${cause}.`;
 }

@@ -21,8 +21,15 @@ function guises({ facts, joinedIn = [] }: Declared): Facts[] {
 
 /** For a token that sees only some of a host's applications, a host that gains the first of them is added. */
 export function confineHappening({ before, after }: Happening, only: Only | undefined): Happening {
-  const isShown = (declared: Declared): boolean => !only || guises(declared).some((facts) => allows(only, facts));
-  return { before: before.filter(isShown), after: after.filter(isShown) };
+  if (!only) return { before, after };
+  const shown = (all: readonly Declared[]): Declared[] =>
+    all
+      .map((each) => ({
+        ...each,
+        joinedIn: each.joinedIn?.filter((environment) => allows(only, { ...each.facts, environment })),
+      }))
+      .filter((each) => guises(each).some((facts) => allows(only, facts)));
+  return { before: shown(before), after: shown(after) };
 }
 
 /** A filter chooses events and never changes one, so a host that leaves the selection does not pass for removed. */

@@ -164,10 +164,14 @@ describe('a confined token', () => {
   });
 
   test('sees an application without an environment only if its hosts join it', async () => {
-    const { apply, lines } = await begin({ app: [application()], web: [host('a', { environment: 'prod' })] });
+    const { apply, lines } = await begin({
+      app: [application()],
+      web: [host('a', { environment: 'prod' }), host('b', { environment: 'test' })],
+    });
     await apply({ app: [application({ ports: ['80'] })] });
     expect(await lines({ only: { environment: ['prod'] } })).toHaveLength(2);
     expect(await lines({ only: { environment: ['dev'] } })).toEqual([]);
+    expect(await lines({ only: { environment: ['prod'] }, filter: filter('environment=test') })).toEqual([]);
   });
 });
 
