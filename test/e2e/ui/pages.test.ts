@@ -140,6 +140,17 @@ describeWith(['chromium'], 'the pages', () => {
     });
   });
 
+  test.each([
+    '/api/ui/summary?',
+    '/api/ui/values?field=project&',
+    '/api/ui/application?id=cards/ledger/ledger&',
+    '/api/findings?severity=error&limit=5&',
+  ])('%s gives a confined token the same part of the past as of the present', async (path) => {
+    const ask = (query = '') =>
+      server.get(path + query, { headers: { authorization: `Bearer ${tokenOf('cards-team')}` } });
+    expect(await ask(`at=${new Date().toISOString()}`)).toEqual(await ask());
+  });
+
   test('a confined token gets the pages of its own part, and no error', async () => {
     const team = await signIn('cards-team');
     for (const path of [
@@ -149,6 +160,7 @@ describeWith(['chromium'], 'the pages', () => {
       '/hosts',
       '/host?name=card-02',
       '/findings',
+      '/activity',
       '/connect',
     ]) {
       await team.visit(path);
