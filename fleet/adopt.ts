@@ -60,12 +60,12 @@ function fieldsOf(state: StateInfo, machine: Machine): HostFields {
 /** Some machines of a state, each with the host that it would be under its own name. */
 export function withHosts({ state, applications }: DeclaredState, machines: readonly Machine[]): StateMachine[] {
   const all = machines.map((machine) => {
-    const { address, module, held = false } = machine;
+    const { address, module, held = false, address_taken: addressTaken } = machine;
     const fields = fieldsOf(state, machine);
     return {
       state,
       machine,
-      host: { state, address, module, held, applicationId: applicationId(fields), fields, adopted: true },
+      host: { state, address, module, held, addressTaken, applicationId: applicationId(fields), fields, adopted: true },
     };
   });
   placeHosts(

@@ -33,6 +33,8 @@ export interface HostDeclaration extends Place {
   readonly fields: HostFields;
   /** Its environment is that of its application in the same state, so it joins no other. */
   readonly inheritsEnvironment?: true;
+  /** Held, and known to have lost its IP address, even if the host that took it has gone since. */
+  readonly addressTaken?: true;
   /** Made from a virtual machine that no host declares. */
   readonly adopted: boolean;
 }

@@ -58,7 +58,7 @@ export function heldVerdicts(hosts: Lookup<HostDeclaration>): (held: HostDeclara
   }
 
   function occupantsOf(ip: string): Occupants {
-    const all = hosts.get(ip).filter((host) => ipOf(host) === ip);
+    const all = hosts.get(ip).filter((host) => ipOf(host) === ip && !host.addressTaken);
     const live = all.filter(({ held }) => !held);
     const liveIds = new Set(live.flatMap(({ fields }) => fields.instance_id ?? []));
     return { names: new Set(all.map(nameOf)), liveNames: new Set(live.map(nameOf)), liveIds };
@@ -73,6 +73,7 @@ export function heldVerdicts(hosts: Lookup<HostDeclaration>): (held: HostDeclara
 
     const { names, liveNames, liveIds } = remembered(byIp, ip, () => occupantsOf(ip));
     if (host.adopted && liveIds.has(id)) return 'replaced';
+    if (host.addressTaken) return 'address-taken';
     if (names.size === 1 || liveNames.has(name)) return undefined;
     // Whoever took the address may be held in turn, and then nothing tells which of the two had it last.
     return liveNames.size > 0 ? 'address-taken' : 'address-shared';

@@ -2,7 +2,8 @@
 import { declaredId, readDeclaration } from '../core/model/carriers.js';
 import type { DiscoveryState, Holdable, Resource } from '../core/model/resources.js';
 import type { Application, Catalog, Place } from './catalog.js';
-import { distinct, gathered, groupBy, memoise } from './collections.js';
+import { gathered, groupBy, memoise } from './collections.js';
+import { joinedBy } from './join.js';
 
 export type Declarations = Pick<DiscoveryState, 'resources' | 'machines'>;
 
@@ -64,19 +65,41 @@ export function tally({ resources, machines }: Declarations, adopting: boolean):
   return { count: items.length, held: items.filter(({ held }) => held).length };
 }
 
-const heldPlaces = memoise(({ members }: Application): Place[] => {
-  const joined = gathered(distinct(members.map(({ join }) => join)), ({ applications }) => applications);
-  return distinct([...members.map(({ declaration }) => declaration), ...joined].filter(({ held }) => held));
-});
-
-/** By state id, the held hosts that are served and the held applications that some host joins. */
-export function heldInUse({ applications }: Catalog): Map<string, Place[]> {
-  return groupBy(gathered(applications, heldPlaces), ({ state }) => state.id);
+/** A held host that is served, or a held application that some host joins. */
+export interface InUse extends Pick<Place, 'state' | 'address'> {
+  /** A live host has its IP address, and its state's published declarations do not say so yet. */
+  readonly losesAddress: boolean;
 }
 
-/** A held declaration that has given way must go for good, or it would return when its successor is destroyed. */
-export function withoutUnused(all: Declarations, inUse: readonly Place[], adopting: boolean): Declarations {
-  const addresses = new Set(inUse.map(({ address }) => address));
-  const stays = ({ held, address }: Holdable & { address: string }): boolean => !held || addresses.has(address);
-  return { resources: all.resources.filter(stays), machines: adopting ? all.machines.filter(stays) : all.machines };
+const inUseBy = memoise(({ members }: Application): InUse[] => [
+  ...members
+    .filter(({ declaration }) => declaration.held)
+    .map(({ declaration: { state, address, addressTaken }, verdict }) => ({
+      state,
+      address,
+      losesAddress: verdict === 'address-taken' && !addressTaken,
+    })),
+  ...[...joinedBy(members)]
+    .filter(({ held }) => held)
+    .map(({ state, address }) => ({ state, address, losesAddress: false })),
+]);
+
+/** By state id. */
+export function heldInUse({ applications }: Catalog): Map<string, InUse[]> {
+  return groupBy(gathered(applications, inUseBy), ({ state }) => state.id);
+}
+
+/**
+ * What a held declaration has lost to a live one, its place or its IP address, it must lose for good. Otherwise it would
+ * have it back when that one is destroyed.
+ */
+export function stillInUse(all: Declarations, inUse: readonly InUse[], adopting: boolean): Declarations {
+  const uses = groupBy(inUse, ({ address }) => address);
+  function kept<Item extends Holdable & { address: string }>(item: Item): Item[] {
+    if (!item.held) return [item];
+    const own = uses.get(item.address);
+    if (!own) return [];
+    return [own.some(({ losesAddress }) => losesAddress) ? { ...item, address_taken: true } : item];
+  }
+  return { resources: all.resources.flatMap(kept), machines: adopting ? all.machines.flatMap(kept) : all.machines };
 }

@@ -59,7 +59,16 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
     if (declaration.kind === 'application') {
       applications.push({ state, address, module, held, removed, id: sharedId, fields: declaration.fields });
     } else {
-      hosts.push({ state, address, module, held, applicationId: sharedId, fields: declaration.fields, adopted: false });
+      const host = {
+        state,
+        address,
+        module,
+        held,
+        applicationId: sharedId,
+        fields: declaration.fields,
+        adopted: false,
+      };
+      hosts.push(resource.address_taken ? { ...host, addressTaken: true } : host);
     }
   }
 

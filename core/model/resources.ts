@@ -47,6 +47,8 @@ export interface Holdable {
    * otherwise join nothing.
    */
   removed?: true;
+  /** Beside `held`, on a host or a machine whose IP address another host has had since. It is not given back. */
+  address_taken?: true;
 }
 
 /** A virtual machine that a state manages. */

@@ -29,6 +29,7 @@ const removed = z
   .literal(true)
   .optional()
   .describe('A held application that is certainly gone, but that hosts elsewhere name');
+const address_taken = z.literal(true).optional().describe('A held host whose IP address another host has had since');
 
 const machineSchema = z.object({
   address: z.string(),
@@ -41,6 +42,7 @@ const machineSchema = z.object({
   tags: z.record(z.string(), z.string()),
   running: z.boolean(),
   held,
+  address_taken,
 }) satisfies z.ZodType<Machine>;
 
 const DISCOVERY_ONLY = 'Only with view=discovery';
@@ -66,7 +68,7 @@ export const resourceAnswerSchema = z.object({
     .describe(`${DISCOVERY_ONLY}, for a confined token: what the hosts that it cannot see mean for its own`),
   states: z.array(
     identitySchema.extend({
-      resources: z.array(resourceSchema.extend({ held, removed })),
+      resources: z.array(resourceSchema.extend({ held, removed, address_taken })),
       environment: z.string().nullable().optional().describe(DISCOVERY_ONLY),
       machines: z.array(machineSchema).optional().describe(DISCOVERY_ONLY),
     }),

@@ -4,7 +4,7 @@ import { ApiError } from '../../core/model/errors.js';
 import type { Forgotten } from '../../core/model/status.js';
 import type { Place } from '../../fleet/catalog.js';
 import { distinct } from '../../fleet/collections.js';
-import { withoutUnused } from '../../fleet/holding.js';
+import { stillInUse } from '../../fleet/holding.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
 import type { Commit, StoredState } from '../store/ledger.js';
 import { toCommit } from './commits.js';
@@ -36,7 +36,7 @@ function statesOf(published: Published, subject: Subject): StoredState[] {
 
 function outcomeOf(published: Published, state: StoredState): Outcome {
   if (whyUnseen(published, state.record) !== null) return { record: gone(state.record) };
-  const { discovery, count, held } = publishable(withoutUnused(storedState(state), [], true), published.adoptMachines);
+  const { discovery, count, held } = publishable(stillInUse(storedState(state), [], true), published.adoptMachines);
   return { record: { ...state.record, count, held, failures: [], killed: false }, discovery };
 }
 

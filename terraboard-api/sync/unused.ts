@@ -1,7 +1,7 @@
 // Drops the held declarations that the fleet no longer serves, such as the hosts of a state that has moved.
 import { retryForever } from '../../core/net/retry.js';
 import type { Catalog } from '../../fleet/catalog.js';
-import { heldInUse, withoutUnused } from '../../fleet/holding.js';
+import { heldInUse, stillInUse } from '../../fleet/holding.js';
 import { BATCH_SIZE } from './batches.js';
 import { toCommit } from './commits.js';
 import type { Term } from './context.js';
@@ -21,10 +21,12 @@ function outcomesOf(published: Published, catalog: Catalog): Outcome[] {
   const outcomes: Outcome[] = [];
   for (const state of holding) {
     const used = inUse.get(state.record.id) ?? [];
-    if (used.length === state.record.held) continue;
-    const left = withoutUnused(storedState(state), used, published.adoptMachines);
+    const losesAddress = used.some((each) => each.losesAddress);
+    if (used.length === state.record.held && !losesAddress) continue;
+    const left = stillInUse(storedState(state), used, published.adoptMachines);
     const { discovery, count, held } = publishable(left, published.adoptMachines);
-    if (held < state.record.held) outcomes.push({ record: { ...state.record, count, held }, discovery });
+    if (held < state.record.held || losesAddress)
+      outcomes.push({ record: { ...state.record, count, held }, discovery });
     // This commit brings another catalog, and the rest with it.
     if (outcomes.length === BATCH_SIZE) break;
   }

@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import type { Lock } from '../../../core/model/status.js';
+import { findHost } from '../../../fleet/hosts.js';
+import { buildCatalog } from '../../../fleet/snapshot.js';
+import { discoveryOf } from '../../../terraboard-api/sync/discovery.js';
 import { refuseLostSources } from '../../../terraboard-api/sync/configure.js';
 import { forget } from '../../../terraboard-api/sync/forget.js';
 import { tempFolder } from '../../support/files.js';
@@ -304,6 +307,23 @@ describe('a state that is not there', () => {
     later(SETTLE_MS);
     await cycle();
     expect(view(revision)).toMatchObject({ full: false, removed: [ID] });
+  });
+
+  test('never gets back an address that another host has had meanwhile', async () => {
+    const { backend, cycle, published } = await started();
+    const olddb = () => findHost(buildCatalog(discoveryOf(published, published.since(undefined))), 'olddb');
+    const database = stateText([host('olddb', { ip: '10.0.0.5' })]);
+    backend.write('db.tfstate', database);
+    await cycle();
+    backend.files.delete('db.tfstate');
+    for (const resources of [[host('newweb', { ip: '10.0.0.5' })], []]) {
+      backend.write(PATH, stateText(resources));
+      await cycle();
+      expect(olddb()).toMatchObject({ ip: undefined, disabled: 'address-taken' });
+    }
+    backend.write('db.tfstate', database);
+    await cycle();
+    expect(olddb()).toMatchObject({ ip: '10.0.0.5', disabled: undefined });
   });
 
   test('raises nothing if Terraform emptied it first', async () => {
