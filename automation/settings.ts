@@ -4,10 +4,10 @@ import { optionsOf, INVENTORY_PARAMETERS } from '../awx-inventory/query.js';
 import type { InventoryOptions } from '../awx-inventory/options.js';
 import { countSetting, durationSetting, namesSetting } from '../core/model/settings.js';
 import { unique } from '../core/settings/schemas.js';
-import { COMPARED_FIELDS } from '../fleet/changes.js';
 import { withFilters } from '../fleet/query.js';
 import type { ConfiguredRunner } from './runner.js';
 import { RUNNERS } from './runners.js';
+import { WATCHABLE_FIELDS } from './values.js';
 
 /** A filter's name, and the values of which it takes any. */
 export type Filters = Readonly<Record<string, string[]>>;
@@ -27,9 +27,7 @@ export interface Automation {
   readonly runner: ConfiguredRunner & { readonly type: string };
 }
 
-/** Another `ip` or `instance_id` is a rebuild, whatever `fields` says. */
-const FIELDS = COMPARED_FIELDS.filter((field) => field !== 'ip' && field !== 'instance_id');
-const DEFAULT_FIELDS = FIELDS.filter((field) => field !== 'description' && field !== 'status');
+const DEFAULT_FIELDS = WATCHABLE_FIELDS.filter((field) => field !== 'description' && field !== 'status');
 /** That many of the longest names still fit in the one argument that is Ansible's limit. */
 const MAX_BATCH = 500;
 
@@ -46,7 +44,7 @@ function automationSchema(folder: string): z.ZodType<Automation> {
     address: INVENTORY_PARAMETERS.address,
     'group-by': INVENTORY_PARAMETERS.group_by,
     'group-names': INVENTORY_PARAMETERS.group_names,
-    fields: namesSetting.pipe(z.array(z.enum(FIELDS))).default(DEFAULT_FIELDS),
+    fields: namesSetting.pipe(z.array(z.enum(WATCHABLE_FIELDS))).default(DEFAULT_FIELDS),
     after: namesSetting.default([]),
     batch: positive.pipe(z.int().max(MAX_BATCH, `must be at most ${MAX_BATCH}`)).default(20),
     'max-due': positive.default(100),

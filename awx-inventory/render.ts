@@ -44,7 +44,10 @@ function trustworthyInventory(catalog: Catalog, options: InventoryOptions): Inve
 }
 
 /** One line for each group and each host, so that two inventories can be compared with diff. */
-function* pieces(inventory: Inventory, leftOut: ReadonlySet<string>): Generator<string, void> {
+export function* inventoryPieces(
+  inventory: Inventory,
+  leftOut: ReadonlySet<string> = new Set(),
+): Generator<string, void> {
   yield '{\n';
   for (const { name, hosts: all, children } of inventory.groups()) {
     const hosts = all.filter((hostname) => !leftOut.has(hostname));
@@ -90,7 +93,7 @@ export function* renderingInventory(
   leftOut: ReadonlySet<string> = new Set(),
 ): Steps<Buffer> {
   const inventory = trustworthyInventory(catalog, options);
-  return yield* collect(pieces(inventory, leftOut), inventory.memberCount * BYTES_FOR_HOST);
+  return yield* collect(inventoryPieces(inventory, leftOut), inventory.memberCount * BYTES_FOR_HOST);
 }
 
 export function renderInventory(catalog: Catalog, options: InventoryOptions, leftOut?: ReadonlySet<string>): Buffer {

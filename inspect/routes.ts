@@ -6,6 +6,7 @@ import { someOf } from '../fleet/phrases.js';
 import { atIf, integer, one, withFilters } from '../fleet/query.js';
 import { confineSyncFindings } from '../fleet/visibility.js';
 import type { Only } from '../core/model/access.js';
+import type { HostAutomation } from '../core/model/automation.js';
 import { ApiError } from '../core/model/errors.js';
 import type { Finding, MoreFindings } from '../core/model/findings.js';
 import { applicationList, findingCode, findingList, hostDetail, hostList, severity } from '../core/model/fleet.js';
@@ -23,6 +24,7 @@ export interface ConsoleDeps {
   /** The sync's findings while there is no fleet yet: they are what says why. */
   readonly earlyFindings?: () => readonly Finding[];
   readonly moreFindings?: MoreFindings;
+  readonly automationsOf?: (hostname: string, only: Only | undefined) => Promise<HostAutomation[] | undefined>;
   /** Without it, `at` is refused. */
   readonly past?: SendPast;
   /** A sentence on when a missing host went, or whose an address was. */
@@ -83,7 +85,10 @@ export function oneHost(catalog: Catalog, name: string): HostDetail {
   throw new ApiError(404, 'No such host', [...reasons, ...offer].join(' '));
 }
 
-export function consoleRoutes(app: App, { catalog, earlyFindings, moreFindings, past, departure }: ConsoleDeps): void {
+export function consoleRoutes(
+  app: App,
+  { catalog, earlyFindings, moreFindings, past, departure, automationsOf }: ConsoleDeps,
+): void {
   function findingsFor(only: Only | undefined): readonly Finding[] {
     try {
       return allFindings(confine(catalog(), only));
@@ -144,7 +149,9 @@ export function consoleRoutes(app: App, { catalog, earlyFindings, moreFindings, 
   app.get('/api/hosts/:name', { config, schema: hostSchema }, async (request, reply) => {
     const [{ name }, { at }, { only }] = [request.params, request.query, request.caller];
     try {
-      return past && at !== undefined ? await past(reply, at) : oneHost(confine(catalog(), only), name);
+      if (past && at !== undefined) return await past(reply, at);
+      const host = oneHost(confine(catalog(), only), name);
+      return { ...host, automations: await automationsOf?.(host.hostname, only) };
     } catch (error) {
       if (!(error instanceof ApiError) || error.status !== 404) throw error;
       const went = await departure?.(name, { only, at });

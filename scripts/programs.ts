@@ -36,6 +36,11 @@ export const PROGRAMS = {
   minio: conda('minio', ['minio-server'], 'bin/minio'),
   consul: conda('consul', ['consul'], 'bin/consul'),
   initdb: conda('postgresql', ['postgresql'], 'bin/initdb'),
+  sshd: conda('openssh', ['openssh'], 'bin/sshd'),
+  'ssh-keygen': conda('openssh', ['openssh'], 'bin/ssh-keygen'),
+  // It gives that sshd a user of its own, so that a test needs no account on the machine.
+  'libnss_wrapper.so': conda('nss-wrapper', ['nss_wrapper'], 'lib/libnss_wrapper.so'),
+  'prometheus-node-exporter': debian('prometheus-node-exporter', 'usr/bin/prometheus-node-exporter'),
   prometheus: debian('prometheus', 'usr/bin/prometheus'),
   promtool: debian('prometheus', 'usr/bin/promtool'),
   vmagent: debian('victoria-metrics', 'usr/bin/vmagent'),

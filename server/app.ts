@@ -18,6 +18,7 @@ import { statusRoutes } from '../terraboard-api/routes/status.js';
 import { syncRoutes } from '../terraboard-api/routes/sync.js';
 import type { Service } from '../terraboard-api/service.js';
 import { syncFindings } from '../terraboard-api/sync/discovery.js';
+import { serveAutomation } from './automation-routes.js';
 import type { ServeConfig } from './config/serve.js';
 import { VERSION } from './version.js';
 import { serveNoOlderRevision } from '../terraboard-api/sync/live-fleet.js';
@@ -32,14 +33,12 @@ export async function createApp(config: ServeConfig, { fleet, log }: Service): P
   return app;
 }
 
-export function viewRoutes(
-  app: App,
-  config: ServeConfig,
-  { fleet, published, location, events }: Service,
-  more: MoreFindings[],
-): void {
+export function viewRoutes(app: App, config: ServeConfig, service: Service, more: MoreFindings[]): void {
+  const { fleet, published, location, events } = service;
+  const automation = serveAutomation(app, config, service);
   const { current } = fleet;
-  const moreFindings: MoreFindings = async (only) => (await Promise.all(more.map((each) => each(only)))).flat();
+  const moreFindings: MoreFindings = async (only) =>
+    (await Promise.all([automation.findings, ...more].map((each) => each(only)))).flat();
   const past = pastAnswers(app, location);
   const views = { catalog: current, past, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);
@@ -47,6 +46,7 @@ export function viewRoutes(
   consoleRoutes(app, {
     ...views,
     moreFindings,
+    automationsOf: automation.ofHost,
     earlyFindings: () => syncFindings(published),
     departure: (name, view) => departureOf(events, name, view),
   });

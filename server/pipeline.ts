@@ -8,6 +8,7 @@ import { closeSources, openSources } from '../terraboard-api/sync/context.js';
 import { followFleet } from '../terraboard-api/sync/live-fleet.js';
 import { Published } from '../terraboard-api/sync/published.js';
 import { Replica } from '../terraboard-api/sync/replica.js';
+import { reconcilerDuty } from './automation.js';
 import type { ServeConfig } from './config/serve.js';
 import { storeLocation, syncSettings } from './service-settings.js';
 
@@ -47,7 +48,7 @@ export async function startPipeline(
   atEnd(() => events.stop());
 
   // 6. One replica drives steps 1 to 3, in the cycles of sync/cycle.ts and by the rules of sync/settle.ts. It also acts.
-  const replica = new Replica(parts, fleet, location.type === 'postgresql', []);
+  const replica = new Replica(parts, fleet, location.type === 'postgresql', [reconcilerDuty(config, fleet)]);
   atEnd(() => replica.stop());
   await replica.start();
   // Any sooner, it would take a core from building the stored fleet.

@@ -102,7 +102,7 @@ export function inThisThread<Service extends object>(service: Service): Remote<S
   return proxyFor(async (method, args) => invoke(service, method, args));
 }
 
-function proxyFor<Service>(call: (method: string, args: unknown[]) => Promise<unknown>): Remote<Service> {
+export function proxyFor<Service>(call: (method: string, args: unknown[]) => Promise<unknown>): Remote<Service> {
   return new Proxy({} as Remote<Service>, {
     // Without the exception, the proxy would pass for a promise.
     get: (_, method: string) => (method === 'then' ? undefined : (...args: unknown[]) => call(method, args)),

@@ -1,4 +1,4 @@
-// The answers of /api/automations and /api/runs. Times are RFC 3339. automation/schemas.ts documents them.
+// The answers of /api/automations and /api/runs. Times are RFC 3339. automation-schemas.ts documents them.
 
 export const AUTOMATION_STATUSES = [
   'assumed',

@@ -13,6 +13,9 @@ export const SEVERITIES = {
   'application-ambiguous': 'error',
   'host-conflict': 'error',
   'port-conflict': 'error',
+  'automation-paused': 'error',
+  'automation-failed': 'error',
+  'automation-unreachable': 'error',
   'webhook-failing': 'error',
   'source-empty': 'warning',
   'state-duplicate': 'warning',
@@ -25,6 +28,7 @@ export const SEVERITIES = {
   'ip-reused': 'warning',
   'name-collision': 'warning',
   'machine-undeclared': 'warning',
+  'automation-overdue': 'warning',
   'webhook-gap': 'warning',
 } as const satisfies Record<string, Severity>;
 

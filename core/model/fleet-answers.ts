@@ -1,4 +1,5 @@
 // The types of fleet.ts's schemas, written out so that the client's declarations need no schema library.
+import type { HostAutomation } from './automation.js';
 import type { ApplicationFields, HostFields, HostStatus } from './declaration.js';
 import type { DisabledReason } from './disabled.js';
 import type { Finding } from './findings.js';
@@ -90,4 +91,6 @@ export interface HostDetail extends HostHeading {
   targets: HostTarget[];
   groups: string[];
   findings: Finding[];
+  /** Absent for a past time, if none is configured, and while the store is away. */
+  automations?: HostAutomation[];
 }

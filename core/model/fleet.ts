@@ -1,5 +1,6 @@
 // The answers of /api/findings, /api/applications and /api/hosts. These schemas document them; fleet-answers.ts has the types.
 import { z } from 'zod';
+import { hostAutomation } from './automation-schemas.js';
 import { HOST_STATUSES, type FieldsOf, type Kind } from './declaration.js';
 import { DISABLED_REASONS } from './disabled.js';
 import { schemaOf, SCRAPE_FIELDS, type Field, type Schema } from './fields.js';
@@ -122,4 +123,8 @@ export const hostDetail = z.object({
   targets: z.array(hostTarget),
   groups: z.array(z.string()).describe('Its Ansible groups, with default parameters.'),
   findings: z.array(findingSchema).describe('Those of the host, of its applications and of their states.'),
+  automations: z
+    .array(hostAutomation)
+    .optional()
+    .describe('Absent for a past time, if none is configured, and while the store is away.'),
 }) satisfies z.ZodType<HostDetail>;

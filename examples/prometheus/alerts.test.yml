@@ -201,3 +201,90 @@ tests:
           - exp_labels: { severity: critical, instance: a }
             exp_annotations:
               summary: 'HTTP SD requests of a keep failing. Its log has the URL and the cause.'
+
+  - name: two replicas tell of an automation that is paused
+    interval: 1m
+    input_series:
+      - { series: 'kabang_automation_paused{instance="a", automation="base"}', values: '1+0x5 0' }
+      - { series: 'kabang_automation_paused{instance="b", automation="base"}', values: '1+0x5 0' }
+      - { series: 'kabang_automation_paused{instance="a", automation="deploy"}', values: '0+0x6' }
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: KabangAutomationPaused
+        exp_alerts:
+          - exp_labels: { severity: warning, automation: base }
+            exp_annotations:
+              summary: 'Nothing is run by base. Check its runs, then resume it.'
+      - { eval_time: 6m, alertname: KabangAutomationPaused, exp_alerts: [] }
+
+  - name: two replicas tell of an automation that is failed
+    interval: 1m
+    input_series:
+      - {
+          series: 'kabang_automation_troubled_hosts{instance="a", automation="base", trouble="failed"}',
+          values: '2+0x5 0',
+        }
+      - {
+          series: 'kabang_automation_troubled_hosts{instance="b", automation="base", trouble="failed"}',
+          values: '2+0x5 0',
+        }
+      - {
+          series: 'kabang_automation_troubled_hosts{instance="a", automation="deploy", trouble="failed"}',
+          values: '0+0x6',
+        }
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: KabangAutomationFailed
+        exp_alerts:
+          - exp_labels: { severity: warning, automation: base }
+            exp_annotations:
+              summary: 'Hosts on which base failed: 2. "kabang runs" has the error.'
+      - { eval_time: 6m, alertname: KabangAutomationFailed, exp_alerts: [] }
+
+  - name: two replicas tell of an automation that is unreachable
+    interval: 1m
+    input_series:
+      - {
+          series: 'kabang_automation_troubled_hosts{instance="a", automation="base", trouble="unreachable"}',
+          values: '2+0x5 0',
+        }
+      - {
+          series: 'kabang_automation_troubled_hosts{instance="b", automation="base", trouble="unreachable"}',
+          values: '2+0x5 0',
+        }
+      - {
+          series: 'kabang_automation_troubled_hosts{instance="a", automation="deploy", trouble="unreachable"}',
+          values: '0+0x6',
+        }
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: KabangAutomationUnreachable
+        exp_alerts:
+          - exp_labels: { severity: warning, automation: base }
+            exp_annotations:
+              summary: 'Hosts that base gave up trying to reach: 2.'
+      - { eval_time: 6m, alertname: KabangAutomationUnreachable, exp_alerts: [] }
+
+  - name: two replicas tell of an automation that is overdue
+    interval: 1m
+    input_series:
+      - {
+          series: 'kabang_automation_troubled_hosts{instance="a", automation="base", trouble="overdue"}',
+          values: '2+0x5 0',
+        }
+      - {
+          series: 'kabang_automation_troubled_hosts{instance="b", automation="base", trouble="overdue"}',
+          values: '2+0x5 0',
+        }
+      - {
+          series: 'kabang_automation_troubled_hosts{instance="a", automation="deploy", trouble="overdue"}',
+          values: '0+0x6',
+        }
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: KabangAutomationOverdue
+        exp_alerts:
+          - exp_labels: { severity: warning, automation: base }
+            exp_annotations:
+              summary: 'Hosts that have waited over an hour for base: 2.'
+      - { eval_time: 6m, alertname: KabangAutomationOverdue, exp_alerts: [] }

@@ -43,11 +43,39 @@ groups:
 
       # The codes left out have alerts of their own.
       - alert: KabangErrorFindings
-        expr: max by (code) (kabang_findings{severity="error", code!~"source-unreachable|state-unreadable|state-missing|webhook-failing"}) > 0
+        expr: max by (code) (kabang_findings{severity="error", code!~"source-unreachable|state-unreadable|state-missing|automation-.*|webhook-failing"}) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
           summary: 'Findings of kind {{ $labels.code }}: {{ $value }}. "kabang check" gives the place and the fix.'
+
+      - alert: KabangAutomationPaused
+        expr: max by (automation) (kabang_automation_paused) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Nothing is run by {{ $labels.automation }}. Check its runs, then resume it.'
+
+      - alert: KabangAutomationFailed
+        expr: max by (automation) (kabang_automation_troubled_hosts{trouble="failed"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Hosts on which {{ $labels.automation }} failed: {{ $value }}. "kabang runs" has the error.'
+
+      - alert: KabangAutomationUnreachable
+        expr: max by (automation) (kabang_automation_troubled_hosts{trouble="unreachable"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Hosts that {{ $labels.automation }} gave up trying to reach: {{ $value }}.'
+
+      - alert: KabangAutomationOverdue
+        expr: max by (automation) (kabang_automation_troubled_hosts{trouble="overdue"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Hosts that have waited over an hour for {{ $labels.automation }}: {{ $value }}.'
 
       - alert: KabangFleetShrank
         expr: kabang_hosts < 0.5 * max_over_time(kabang_hosts[1h])

@@ -12,6 +12,7 @@ import { asObject } from '../state/json.js';
 import { hidePlaces, leaksOf, type Leak } from '../state/leaks.js';
 import { createRedactor, type Redactor } from '../state/redact.js';
 import type { ReadingRules } from '../state/rules.js';
+import { redactRun } from './automation.js';
 import { readState } from './contents.js';
 import { packDeclarations, unpackDeclarations } from './declarations.js';
 import { writeCommit } from './ledger.js';
@@ -110,6 +111,9 @@ export async function redactAgain(db: Db, transact: Transact, rules: ReadingRule
   }
   const plans = await db.selectFrom('plans').select('id').where('redaction', '!=', redactor.fingerprint).execute();
   for (const { id } of plans) await transact((transaction) => redactPlan(transaction, id, redactor));
+  for (const { id } of await db.selectFrom('runs').select('id').execute()) {
+    await transact((transaction) => redactRun(transaction, id, redactor));
+  }
 }
 
 /** The second step, in the transaction that stored the next reading of a state. Gives whether it found anything. */

@@ -1,4 +1,6 @@
 // A store that was restored or copied has an older fleet, and consumers would drop every host added since.
+import { RESTORED_ORDER } from '../../core/model/automation-store.js';
+import { addOrder } from './automation.js';
 import { writeCommit } from './ledger.js';
 import type { SourceRecord, StateRecord } from './records.js';
 import type { Db } from './tables.js';
@@ -17,4 +19,5 @@ export async function awaitReading(db: Db): Promise<void> {
     states: states.map((record) => ({ record: unread(record), changed: false })),
     advance: true,
   });
+  await addOrder(db, RESTORED_ORDER);
 }

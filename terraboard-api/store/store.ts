@@ -1,8 +1,10 @@
 // The one interface to the store for a process that publishes. Questions about history open their own connection.
+import type { AutomationWrite, KeptRecord, KeptRun, RunQuery } from '../../core/model/automation-store.js';
 import { cutJournal, cutState } from '../journal/expire.js';
 import { readMove, type Move } from '../journal/revisions.js';
 import { nextStep, storeStep, type Step, type StepPart } from '../journal/steps.js';
 import type { ReadingRules } from '../state/rules.js';
+import * as automation from './automation.js';
 import { openDatabase, type StoreLocation } from './database.js';
 import type { Database } from './driver.js';
 import { readChanges, writeCommit, type Changes, type Commit, type Position } from './ledger.js';
@@ -188,6 +190,43 @@ export class Store {
 
   async expirePlans(term: number, before: number): Promise<void> {
     await this.transactIn(term, (db) => removePlans(db, { before }));
+  }
+
+  // These nine make it an `AutomationStore`.
+  automationRecords(kind: KeptRecord['kind']): Promise<{ name: string; record: string }[]> {
+    return automation.records(this.database.db, kind);
+  }
+
+  automationHostNames(): Promise<string[]> {
+    return automation.hostNames(this.database.db);
+  }
+
+  automationHosts(which: string[] | 'open'): Promise<{ host: string; record: string }[]> {
+    return automation.hosts(this.database.db, which);
+  }
+
+  runs(query: RunQuery): Promise<KeptRun[]> {
+    return automation.runs(this.database.db, query);
+  }
+
+  runOutput(id: number): Promise<string> {
+    return automation.output(this.database.db, id);
+  }
+
+  automationOrders(): Promise<{ id: number; record: string }[]> {
+    return automation.orders(this.database.db);
+  }
+
+  addAutomationOrder(record: string): Promise<number> {
+    return this.transact((db) => automation.addOrder(db, record));
+  }
+
+  writeAutomation(term: number, write: AutomationWrite): Promise<void> {
+    return this.transactIn(term, (db) => automation.write(db, write));
+  }
+
+  expireAutomation(term: number, endedBefore: number, keep: number): Promise<void> {
+    return this.transactIn(term, (db) => automation.expire(db, endedBefore, keep));
   }
 
   close(): Promise<void> {

@@ -102,6 +102,19 @@ export interface Tables {
     addresses: string;
     data: Uint8Array;
   };
+  /** These five are the reconciler's: see core/model/automation-store.ts. */
+  automation_records: { kind: string; name: string; record: string };
+  automation_hosts: { host: string; open: number; expires_at: number | null; record: string };
+  automation_orders: { id: Generated<number>; record: string };
+  runs: {
+    id: number;
+    automation: string;
+    ended_at: number | null;
+    record: string;
+    said: string;
+    output: Uint8Array | null;
+  };
+  run_hosts: { host: string; run: number };
   lineages: { id: Generated<number>; lineage: string; created_at: number };
   plans: {
     id: Generated<number>;

@@ -13,6 +13,7 @@ const CATCH_UP_MS = 10_000;
 export interface LiveFleet {
   /** Throws a 503 that names the source until there is one. */
   readonly current: () => Catalog;
+  readonly isBehind: () => boolean;
   /** Undefined if the catalog is of the published revision; otherwise it resolves when the catalog has caught up. */
   readonly catchingUp: () => Promise<void> | undefined;
   /** The first catalog that is not `seen`. */
@@ -54,6 +55,7 @@ export function followFleet(published: Published, log: Log): LiveFleet {
       published.requireReady();
       return follower.current();
     },
+    isBehind,
     catchingUp: () => (isBehind() ? catchUp().catch(() => {}) : undefined),
     changed: follower.changed,
     stop: follower.stop,

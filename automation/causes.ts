@@ -1,0 +1,62 @@
+// Tells what an apply changed from what only looks different: a first listing, an upgrade, other settings.
+import type { Catalog } from '../fleet/catalog.js';
+import type { Host } from '../fleet/hosts.js';
+import type { Sighting } from './entry.js';
+import type { StateFacts } from './sync.js';
+import { standing } from './values.js';
+
+/** What a state was when its hosts were last looked at. It is stored, and outlives the state. */
+export interface Mark extends Partial<Pick<StateFacts, 'version' | 'digest' | 'rules'>> {
+  /** It has been locked or unreadable since its source's first listing, so more of what existed then may yet appear. */
+  readonly first?: true;
+}
+
+export interface Known {
+  readonly marks: ReadonlyMap<string, Mark>;
+  readonly sources: ReadonlySet<string>;
+}
+
+export interface Cause {
+  readonly key: string;
+  /** Its source is listed for the first time. */
+  readonly first: boolean;
+  readonly change: 'written' | 'reread' | undefined;
+  /** The one to store. */
+  readonly mark: Mark;
+}
+
+/** By state id. `previous` is undefined when the reconciler starts: then everything may have been read again. */
+export function causesOf(
+  states: readonly StateFacts[],
+  known: Known,
+  catalog: Catalog,
+  previous?: Catalog,
+): Map<string, Cause> {
+  const incomplete = new Set(catalog.incomplete);
+  return new Map(
+    states.map(({ id, key, source, version, digest, rules }) => {
+      const was = known.marks.get(key);
+      const first = !known.sources.has(source) || was?.first === true;
+      // A state that was edited by hand keeps its serial.
+      const written = version !== was?.version || (digest !== was?.digest && rules === was?.rules);
+      const isOther = catalog.states.get(id) !== previous?.states.get(id);
+      const mark = { ...was, ...(version && { version, digest, rules: rules ?? was?.rules }) };
+      const change = written ? 'written' : isOther ? 'reread' : undefined;
+      return [id, { key, first, change, mark: { ...mark, first: (first && incomplete.has(id)) || undefined } }];
+    }),
+  );
+}
+
+export function causeOf(host: Host, causes: ReadonlyMap<string, Cause>): Omit<Sighting, 'values'> {
+  const members = standing(host);
+  const own = members.map(({ declaration }) => causes.get(declaration.state.id));
+  const joined = members.flatMap(({ join }) => join.applications.map(({ state }) => causes.get(state.id)));
+  const changes = [...own, ...joined].map((cause) => cause?.change);
+  const reread = changes.includes('reread') && !changes.includes('written');
+  const listed = own.every((cause) => cause?.first) ? 'it existed when its source was first listed' : undefined;
+  return {
+    state: own[0]?.key ?? '',
+    reread,
+    existed: listed ?? (reread ? 'it was declared before Kabang saw it' : undefined),
+  };
+}

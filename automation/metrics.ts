@@ -1,0 +1,42 @@
+import { Gauge, type Registry } from 'prom-client';
+import { AUTOMATION_STATUSES } from '../core/model/automation.js';
+import type { Answers } from './answers.js';
+import { troubles, TROUBLES } from './findings.js';
+
+type Sample = [labels: Record<string, string>, value: number];
+
+export function automationMetrics(registry: Registry, answers: Answers): void {
+  const { automations } = answers.parts;
+
+  function gauge(name: string, help: string, labelNames: string[], samples: () => Promise<Sample[]>): void {
+    const metric: Gauge = new Gauge({
+      name: `kabang_automation_${name}`,
+      help,
+      labelNames: ['automation', ...labelNames],
+      registers: [registry],
+      async collect() {
+        const found = (await answers.ifQuick(samples)) ?? [];
+        metric.reset();
+        for (const [labels, value] of found) metric.set(labels, value);
+      },
+    });
+  }
+
+  gauge('hosts', 'Hosts, by their status with an automation.', ['status'], async () =>
+    (await answers.summaries(undefined)).flatMap(({ name: automation, counts }) =>
+      AUTOMATION_STATUSES.map((status): Sample => [{ automation, status }, counts[status]]),
+    ),
+  );
+  gauge('paused', 'Whether the automation is paused.', [], async () =>
+    (await answers.summaries(undefined)).map(({ name: automation, paused }) => [
+      { automation },
+      Number(paused !== null),
+    ]),
+  );
+  gauge('troubled_hosts', 'Hosts that failed, were given up as unreachable, or are overdue.', ['trouble'], async () => {
+    const hostsIn = await troubles(answers);
+    return automations.flatMap(({ name: automation }) =>
+      TROUBLES.map((trouble): Sample => [{ automation, trouble }, hostsIn(automation, trouble).length]),
+    );
+  });
+}

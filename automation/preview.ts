@@ -1,0 +1,36 @@
+// Which hosts an apply would make due, for `kabang check --plan`.
+import type { AutomationSummary } from '../core/model/automation.js';
+import { hostKey } from '../core/model/declaration.js';
+import type { Catalog } from '../fleet/catalog.js';
+import { touchedApplications } from '../fleet/changes.js';
+import type { Address } from '../fleet/filter.js';
+import { findHost } from '../fleet/hosts.js';
+import { readFilter } from '../fleet/query.js';
+import { changeBetween, valuesOf } from './values.js';
+
+export interface Forecast {
+  readonly automation: string;
+  readonly hosts: { hostname: string; reason: string }[];
+  /** They are more than `max-due`, so the automation would pause. */
+  readonly pauses: boolean;
+}
+
+type Watching = Pick<AutomationSummary, 'name' | 'hosts' | 'address' | 'fields' | 'max_due'>;
+
+/** `automations` are as /api/automations gives them. Those with nothing to do are left out. */
+export function forecast(before: Catalog, after: Catalog, automations: readonly Watching[]): Forecast[] {
+  const members = touchedApplications(before, after).after.flatMap((application) => application.members);
+  const names = [...new Set(members.map(({ hostname }) => hostKey(hostname)))].sort();
+  return automations.flatMap(({ name, hosts: filters, address, fields, max_due }) => {
+    const filter = readFilter(filters);
+    const hosts = names.flatMap((key) => {
+      const [was, is] = [findHost(before, key, filter), findHost(after, key, filter)];
+      if (!is) return [];
+      const reason = was
+        ? changeBetween(valuesOf(was, address as Address), valuesOf(is, address as Address), fields)
+        : 'it is new';
+      return reason ? { hostname: is.hostname, reason } : [];
+    });
+    return hosts.length > 0 ? { automation: name, hosts, pauses: hosts.length > max_due } : [];
+  });
+}

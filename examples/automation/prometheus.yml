@@ -1,0 +1,7 @@
+# prometheus --config.file=prometheus.yml
+scrape_configs:
+  - job_name: endpoints
+    scrape_interval: 5s
+    http_sd_configs:
+      - url: http://127.0.0.1:8080/http-sd/endpoints
+        refresh_interval: 5s
