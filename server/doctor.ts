@@ -19,7 +19,8 @@ export function examine(flags: DoctorFlags, paths: readonly string[], environmen
   }
   function load(): Setup {
     const config = loadServeConfig(flags, paths, environment);
-    return { sync: syncSettings(config), store: storeLocation(config), server: config.server };
+    const { server, automations, webhooks } = config;
+    return { sync: syncSettings(config), store: storeLocation(config), server, automations, webhooks };
   }
   return tryLayers({
     load: isLocal ? load : undefined,

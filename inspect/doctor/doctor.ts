@@ -4,6 +4,7 @@ import type { Api } from '../../core/client/request.js';
 import { messageOf } from '../../core/model/errors.js';
 import { formatAddress } from '../../core/server/addresses.js';
 import { DEFAULT_LISTEN, type ServerSettings, type Token } from '../../core/server/settings.js';
+import { checkAutomation } from './automation.js';
 import { checkStore, describeConfiguration, type Setup } from './local.js';
 import { failed, LAYERS, skipped, type Check, type Layer, type Report, type Result } from './report.js';
 import { checkApi, checkHttpSd, checkInventory } from './server.js';
@@ -82,5 +83,6 @@ export function tryLayers({ load, describesServer, url, token, caFile }: Subject
     },
     'http-sd': async () => (api ? [await checkHttpSd(api)] : NO_SERVER),
     inventory: async () => (api ? [await checkInventory(api)] : NO_SERVER),
+    automation: () => (setup ? checkAutomation(setup) : []),
   });
 }

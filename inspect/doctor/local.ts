@@ -1,5 +1,7 @@
 // The configuration and the store, as `kabang serve` would find them on this machine.
 import { X509Certificate } from 'node:crypto';
+import type { Automation } from '../../automation/settings.js';
+import type { WebhookSettings } from '../../automation/webhooks/settings.js';
 import { counted } from '../../fleet/phrases.js';
 import { messageOf } from '../../core/model/errors.js';
 import { inspectStore } from '../../terraboard-api/store/inspect.js';
@@ -12,6 +14,8 @@ export interface Setup {
   readonly sync: SyncSettings;
   readonly store: StoreLocation;
   readonly server: ServerSettings;
+  readonly automations: readonly Automation[];
+  readonly webhooks: readonly WebhookSettings[];
 }
 
 const RENEW_WITHIN_MS = 14 * 86_400_000;

@@ -1,6 +1,6 @@
 import { printableLines } from '../../core/server/log.js';
 
-export const LAYERS = ['configuration', 'sources', 'store', 'api', 'http-sd', 'inventory'] as const;
+export const LAYERS = ['configuration', 'sources', 'store', 'api', 'http-sd', 'inventory', 'automation'] as const;
 export type Layer = (typeof LAYERS)[number];
 
 export type Outcome =

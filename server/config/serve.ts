@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { automationSettings, type Automation } from '../../automation/settings.js';
+import { webhookSettings, type WebhookSettings } from '../../automation/webhooks/settings.js';
 import { booleanSetting, countSetting, durationSetting, namesSetting } from '../../core/model/settings.js';
 import { DEFAULT_MAX_LONG_POLLS } from '../../core/server/settings.js';
 import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
@@ -34,6 +35,7 @@ export interface ServeConfig extends ServerConfig {
   readonly sources: readonly SourceSettings[];
   readonly forget: readonly string[];
   readonly automations: readonly Automation[];
+  readonly webhooks: readonly WebhookSettings[];
   readonly databaseUrl?: string;
   readonly intervalMs: number;
   readonly settleTimeoutMs: number;
@@ -93,7 +95,12 @@ export const serveKeys = {
 /** The whole file, whose relative paths start at `folder`. */
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the schemas are the type
 export function serveSchema(folder: string) {
-  return z.strictObject({ ...serverKeys(folder), ...serveKeys, automations: automationSettings(folder).default([]) });
+  return z.strictObject({
+    ...serverKeys(folder),
+    ...serveKeys,
+    automations: automationSettings(folder).default([]),
+    webhooks: webhookSettings(folder).default([]),
+  });
 }
 
 /** Reads files, and touches nothing else. Whatever is wrong is a `UsageError`. */
@@ -127,6 +134,7 @@ export function loadServeConfig(
     sources,
     forget: settings.forget,
     automations: settings.automations,
+    webhooks: settings.webhooks,
     databaseUrl: settings['database-url'],
     intervalMs: settings.interval,
     settleTimeoutMs: settings['settle-timeout'],

@@ -1,0 +1,31 @@
+import { Counter, Gauge, type Registry } from 'prom-client';
+import type { StoredWebhook, WebhookRecord } from '../../core/model/webhooks.js';
+import { hasRecentGap } from './findings.js';
+
+/** Counts from before there is a registry to show it. */
+export function attemptCounter(): Counter<'webhook' | 'result'> {
+  const help = 'Attempts of this process to deliver an event, by result.';
+  return new Counter({ name: 'kabang_webhook_attempts_total', help, labelNames: ['webhook', 'result'], registers: [] });
+}
+
+/** They come from the store, so every replica reports the same. */
+export function registerWebhookMetrics(registry: Registry, stored: () => Promise<StoredWebhook[]>): void {
+  function add(name: string, help: string, isSo: (record: WebhookRecord) => boolean): void {
+    const gauge: Gauge = new Gauge({
+      name,
+      help,
+      labelNames: ['webhook'],
+      registers: [registry],
+      async collect() {
+        const webhooks = await stored();
+        gauge.reset();
+        for (const { name: webhook, record } of webhooks) gauge.set({ webhook }, Number(isSo(record)));
+      },
+    });
+  }
+
+  add('kabang_webhook_up', 'Whether the receiver accepts its events.', ({ failing }) => !failing);
+  add('kabang_webhook_gap', 'Whether the receiver may have missed events lately.', (record) =>
+    hasRecentGap(record, Date.now()),
+  );
+}
