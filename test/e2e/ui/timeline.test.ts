@@ -47,7 +47,10 @@ describeWith(['terraform', 'chromium'], "a state's history", () => {
   test('an apply is marked while it runs, and is one entry when it has ended', async () => {
     terraform.write({ gate: '' });
     const applying = terraform.apply('-var=release=2');
-    await expect.poll(newest).toMatchObject({ version: { settled: false, resource_count: 5 } });
+    // Whether the new disk is in the state by then depends on which of the two Terraform began with.
+    const soFar = async () => (await client.sync(), (await client.diff(ID, { span: 'apply' })).counts);
+    await expect.poll(soFar).toMatchObject({ changed: 0, removed: 1 });
+    expect(await newest()).toMatchObject({ version: { settled: false } });
     await tab.visit(`/state?id=${ID}&tab=diff`);
     await expect.poll(tab.text).toContain('Caught in the middle of an apply');
     const { who } = (await client.state(ID)).lock!;
