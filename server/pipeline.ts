@@ -35,7 +35,8 @@ export async function startPipeline(
   const store = threads.store.serving(location);
   atEnd(() => threads.reader.close().then(() => store.close()));
   const published = new Published(store);
-  const [, routes] = await Promise.all([published.refresh(), import('./app.js')]);
+  const loading = [import('./app.js'), import('./webhooks.js')] as const;
+  const [routes, { openWebhooks }] = await Promise.all([...loading, published.refresh()]);
   const parts = { settings, sources, ingester, store, published, log };
   await refuseLostSources(parts);
 
@@ -46,9 +47,13 @@ export async function startPipeline(
   // 5. Events come from replaying the journal, which each commit of step 3 adds to.
   const events = new EventFeed({ store, published, fleet, location, log });
   atEnd(() => events.stop());
+  const webhooks = openWebhooks(config.webhooks, parts, events);
 
   // 6. One replica drives steps 1 to 3, in the cycles of sync/cycle.ts and by the rules of sync/settle.ts. It also acts.
-  const replica = new Replica(parts, fleet, location.type === 'postgresql', [reconcilerDuty(config, fleet)]);
+  const replica = new Replica(parts, fleet, location.type === 'postgresql', [
+    webhooks.duty,
+    reconcilerDuty(config, fleet),
+  ]);
   atEnd(() => replica.stop());
   await replica.start();
   // Any sooner, it would take a core from building the stored fleet.
@@ -57,7 +62,8 @@ export async function startPipeline(
   // 7. The views render the catalog for Prometheus, Ansible and people, beside the API over the store.
   const service = { ...parts, location, reader: threads.reader.serving(location), fleet, events, replica };
   const app = await routes.createApp(config, service);
-  routes.viewRoutes(app, config, service, []);
+  routes.viewRoutes(app, config, service, [webhooks.findings]);
   routes.apiRoutes(app, config, service);
+  webhooks.registerMetrics(app.metrics);
   return app;
 }

@@ -68,6 +68,7 @@ const MIGRATIONS: Migration[] = [
     `create table runs (id bigint primary key, automation text not null, ended_at bigint, record text not null,
        said text not null, output ${bytes})`,
     `create table run_hosts (host text not null, run bigint not null, primary key (host, run))`,
+    `create table webhooks (name text primary key, record text not null, restores integer not null)`,
     upgradeRecords,
     startJournal,
   ],

@@ -4,6 +4,7 @@ import { addOrder } from './automation.js';
 import { writeCommit } from './ledger.js';
 import type { SourceRecord, StateRecord } from './records.js';
 import type { Db } from './tables.js';
+import { countRestore } from './webhooks.js';
 
 function unread(record: StateRecord): StateRecord {
   return { ...record, token: null, incomplete: record.incomplete || record.status !== 'missing' };
@@ -19,5 +20,6 @@ export async function awaitReading(db: Db): Promise<void> {
     states: states.map((record) => ({ record: unread(record), changed: false })),
     advance: true,
   });
+  await countRestore(db);
   await addOrder(db, RESTORED_ORDER);
 }

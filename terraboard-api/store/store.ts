@@ -3,6 +3,7 @@ import type { AutomationWrite, KeptRecord, KeptRun, RunQuery } from '../../core/
 import { cutJournal, cutState } from '../journal/expire.js';
 import { readMove, type Move } from '../journal/revisions.js';
 import { nextStep, storeStep, type Step, type StepPart } from '../journal/steps.js';
+import type { StoredWebhook, WebhookRecord } from '../../core/model/webhooks.js';
 import type { ReadingRules } from '../state/rules.js';
 import * as automation from './automation.js';
 import { openDatabase, type StoreLocation } from './database.js';
@@ -15,6 +16,7 @@ import { expireVersions, statesWithExpiredVersions } from './retention.js';
 import { snapshotsOf, type ReadSnapshot } from './snapshot.js';
 import { asKey, type Db } from './tables.js';
 import { addPastVersion, noteBackendVersion, readAgainAmong, type PastVersion } from './versions.js';
+import { keepOnlyWebhooks, readWebhooks, writeWebhook } from './webhooks.js';
 
 export async function openStore(location: StoreLocation): Promise<Store> {
   return new Store(await openDatabase(location, 'write'), location.type === 'postgresql');
@@ -177,6 +179,19 @@ export class Store {
       await this.transactIn(term, (db) => expireVersions(db, state, before));
       await new Promise(setImmediate);
     }
+  }
+
+  webhooks(): Promise<StoredWebhook[]> {
+    return this.read(readWebhooks);
+  }
+
+  /** Forgets every other webhook, and gives those that are new this record. */
+  keepOnlyWebhooks(term: number, names: string[], fresh: WebhookRecord): Promise<void> {
+    return this.transactIn(term, (db) => keepOnlyWebhooks(db, names, fresh));
+  }
+
+  saveWebhook(term: number, name: string, record: WebhookRecord): Promise<void> {
+    return this.transactIn(term, (db) => writeWebhook(db, name, record));
   }
 
   addPlan(plan: NewPlan): Promise<number> {

@@ -115,6 +115,8 @@ export interface Tables {
     output: Uint8Array | null;
   };
   run_hosts: { host: string; run: number };
+  /** Each webhook's place among the events. */
+  webhooks: { name: string; record: string; restores: number };
   lineages: { id: Generated<number>; lineage: string; created_at: number };
   plans: {
     id: Generated<number>;
