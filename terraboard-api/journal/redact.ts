@@ -8,11 +8,8 @@ import { chainColumns } from './chains.js';
 import { extend, partOf, type Chain } from './patches.js';
 import { lastServedBefore, progressOf } from './steps.js';
 
-/**
- * Gives what an entry published, under the new rules. It may change `published`. `version` is the row that the entry was
- * read from, which retention may have removed.
- */
-export type Redact = (published: Declarations, version: number | null) => Declarations | Promise<Declarations>;
+/** Gives what an entry published, under the new rules. It may change `published`. */
+type Redact = (published: Declarations) => Declarations;
 
 /** Gives the revision of the first entry that changed. From there on each is stored again, as its patch is another. */
 async function rewriteEntries(db: Db, state: string, redact: Redact): Promise<number | undefined> {
@@ -27,7 +24,7 @@ async function rewriteEntries(db: Db, state: string, redact: Redact): Promise<nu
     if (!entry.declarations) continue;
     // Through text, since the items share members.
     const text = JSON.stringify({ resources: partOf(stored, 'resources'), machines: partOf(stored, 'machines') });
-    const { resources, machines } = await redact(JSON.parse(text) as Declarations, entry.version);
+    const { resources, machines } = redact(JSON.parse(text) as Declarations);
     if (JSON.stringify({ resources, machines }) !== text) first ??= entry.revision;
     rewritten = first === undefined ? stored : extend(rewritten, packDeclarations({ resources, machines }));
     if (first !== undefined)
