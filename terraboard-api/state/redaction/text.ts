@@ -19,7 +19,8 @@ export interface TextRules {
 /** Base64 within base64 within…; beyond this it is hidden unread. */
 const MAX_ENCODINGS = 4;
 
-const PLAIN = /^(?:arn:[a-z\d_./:-]*|[a-z\d_./-]*)$/;
+const BEYOND_PLAIN = /[^a-z\d_./-]/;
+const PLAIN_ARN = /^arn:[a-z\d_./:-]*$/;
 /** No token without a capital has a shorter run of letters and digits. */
 const TOKEN_RUN = 20;
 
@@ -40,7 +41,7 @@ function hasTokenRun(text: string): boolean {
 
 /** Most text is lower-case words, ids and paths, which can hold nothing but a copy. */
 export function isSuspect(text: string): boolean {
-  return !PLAIN.test(text) || (text.length >= TOKEN_RUN && hasTokenRun(text));
+  return BEYOND_PLAIN.test(text) ? !PLAIN_ARN.test(text) : hasTokenRun(text);
 }
 
 function plainSecrets(text: string, { names, byName }: TextRules): Span[][] {

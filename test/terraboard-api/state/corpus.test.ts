@@ -40,3 +40,9 @@ test("a new release of the vendors' rules changes the fingerprint, and so reache
   const { dependencies } = createRequire(import.meta.url)('../../../package.json');
   expect(dependencies[BUILT_IN.vendors.package]).toBe(BUILT_IN.vendors.version);
 });
+
+test('a token is found after an archive of megabytes', () => {
+  const archive = Buffer.alloc(4_500_000, 'f1e2d3', 'hex').toString('base64').replaceAll('8', 'A');
+  const { text } = read('any_thing', { text: `${archive} ${TOKENS.GitHub}` });
+  expect(text === `${archive} (sensitive)`).toBe(true);
+});
