@@ -119,6 +119,7 @@ export async function redactAgain(db: Db, transact: Transact, rules: ReadingRule
 /** The second step, in the transaction that stored the next reading of a state. Gives whether it found anything. */
 export async function redactCopies(db: Db, state: ReadAgain, rules: ReadingRules): Promise<boolean> {
   await db.updateTable('states').set({ redacted_again: null }).where('id', '=', state.id).execute();
+  if (state.earlier === state.version) return false;
   const earlier = await db.selectFrom('versions').select('id').where('id', '=', state.earlier).executeTakeFirst();
   const leaks = earlier ? leaksOf(await readState(db, earlier.id), await readState(db, state.version)) : [];
   if (leaks.length > 0) await redactState(db, state.id, createRedactor(rules.redaction), rules, leaks);

@@ -249,7 +249,10 @@ export class Store {
   }
 
   private async redactCopies(db: Db, { states }: Commit): Promise<boolean> {
-    const read = states.flatMap(({ record, version }) => (version ? record.id : []));
+    // A settled state with a token was read too, and gave the content that it had.
+    const read = states.flatMap(({ record, version }) =>
+      version || (record.status === 'loaded' && record.settled && record.token) ? record.id : [],
+    );
     let found = false;
     for (const state of await readAgainAmong(db, read)) {
       const { redactCopies } = await import('./redact-again.js');

@@ -36,7 +36,7 @@ export interface Tables {
     revision: number;
     /** The number of versions that the backend was last asked for; 0 after each change. */
     backfilled: Generated<number>;
-    /** The version that was current when the redaction rules last changed, until another follows it. */
+    /** The version that was current when the redaction rules last changed, until the state is read again. */
     redacted_again: number | null;
   };
   versions: {

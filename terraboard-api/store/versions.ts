@@ -155,7 +155,8 @@ export async function readAgainAmong(db: Db, states: readonly string[]): Promise
   const query = db
     .selectFrom('states')
     .select(['id', 'redacted_again as earlier', 'version'])
-    .whereRef('redacted_again', '!=', 'version')
+    .where('redacted_again', 'is not', null)
+    .where('version', 'is not', null)
     .$castTo<ReadAgain>();
   const found: ReadAgain[] = [];
   for (const ids of keyBatches(states)) found.push(...(await query.where('id', 'in', ids).execute()));

@@ -1,5 +1,6 @@
 // All that a store holds, as text. A search of its file would find nothing, since its blobs are compressed.
 import { sql } from 'kysely';
+import { unpackPatch } from '../../terraboard-api/journal/patches.js';
 import { openDatabase, type StoreLocation } from '../../terraboard-api/store/database.js';
 import { unpackDeclarations } from '../../terraboard-api/store/declarations.js';
 import { decompress } from '../../terraboard-api/store/packing.js';
@@ -14,7 +15,8 @@ function textOf(row: Record<string, unknown>, column: string) {
   const cell = row[column];
   if (!(cell instanceof Uint8Array)) return String(cell);
   if (column === 'hashes' || column === 'instances') return '';
-  const isDeclarations = column === 'discovery' || (column === 'declarations' && row.whole);
+  if (column === 'declarations' && !row.whole) return JSON.stringify(unpackPatch(cell));
+  const isDeclarations = column === 'discovery' || column === 'declarations';
   return isDeclarations ? JSON.stringify(unpackDeclarations(cell)) : decompress(cell);
 }
 

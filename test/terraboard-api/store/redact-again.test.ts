@@ -80,6 +80,19 @@ describeStores('changed rules', (newLocation) => {
       expect(text).not.toMatch(RegExp(`${OLD}|${NEW}`));
   });
 
+  test('leave history alone when a value becomes a secret only later', async () => {
+    const [location, backend] = [await newLocation(), new Backend()];
+    const labelled = (note: string) => stateText([host('a', { labels: { note } })]);
+    const first = await open(backend, { location });
+    await first.apply(labelled('plain-text'));
+    await first.close();
+
+    const second = await open(backend, { location, redaction: OTHER_RULES });
+    await second.cycle();
+    await second.apply(labelled(TOKENS.GitHub));
+    expect(await storedText(location)).toContain('plain-text');
+  });
+
   test('reach plans, and states that were posted as plans', async () => {
     const [location, backend] = [await newLocation(), new Backend()];
     const first = await open(backend, { location });
