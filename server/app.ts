@@ -51,7 +51,7 @@ export function viewRoutes(app: App, config: ServeConfig, service: Service, more
     departure: (name, view) => departureOf(events, name, view),
   });
   eventRoutes(app, events);
-  pageRoutes(app, { published, fleet, past, moreFindings, logoutUrl: config.logoutUrl });
+  pageRoutes(app, { published, fleet, answers: automation.answers, past, moreFindings, logoutUrl: config.logoutUrl });
   registerFleetMetrics(app.metrics, current, moreFindings);
 }
 

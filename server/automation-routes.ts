@@ -16,6 +16,7 @@ import type { ServeConfig } from './config/serve.js';
 
 /** What other routes ask about automations. They must go on answering while the store is away. */
 export interface AutomationViews {
+  readonly answers: Answers;
   readonly findings: MoreFindings;
   readonly ofHost: (hostname: string, only: Only | undefined) => Promise<HostAutomation[] | undefined>;
 }
@@ -37,6 +38,7 @@ export function serveAutomation(
   steeringRoutes(app, answers);
   automationMetrics(app.metrics, answers);
   return {
+    answers,
     findings: async (only) => (await answers.ifQuick(() => automationFindings(answers, only))) ?? [],
     ofHost: (hostname, only) => answers.ifQuick(() => answers.ofHost(hostname, only)),
   };

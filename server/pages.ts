@@ -1,5 +1,7 @@
 // The web pages of `kabang serve`, and what they ask of it.
 import { fileURLToPath } from 'node:url';
+import type { Answers } from '../automation/answers.js';
+import { watchAutomation } from '../web/routes/automation-watch.js';
 import { fileRoutes } from '../web/routes/files.js';
 import { pulseRoutes, type SyncWatch } from '../web/routes/pulse.js';
 import { fleetPageRoutes } from '../web/routes/routes.js';
@@ -15,6 +17,7 @@ import type { LiveFleet } from '../terraboard-api/sync/live-fleet.js';
 interface PageDeps {
   published: Published;
   fleet: LiveFleet;
+  answers: Answers;
   moreFindings?: MoreFindings;
   past: SendPast;
   logoutUrl?: string;
@@ -34,11 +37,12 @@ function watchSync(published: Published, fleet: LiveFleet): SyncWatch {
   };
 }
 
-export function pageRoutes(app: App, { published, fleet, past, moreFindings, logoutUrl }: PageDeps): void {
+export function pageRoutes(app: App, { published, fleet, answers, past, moreFindings, logoutUrl }: PageDeps): void {
   pulseRoutes(app, {
     catalog: fleet.current,
     moreFindings,
     sync: watchSync(published, fleet),
+    automation: watchAutomation(answers),
     version: VERSION,
     logoutUrl,
   });

@@ -43,9 +43,11 @@ export interface Viewer {
 
 /** GET /api/ui/pulse. With `since`, it is held for a while unless the tag differs. */
 export interface Pulse {
-  /** Changes whenever the fleet or a state does, locks included. */
+  /** Changes whenever the fleet, a state or an automation does, locks and runs included. */
   tag: string;
   version: string;
+  /** Their names. */
+  automations: string[];
   viewer: Viewer;
   /** Why there is no fleet yet. */
   waiting: string | null;

@@ -12,6 +12,7 @@ import type { SourceStatus } from '../../core/model/status.js';
 import type { App } from '../../core/server/app.js';
 import { allows, type Caller } from '../../core/server/caller.js';
 import { allFindings, withMore } from '../../inspect/findings.js';
+import { LOOK_MS, type AutomationWatch } from './automation-watch.js';
 
 /** What the sync has published. */
 export interface SyncWatch {
@@ -28,6 +29,7 @@ export interface PulseDeps {
   readonly catalog: () => Catalog;
   readonly moreFindings?: MoreFindings;
   readonly sync: SyncWatch;
+  readonly automation: AutomationWatch;
   readonly version: string;
   readonly logoutUrl?: string;
 }
@@ -64,10 +66,13 @@ function doubtsAbout({ syncFindings, incomplete }: Catalog): string[] {
   return [...unreachable, `Hosts may be missing until these states are read unlocked: ${someOf(incomplete, String)}.`];
 }
 
-export function pulseRoutes(app: App, { catalog, moreFindings, sync, version, logoutUrl }: PulseDeps): void {
-  function tagFor(caller: Caller): string {
+export function pulseRoutes(
+  app: App,
+  { catalog, moreFindings, sync, automation, version, logoutUrl }: PulseDeps,
+): void {
+  function tagFor(caller: Caller, stamp: string): string {
     const ready = sync.sources().every((source) => source.ready);
-    return `${sync.revision()}.${allows(caller, 'read') ? digestOf(sync.sources()) : String(ready)}`;
+    return `${sync.revision()}.${allows(caller, 'read') ? digestOf(sync.sources()) : String(ready)}.${stamp}`;
   }
 
   function fleetFor({ only }: Caller, more?: Finding[]): Pick<Pulse, 'waiting' | 'stale' | 'findings'> {
@@ -81,15 +86,16 @@ export function pulseRoutes(app: App, { catalog, moreFindings, sync, version, lo
     }
   }
 
-  function pulseFor(caller: Caller, more?: Finding[]): Pulse {
+  function pulseFor(caller: Caller, stamp: string, more?: Finding[]): Pulse {
     const reads = allows(caller, 'read');
     const sources = reads ? sync.sources().map(healthOf) : [];
     const storeError = reads ? sync.storeError() : null;
     const fleet = fleetFor(caller, more);
     return {
       ...fleet,
-      tag: tagFor(caller),
+      tag: tagFor(caller, stamp),
       version,
+      automations: [...automation.names],
       viewer: {
         user: caller.identity?.user ?? caller.identity?.email ?? null,
         token: caller.name ?? null,
@@ -108,8 +114,16 @@ export function pulseRoutes(app: App, { catalog, moreFindings, sync, version, lo
 
   const schema = { querystring: z.strictObject({ since: z.string().optional() }) };
   app.get('/api/ui/pulse', { config: { scope: 'discovery' }, schema }, async ({ query, caller }, reply) => {
-    const changed = (): boolean => tagFor(caller) !== query.since;
-    if (!changed()) await app.longPoll(reply, (signal) => sync.until(changed, signal, HOLD_MS));
-    return pulseFor(caller, await moreFindings?.(caller.only));
+    let stamp = await automation.stamp();
+    const changed = (): boolean => tagFor(caller, stamp) !== query.since;
+    async function hold(signal: AbortSignal): Promise<void> {
+      if (automation.names.length === 0) return sync.until(changed, signal, HOLD_MS);
+      for (const end = Date.now() + HOLD_MS; Date.now() < end && !changed() && !signal.aborted;) {
+        await sync.until(changed, signal, LOOK_MS);
+        stamp = await automation.stamp();
+      }
+    }
+    if (!changed()) await app.longPoll(reply, hold);
+    return pulseFor(caller, stamp, await moreFindings?.(caller.only));
   });
 }

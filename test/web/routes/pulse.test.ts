@@ -16,8 +16,8 @@ function source(secondsAgo: number, lock: object | null = null): SourceStatus[] 
   ];
 }
 
-async function serve() {
-  const now = { sources: source(0), storeError: null as string | null, waits: 0 };
+async function serve(names: string[] = []) {
+  const now = { sources: source(0), storeError: null as string | null, waits: 0, stamps: ['a'] };
   const app = await createServer({
     tokens: (['read', 'discovery'] as const).map((scope) => ({ name: scope, token: scope, scopes: [scope] })),
   });
@@ -30,7 +30,8 @@ async function serve() {
       now.waits++;
     },
   };
-  pulseRoutes(app, { catalog: () => catalog, sync, version: '1.0.0' });
+  const automation = { names, stamp: async () => now.stamps[now.waits] ?? 'a' };
+  pulseRoutes(app, { catalog: () => catalog, sync, automation, version: '1.0.0' });
   const pulse = async (token: string, query = {}) =>
     (await app.inject({ url: '/api/ui/pulse', query, headers: bearer(token) })).json();
   return { now, pulse };
@@ -44,6 +45,14 @@ test('a poll is held through a cycle that found nothing, but not through a lock'
   expect([(await pulse('read', { since: first.tag })).tag, now.waits]).toEqual([first.tag, 1]);
   now.sources = source(0, {});
   expect([(await pulse('read', { since: first.tag })).sources[0].locked, now.waits]).toEqual([1, 1]);
+});
+
+test('a held poll ends when an automation changes, though the fleet does not', async () => {
+  const { now, pulse } = await serve(['base']);
+  const first = await pulse('discovery');
+  now.stamps = ['a', 'a', 'b'];
+  const next = await pulse('discovery', { since: first.tag });
+  expect([next.tag === first.tag, next.automations, now.waits]).toEqual([false, ['base'], 2]);
 });
 
 test('a silent source and a broken store are told, to those who may read states', async () => {
