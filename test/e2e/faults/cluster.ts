@@ -9,6 +9,8 @@ import { freePort, succeed } from '../../support/processes.js';
 import { program } from '../../support/programs.js';
 import type { Postgres } from '../../support/stores.js';
 import { smallDisk } from './disk.js';
+import type { Fleet } from './fleet.js';
+import { startPlays } from './plays.js';
 
 export type Process = Awaited<ReturnType<typeof startProcess>>;
 
@@ -35,12 +37,17 @@ function serving(settings: object) {
   return ['serve', '--config', join(tempFolder({ 'kabang.yaml': config }), 'kabang.yaml')];
 }
 
-export async function startCluster(postgres: Postgres, sources: Record<string, unknown>[]) {
+export async function startCluster(postgres: Postgres, sources: Record<string, unknown>[], fleet: Fleet) {
   const disk = await smallDisk();
   if (!disk) console.warn('Skipping the full disk: missing program or permission: unshare');
   const data = disk?.folder ?? tempFolder();
+  const plays = [
+    await startPlays(fleet, () => [single.url]),
+    await startPlays(fleet, () => replicas.map(({ url }) => url)),
+  ];
+  const [own, { automations }] = plays;
   const shared = ['--database-url', postgres.url];
-  const fewer = serving({ sources: sources.filter(({ name }) => name !== 'http') });
+  const fewer = serving({ automations, sources: sources.filter(({ name }) => name !== 'http') });
 
   // It started before the store had the source that it lacks, and sleeps until a fault needs it.
   const outdated = await startProcess([...fewer, ...shared]);
@@ -50,11 +57,14 @@ export async function startCluster(postgres: Postgres, sources: Record<string, u
   }
   await suspendOutdated();
 
-  const single = await startProcess([...serving({ sources }), '--data-dir', join(data, 'serve')], disk?.via);
+  const single = await startProcess(
+    [...serving({ automations: own.automations, sources }), '--data-dir', join(data, 'serve')],
+    disk?.via,
+  );
   const link = await startLink(single.port);
   const following = ['http-sd', '--terraboard-url', `http://127.0.0.1:${link.port}`];
   const sd = await startProcess([...following, '--data-dir', join(data, 'sd')], disk?.via);
-  const replicas = await Promise.all([1, 2].map(() => startProcess([...serving({ sources }), ...shared])));
+  const replicas = await Promise.all([1, 2].map(() => startProcess([...serving({ automations, sources }), ...shared])));
 
   const folder = join(disk?.outside ?? data, 'serve');
   const backups = tempFolder();
@@ -67,6 +77,7 @@ export async function startCluster(postgres: Postgres, sources: Record<string, u
   };
 
   return {
+    plays,
     disk,
     link,
     single,

@@ -16,7 +16,7 @@ type Step = () => unknown;
 
 describeWith(['initdb'], 'under faults', () => {
   test(
-    "no 200 ever lacks a declared host or gives an enabled one another machine's address, and everything converges",
+    "no 200 ever lacks a declared host or gives an enabled one another machine's address, only due hosts are played, each job once, and everything converges",
     { timeout: 400_000 + FAULTS * 10_000 },
     async () => {
       const postgres = await startPostgres();
@@ -41,8 +41,9 @@ describeWith(['initdb'], 'under faults', () => {
       const cluster = await startCluster(
         postgres,
         backends.map(({ source }) => source),
+        fleet,
       );
-      const { single, sd, replicas, outdated, link, disk } = cluster;
+      const { single, sd, replicas, outdated, link, disk, plays } = cluster;
       const places = [
         [sd.url, '/http-sd'],
         ...[single, ...replicas].flatMap(({ url }) => ROUTE_NAMES.map((route) => [url, route])),
@@ -53,6 +54,10 @@ describeWith(['initdb'], 'under faults', () => {
         await expect.poll(everywhere).toEqual(places.map(() => [...fleet.declared.values()].flat().sort()));
       }
       await converge();
+      // What the first listing had is assumed, so it must have been looked at before anything is added.
+      for (const { get } of [single, replicas[0]]) {
+        await expect.poll(async () => (await get('/api/automations')).automations[0].counts.assumed).toBeGreaterThan(8);
+      }
 
       const wrong: string[] = [];
       let [answers, polls, polling] = [0, 0, true];
@@ -185,20 +190,24 @@ describeWith(['initdb'], 'under faults', () => {
       try {
         for (const [done, round] of rounds.entries()) {
           for (const kind of round) {
+            fleet.newcomers.push(`added${fleet.serial}`);
             await faults[kind]();
             await applyAll();
-            expect(wrong, `after: ${kind}`).toEqual([]);
+            expect([...wrong, ...plays.flatMap((each) => each.faults())], `after: ${kind}`).toEqual([]);
           }
           await converge();
+          await Promise.all(plays.map((each) => each.configure(fleet.newcomers.slice())));
+          fleet.newcomers = [];
+          const jobs = plays.flatMap(({ launches }) => launches).length;
           console.info(
-            `${(done + 1) * kinds.length} faults, ${fleet.serial} applies, ${answers} answers checked, ${wrong.length} wrong`,
+            `${(done + 1) * kinds.length} faults, ${fleet.serial} applies, ${jobs} jobs, ${answers} answers checked, ${wrong.length} wrong`,
           );
         }
       } finally {
         polling = false;
         await Promise.all(pollers);
       }
-      expect(wrong).toEqual([]);
+      expect([...wrong, ...plays.flatMap((each) => each.faults())]).toEqual([]);
       expect(answers).toBeGreaterThan(polls / 3);
       for (const each of [single, sd, outdated, ...replicas]) await each.kill();
     },

@@ -44,6 +44,8 @@ export class Fleet {
   readonly declared = new Map<string, string[]>();
   /** A host that the `http` source declares for a while. */
   guest: string | undefined;
+  /** Hosts that the `local` source has gained in this round. They stay long enough to be configured. */
+  newcomers: string[] = [];
   /** Every address that each host was ever given. */
   readonly addresses = new Map<string, string>();
 
@@ -56,6 +58,7 @@ export class Fleet {
     const serial = ++this.serial;
     const names = [`${source}-1`, `${source}-2`, `${source}-new${serial}`];
     if (source === 'http' && this.guest) names.push(this.guest);
+    if (source === 'local') names.push(...this.newcomers);
     const own = { application: source };
     const hosts = names.map((name, at) => {
       this.addresses.set(name, `10.0.${this.sources.indexOf(source)}.${at + 1}`);
@@ -70,6 +73,11 @@ export class Fleet {
       done: text(all),
       applied: () => void this.declared.set(source, names),
     };
+  }
+
+  /** The others were there at the first listing, and never change. */
+  wasDue(name: string) {
+    return /^(?:guest|added)/.test(name) || Number(/-new(\d+)$/.exec(name)?.[1]) > this.sources.length;
   }
 
   /** What an apply leaves that has destroyed every host of the local source, and then failed on a machine. */
