@@ -14,6 +14,7 @@ import { NO_PROGRESS, obstacleTo, precedenceIn, type Progress } from './plan.js'
 import { readProgress, readRows, runOf, type RunRecord } from './records.js';
 import type { Automation } from './settings.js';
 import type { Sync } from './sync.js';
+import { changeBetween, valuesOf } from './values.js';
 
 export interface AnswerParts {
   readonly automations: readonly Automation[];
@@ -36,6 +37,13 @@ const QUICK_MS = 3000;
 
 function timeOf(milliseconds: number): string {
   return new Date(milliseconds).toISOString();
+}
+
+/** The reconciler is a moment behind the fleet. A pipeline that asks just after an apply must not be told `configured`. */
+function upToDate(entry: Entry | undefined, host: Host, { inventory, fields }: Automation): Entry {
+  const values = valuesOf(host, inventory.address);
+  if (entry && !entry.away && (!isFinal(entry) || !changeBetween(entry.values, values, fields))) return entry;
+  return { status: 'due', reason: 'it has yet to be compared with its last run', since: Date.now(), values, state: '' };
 }
 
 /** Undefined if the reader may see none of its hosts. */
@@ -82,8 +90,12 @@ export class Answers {
   }
 
   /** Of some hosts, of those with something open, or of all. A namesake that the reader may not see is left out. */
-  async *standings(which: readonly string[] | 'open' | 'all', only: Only | undefined): AsyncGenerator<Standing> {
-    const { automations, store } = this.parts;
+  async *standings(
+    which: readonly string[] | 'open' | 'all',
+    only: Only | undefined,
+    automations = this.parts.automations,
+  ): AsyncGenerator<Standing> {
+    const { store } = this.parts;
     if (automations.length === 0) return;
     const catalog = this.parts.catalog();
     const open = which === 'open' ? await readRows(store, 'open') : undefined;
@@ -93,12 +105,11 @@ export class Answers {
       const some = names.slice(at, at + ROWS_PER_READ);
       const rows = open ?? (await readRows(store, some));
       for (const name of some) {
-        const row = rows.get(name);
+        const row = rows.get(name) ?? new Map<string, Entry>();
         for (const automation of automations) {
-          const entry = row?.get(automation.name);
-          const host = entry && !entry.away && findHost(catalog, name, automation.inventory.filter);
-          const isShown = host && (!only || host.members.some(({ fields }) => allows(only, fields)));
-          if (row && isShown) yield { automation, host, entry, row };
+          const host = findHost(catalog, name, automation.inventory.filter);
+          if (!host || (only && !host.members.some(({ fields }) => allows(only, fields)))) continue;
+          yield { automation, host, row, entry: upToDate(row.get(automation.name), host, automation) };
         }
       }
     }

@@ -22,7 +22,7 @@ export function changeFor(order: Order, { open }: Pick<Ledger, 'open'>, now: num
       name === automation ? change(progress) : progress;
   switch (order.kind) {
     case 'pause':
-      return { progress: only((progress) => paused(progress, `${who} paused it`, now, true)) };
+      return { progress: only((progress) => paused(progress, `${who} paused it`, now)) };
     case 'resume':
       return { hosts: [...open.keys()], row: (row) => withEntry(row, automation, approved), progress: only(resumed) };
     case 'run':

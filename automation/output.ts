@@ -1,9 +1,10 @@
 // A run's output as it is kept: redacted, and with its middle left out if it is long.
+import { REDACTED } from '../core/model/formats.js';
+
 const HEAD_CHARACTERS = 64 * 1024;
 const TAIL_CHARACTERS = 192 * 1024;
 const LONGEST_LINE = 16 * 1024;
 const GAP = '[… output left out …]';
-const MASK = '[redacted]';
 const KEY_BEGINS = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY/;
 const KEY_ENDS = /-----END [A-Z0-9 ]*PRIVATE KEY/;
 /** What the lines of a key look like, also where Ansible prints them as a list. */
@@ -15,7 +16,7 @@ export type Redact = (text: string) => string;
 export function masking(secrets: readonly string[], redact: Redact): Redact {
   const forms = secrets.flatMap((secret) => [JSON.stringify(secret).slice(1, -1), ...secret.split('\n')]);
   const texts = forms.filter((form) => form.length > 3).sort((a, b) => b.length - a.length);
-  return (text) => redact(texts.reduce((masked, secret) => masked.replaceAll(secret, MASK), text));
+  return (text) => redact(texts.reduce((masked, secret) => masked.replaceAll(secret, REDACTED), text));
 }
 
 /** It cuts only between lines, since half a secret would not be recognised. */
@@ -54,7 +55,7 @@ export class Output {
     const begins = KEY_BEGINS.test(given);
     this.inKey = (isKey || begins) && !KEY_ENDS.test(given);
     if (isKey) return;
-    const line = begins ? MASK : given.length > LONGEST_LINE ? GAP : given;
+    const line = begins ? REDACTED : given.length > LONGEST_LINE ? GAP : given;
     const part = this.size.head < HEAD_CHARACTERS ? 'head' : 'tail';
     this[part].push(line);
     this.size[part] += line.length + 1;

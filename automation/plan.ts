@@ -15,7 +15,7 @@ export interface Progress {
   /** What it was when every host was last looked at. Absent until then. */
   readonly known?: { readonly hosts: Filters; readonly runner: string };
   readonly counts: Readonly<Record<AutomationStatus, number>>;
-  readonly paused?: { readonly reason: string; readonly since: number; readonly byHand?: true };
+  readonly paused?: { readonly reason: string; readonly since: number };
   /** Hosts configured since work last began or a run last failed. The next batch is one larger. */
   readonly proven: number;
   /** Runs in a row that failed. */
@@ -99,8 +99,8 @@ export function nextBatch(
   return batch;
 }
 
-export function paused(progress: Progress, reason: string, now: number, byHand?: true): Progress {
-  return progress.paused ? progress : { ...progress, paused: { reason, since: now, byHand } };
+export function paused(progress: Progress, reason: string, now: number): Progress {
+  return progress.paused ? progress : { ...progress, paused: { reason, since: now } };
 }
 
 export function resumed({ known, counts }: Progress): Progress {

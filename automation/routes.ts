@@ -69,8 +69,8 @@ export function automationRoutes(app: App, answers: Answers): void {
         : 'all';
     const page: Standing[] = [];
     let total = 0;
-    for await (const each of answers.standings(which, caller.only)) {
-      if (each.automation !== automation || status?.includes(each.entry.status) === false) continue;
+    for await (const each of answers.standings(which, caller.only, [automation])) {
+      if (status?.includes(each.entry.status) === false) continue;
       if (total++ >= offset && page.length < limit) page.push(each);
     }
     return { total, hosts: await answers.describe(page, caller.only) };

@@ -36,9 +36,9 @@ async function chosenHosts(
   const named = query.host && new Set(query.host.map(hostKey));
   const chosen: string[] = [];
   const which = named ? [...named].sort() : query.failed ? 'open' : 'all';
-  for await (const { automation: its, host, entry } of answers.standings(which, only)) {
+  for await (const { host, entry } of answers.standings(which, only, [automation])) {
     // A play reaches the whole machine, so all that the automation sees of it must be the caller's.
-    if (its !== automation || (only && !host.members.every(({ fields }) => allows(only, fields)))) continue;
+    if (only && !host.members.every(({ fields }) => allows(only, fields))) continue;
     named?.delete(hostKey(host.hostname));
     const hasFailed = isFinal(entry) && (entry.status === 'failed' || entry.status === 'unreachable');
     if (host.members.some(query.filter.matches) && (hasFailed || !query.failed)) chosen.push(host.hostname);

@@ -6,10 +6,12 @@ variable "ip" {
 }
 
 variable "accounts" {
+  type    = list(string)
   default = ["app"]
 }
 
 variable "exporter_port" {
+  type    = number
   default = 9100
 }
 

@@ -3,5 +3,5 @@ scrape_configs:
   - job_name: endpoints
     scrape_interval: 5s
     http_sd_configs:
-      - url: http://127.0.0.1:8080/http-sd/endpoints
+      - url: http://127.0.0.1:8080/http-sd/endpoints?address=ip
         refresh_interval: 5s

@@ -1,7 +1,9 @@
 // The rules of docs/automation.md.
 import { cpSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { automationFindings } from '../../automation/findings.js';
+import { forecast } from '../../automation/preview.js';
 import type { Outcome } from '../../automation/runner.js';
 import { tempFolder } from '../support/files.js';
 import { application, host } from '../support/states.js';
@@ -206,6 +208,32 @@ describe('a due host waits', () => {
     await server.ran('base: b', 'audit: b');
     expect((await server.of('b', 1)).waiting).toBe('base comes first, and is failed');
   });
+});
+
+it('never says configured of a host whose change it has yet to look at', async () => {
+  const server = await startWith('a');
+  const reading = vi.spyOn(server.store, 'writeAutomation').mockImplementationOnce(() => sleep(300));
+  world.write(fleet('ab', { accounts: ['x'] }));
+  await server.cycle();
+  await vi.waitUntil(() => reading.mock.calls.length);
+  expect([await server.of('a'), await server.of('b')]).toMatchObject([{ status: 'due' }, { status: 'due' }]);
+});
+
+it('foretells what an apply makes due', async () => {
+  const server = await startWith('ab', [
+    { name: 'base', 'max-due': 1 },
+    { name: 'idle', hosts: { zone: 'z' } },
+  ]);
+  const { catalog } = server.answers.parts;
+  const before = catalog();
+  await server.apply([...fleet('ac', { description: 'new' }), at('b', { ip: '127.0.1.1' })]);
+  const hosts = [
+    { hostname: 'b', reason: 'its address changed' },
+    { hostname: 'c', reason: 'it is new' },
+  ];
+  expect(forecast(before, catalog(), await server.answers.summaries(undefined))).toEqual([
+    { automation: 'base', hosts, pauses: true },
+  ]);
 });
 
 it('tells namesakes apart by the filters, and hides one from a token of the other', async () => {

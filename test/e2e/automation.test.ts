@@ -43,7 +43,9 @@ describeWith([...NEEDED], 'the automation example', () => {
     const env = { PATH: `${ansible}:${machine.bin}:/usr/bin:/bin`, HOME: tempFolder() };
     const server = await startKabang(['serve', '--config', join(folder, 'kabang.yaml')], { env });
     const [{ job_name, http_sd_configs }] = parse(readFileSync(join(folder, 'prometheus.yml'), 'utf8')).scrape_configs;
-    const prometheus = await startPrometheus([sdJob(job_name, server.url + new URL(http_sd_configs[0].url).pathname)]);
+    const prometheus = await startPrometheus([
+      sdJob(job_name, http_sd_configs[0].url.replace('http://127.0.0.1:8080', server.url)),
+    ]);
     const terraform = await terraformWorkspace('terraform', {}, { folder });
     const port = `-var=exporter_port=${await freePort()}`;
     const standing = async () => (await server.get('/api/hosts/shop-api-01')).automations[0];

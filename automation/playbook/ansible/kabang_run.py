@@ -58,6 +58,7 @@ class CallbackModule(CallbackBase):
         super().__init__(*args, **kwargs)
         self.stopped_early = False
         self.batch = []
+        self.fatal = set()
 
     def v2_playbook_on_start(self, playbook):
         report(event="started")
@@ -67,6 +68,8 @@ class CallbackModule(CallbackBase):
         self.batch = [host.name for host in play.get_variable_manager()._inventory.get_hosts(play.hosts)]
 
     def report_error(self, result, unreachable):
+        if result._task.any_errors_fatal:
+            self.fatal.add(result._host.get_name())
         error = f"{result._task.get_name()}: {message_of(result._result)}"
         report(event="error", host=result._host.get_name(), error=error, unreachable=unreachable)
 
@@ -82,6 +85,7 @@ class CallbackModule(CallbackBase):
 
     def v2_playbook_on_stats(self, stats):
         hosts = {host: stats.summarize(host) for host in stats.processed}
+        lost = {*stats.failures, *stats.dark}
         # When a play loses all of its hosts, Ansible leaves out the later plays without a word.
-        all_lost = bool(self.batch) and all(host in stats.failures or host in stats.dark for host in self.batch)
-        report(event="recap", hosts=hosts, cut=self.stopped_early or all_lost)
+        all_lost = bool(self.batch) and lost.issuperset(self.batch)
+        report(event="recap", hosts=hosts, cut=self.stopped_early or all_lost or bool(self.fatal & lost))

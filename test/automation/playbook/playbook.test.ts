@@ -89,7 +89,7 @@ describeWith([...ANSIBLES, 'ssh-keygen'], 'the playbook runner', () => {
     });
 
     it('refuses a playbook that does not parse, as its check does', async () => {
-      const { run, runner } = prepare('- hosts: all\n  tasks: [{ no_such_module: 1 }]\n');
+      const { run, runner } = prepare('- hosts: all\n  tasks: [{ no_such_module: {} }]\n');
       expect(await run(['good'])).toEqual({ kind: 'refused', error: expect.stringContaining('no_such_module') });
       expect(await runner.check(new AbortController().signal)).toMatchObject([{ status: 'failed' }]);
     });
