@@ -1,6 +1,7 @@
 // npm run bench [-- NAME...] prints the table of docs/performance.md.
 import { cpus, loadavg } from 'node:os';
 import { cleanUp } from '../test/support/cleanup.js';
+import { automation } from './automation.js';
 import { history } from './history.js';
 import { inventory } from './inventory.js';
 import { journal } from './journal.js';
@@ -9,7 +10,7 @@ import { printHeading } from './report.js';
 import { scale } from './scale.js';
 import { stall } from './stall.js';
 
-const BENCHMARKS = new Map(Object.entries({ scale, stall, history, journal, inventory, handshake, apply }));
+const BENCHMARKS = new Map(Object.entries({ scale, stall, history, journal, inventory, handshake, apply, automation }));
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !BENCHMARKS.has(name));
