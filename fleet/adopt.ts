@@ -80,16 +80,21 @@ function renamed(each: StateMachine, hostname: string): StateMachine {
   return { ...each, host: { ...each.host, fields: { ...each.host.fields, hostname } } };
 }
 
+/** Under `count` it is there before the others and after them. A key of `for_each` tells nothing of the kind. */
+function isFirstInstance({ machine }: StateMachine): boolean {
+  return (machine.address.match(INSTANCE_KEYS) ?? []).every((key) => key === '[0]');
+}
+
 function renameRepeats(machines: readonly StateMachine[], nameOf: (each: StateMachine) => string): StateMachine[] {
   const namesakes = groupBy(machines, ({ host: { address, fields } }) =>
     JSON.stringify([address.replace(INSTANCE_KEYS, ''), fields.environment, hostKey(fields.hostname)]),
   );
   return [...namesakes.values()].flatMap((all) =>
-    all.length > 1 ? all.map((each) => renamed(each, nameOf(each))) : all,
+    all.length > 1 ? all.map((each) => (isFirstInstance(each) ? each : renamed(each, nameOf(each)))) : all,
   );
 }
 
-/** Instances of one resource that share a name, as under `count`, are told apart by their addresses. */
+/** Instances of one resource that share a name are told apart by their addresses, but the first keeps the name. */
 export function namedApart(machines: readonly StateMachine[]): StateMachine[] {
   const byAddress = renameRepeats(machines, ({ machine }) => addressAsHostname(machine));
   return renameRepeats(byAddress, uniqueHostname);

@@ -59,11 +59,11 @@ it('falls back to the address for a name that is missing, unusable or repeated w
   ];
   expect(names({ 's/1': machines })).toEqual([
     'aws_instance.a-x-y',
-    'aws_instance.b-0',
     'aws_instance.b-1',
     'aws_instance.c',
     'aws_instance.e',
     'My-Server',
+    'web',
   ]);
 });
 
@@ -71,12 +71,16 @@ it('gives a host to each instance of a resource or a module, even if their addre
   const unique = expect.stringMatching(/^aws_instance\.web-[0-9a-f]{10}$/);
   const instances = ['web["가"]', 'web["나"]'].map((key) => machine(key, { name: 'web' }));
   const modules = [0, 1].map((n) => machine(`${n}`, { name: 'db', address: `module.db[${n}].aws_instance.vm` }));
-  expect(names({ 's/1': [...instances, ...modules] })).toEqual([
-    unique,
-    unique,
-    'module.db-0.aws_instance.vm',
-    'module.db-1.aws_instance.vm',
-  ]);
+  expect(names({ 's/1': [...instances, ...modules] })).toEqual([unique, unique, 'db', 'module.db-1.aws_instance.vm']);
+});
+
+it('renames no host when count is raised or lowered', () => {
+  const instances = [0, 1, 2].map((n) => machine(`web[${n}]`, { name: 'web', ips: [`10.0.0.${n}`] }));
+  const all = ['web 10.0.0.0', 'aws_instance.web-1 10.0.0.1', 'aws_instance.web-2 10.0.0.2'];
+  for (const count of [1, 2, 3]) {
+    const hosts = [...selectHosts(adopting({ 's/1': instances.slice(0, count) }))];
+    expect(hosts.map(({ hostname, ip }) => `${hostname} ${ip}`).sort()).toEqual(all.slice(0, count).sort());
+  }
 });
 
 describe('a newcomer with the name of an adopted host', () => {
