@@ -2,9 +2,10 @@
 import { hostKey } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
 import type { Verdict } from '../core/model/resources.js';
-import type { HostDeclaration } from './catalog.js';
+import type { HostDeclaration, StateMachine } from './catalog.js';
 import { groupBy, remembered } from './collections.js';
 import type { Lookup } from './lookup.js';
+import { declares } from './machines.js';
 
 /** What the declared ones among some live hosts of one name say. */
 interface Claims {
@@ -46,8 +47,14 @@ function supersede({ applications, ips }: Claims, host: HostDeclaration): boolea
   return ip !== undefined && ips.size > (ips.has(ip) ? 1 : 0);
 }
 
-/** Gives the verdict on a held host, if there is one. `hosts` is indexed by `keysOfHost`. */
-export function heldVerdicts(hosts: Lookup<HostDeclaration>): (held: HostDeclaration) => Verdict | undefined {
+/**
+ * Gives the verdict on a held host, if there is one. `hosts` is indexed by `keysOfHost`, and `machines` has those
+ * that no host beside them declares.
+ */
+export function heldVerdicts(
+  hosts: Lookup<HostDeclaration>,
+  machines: Lookup<StateMachine>,
+): (held: HostDeclaration) => Verdict | undefined {
   const byName = new Map<string, Namesakes>();
   const byIp = new Map<string, Occupants>();
 
@@ -74,8 +81,14 @@ export function heldVerdicts(hosts: Lookup<HostDeclaration>): (held: HostDeclara
     const { names, liveNames, liveIds } = remembered(byIp, ip, () => occupantsOf(ip));
     if (host.adopted && liveIds.has(id)) return 'replaced';
     if (host.addressTaken) return 'address-taken';
-    if (names.size === 1 || liveNames.has(name)) return undefined;
+    if (liveNames.has(name)) return undefined;
+    if (liveNames.size > 0) return 'address-taken';
     // Whoever took the address may be held in turn, and then nothing tells which of the two had it last.
-    return liveNames.size > 0 ? 'address-taken' : 'address-shared';
+    if (names.size > 1) return 'address-shared';
+    // A machine that has only its address in common with the host may still be its own, so it stays monitored.
+    const isAnother = (each: StateMachine): boolean =>
+      each.machine.ips.some((own) => canonicalIp(own) === ip) &&
+      !(host.adopted ? each.machine.ids[0] === id : declares(host, each));
+    return machines.get(ip).some(isAnother) ? 'address-shared' : undefined;
   };
 }

@@ -8,7 +8,15 @@ import { distinct, gathered } from './collections.js';
 import { heldVerdicts } from './held.js';
 import { joinApplication } from './join.js';
 import { Lookup, type Change } from './lookup.js';
-import { adoptedHost, keysOfHost, NO_MACHINES, updateMachines, type Machines } from './machines.js';
+import {
+  adoptedHost,
+  candidatesOf,
+  keysOfHost,
+  keysOfMachine,
+  NO_MACHINES,
+  updateMachines,
+  type Machines,
+} from './machines.js';
 import { Lazy, type Steps } from './steps.js';
 
 interface Matches {
@@ -97,6 +105,12 @@ function* match(previous: Matches, states: Change<DeclaredState>, adopting: bool
   return { hosts: yield* declared.with(adopted), machines, adopted };
 }
 
+/** The names, addresses and ids by which a change can affect a held host. */
+function* keysOfChange(hosts: readonly HostDeclaration[], states: Change<DeclaredState>): Steps<string[]> {
+  const machines = yield* candidatesOf(both(states));
+  return distinct(gathered(hosts, keysOfHost).concat(gathered(machines, ({ machine }) => keysOfMachine(machine))));
+}
+
 function keyOfVerdict(state: string, address: string, held: boolean, application: string): string {
   return JSON.stringify([state, address, held, application]);
 }
@@ -148,7 +162,7 @@ export function* updateIndexes(
   // A first build joins everything, and so need not look for the neighbours of what changed.
   const isFirst = previous === NO_INDEXES;
   const changedHosts = both(hosts).concat(both(adopted));
-  const changedKeys = isFirst ? [] : distinct(gathered(changedHosts, keysOfHost));
+  const changedKeys = isFirst ? [] : yield* keysOfChange(changedHosts, states);
   const heldNeighbours = gathered(changedKeys, (key) => matchesBefore.hosts.get(key).filter(({ held }) => held));
   const redeclared = new Set(both(declared).map(({ id }) => id));
   const affected = new Set([...redeclared, ...applicationsJudgedAnew(previous.verdicts, verdicts)]);
@@ -165,7 +179,10 @@ export function* updateIndexes(
   const members = { removed: [] as Member[], added: [] as Member[] };
   for (const id of affected) {
     const own = hostsByApplication.get(id);
-    if (own.some(({ held }) => held)) verdictOnHeld ??= heldVerdicts((yield* matches.steps()).hosts);
+    if (!verdictOnHeld && own.some(({ held }) => held)) {
+      const all = yield* matches.steps();
+      verdictOnHeld = heldVerdicts(all.hosts, all.machines.candidates);
+    }
     const before = findApplication(previous.applications, id)?.members ?? [];
     const application = joinApplication(declaredApplications.get(id), own, verdictOn, redeclared.has(id) ? [] : before);
     joined.set(id, { id, ...application });

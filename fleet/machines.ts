@@ -13,7 +13,7 @@ export function keysOfHost({ fields: { hostname, ip, instance_id } }: HostDeclar
   return distinct([hostKey(hostname), ip && canonicalIp(ip), instance_id]);
 }
 
-function keysOfMachine(machine: Machine): string[] {
+export function keysOfMachine(machine: Machine): string[] {
   return distinct([nameKey(machine), ...machine.ips.map(canonicalIp), ...machine.ids]);
 }
 
@@ -102,7 +102,7 @@ export const candidatesIn = memoise((record: DeclaredState): readonly StateMachi
   return open.size === 0 ? [] : namedApart(withHosts(record, machines)).filter(({ machine }) => open.has(machine));
 });
 
-function* candidatesOf(records: readonly DeclaredState[]): Steps<StateMachine[]> {
+export function* candidatesOf(records: readonly DeclaredState[]): Steps<StateMachine[]> {
   const machines: StateMachine[] = [];
   for (const record of records) {
     yield;

@@ -81,7 +81,7 @@ export interface DiscoveryState extends StateIdentity {
  *
  * - `replaced`: it is held or would be adopted, and another host has its place.
  * - `address-taken`: it is held, and a live host of another name has its IP address.
- * - `address-shared`: it is held, and so is a host of another name with its IP address.
+ * - `address-shared`: it is held, and another held host or an undeclared machine has its IP address.
  * - `maintenance`: another declaration puts its machine in maintenance.
  */
 export const VERDICTS = ['replaced', 'address-taken', 'address-shared', 'maintenance'] as const;

@@ -6,7 +6,7 @@ import { findingsOf } from '../../fleet/findings.js';
 import { findHost, ipOf, selectHosts } from '../../fleet/hosts.js';
 import { readFilter } from '../../fleet/query.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
-import { catalogOf, discoveryOf, held, type Declared } from '../support/catalog.js';
+import { catalogOf, discoveryOf, discoveryState, held, machine, type Declared } from '../support/catalog.js';
 import { host } from '../support/states.js';
 import { anyHistory } from './fleets.js';
 
@@ -98,6 +98,19 @@ describe('a held host', () => {
   it('does not get it back when that host is held in turn, and neither stops being monitored', () => {
     const doubtful = { ip: undefined, disabled: 'address-shared', members: [{ ip }] };
     expect([...selectHosts(fleetOf(olddb, held(host('newweb', { ip }))))]).toMatchObject([doubtful, doubtful]);
+  });
+
+  it.each([
+    ['another machine', { ips: ['192.0.2.1', ip] }, 'address-shared'],
+    ['a namesake in another environment', { name: 'olddb', ips: [ip], tags: dev }, 'address-shared'],
+    ['its own machine', { name: 'olddb', ips: [ip] }, undefined],
+    ['a stopped machine', { ips: [ip], running: false }, undefined],
+  ])('stays monitored while %s that is not adopted has its address', (_, facts, disabled) => {
+    const vms = [discoveryState('s/vms', [], { machines: [machine('vm', facts)] })];
+    const beside = buildCatalog(discoveryOf(vms, { full: false }), fleetOf(olddb));
+    expect(findHost(beside, 'olddb')).toMatchObject({ disabled, members: [{ ip }] });
+    const alone = buildCatalog(discoveryOf([], { full: false, removed: ['s/vms'] }), beside);
+    expect(findHost(alone, 'olddb')).toMatchObject({ ip, disabled: undefined });
   });
 
   it('is judged again when only the other state changes', () => {
