@@ -2,7 +2,7 @@
 import { declaredId, readDeclaration } from '../core/model/carriers.js';
 import type { DiscoveryState, Holdable, Resource } from '../core/model/resources.js';
 import type { Application, Catalog, Place } from './catalog.js';
-import { gathered, groupBy, memoise } from './collections.js';
+import { distinct, gathered, groupBy, memoise } from './collections.js';
 import { joinedBy } from './join.js';
 
 export type Declarations = Pick<DiscoveryState, 'resources' | 'machines'>;
@@ -65,13 +65,13 @@ export function tally({ resources, machines }: Declarations, adopting: boolean):
   return { count: items.length, held: items.filter(({ held }) => held).length };
 }
 
-/** A held host that is served, or a held application that some host joins. */
+/** A held declaration that is served, or that some host joins. */
 export interface InUse extends Pick<Place, 'state' | 'address'> {
   /** A live host has its IP address, and its state's published declarations do not say so yet. */
   readonly losesAddress: boolean;
 }
 
-const inUseBy = memoise(({ members }: Application): InUse[] => [
+const inUseBy = memoise(({ declarations, members }: Application): InUse[] => [
   ...members
     .filter(({ declaration }) => declaration.held)
     .map(({ declaration: { state, address, addressTaken }, verdict }) => ({
@@ -79,7 +79,7 @@ const inUseBy = memoise(({ members }: Application): InUse[] => [
       address,
       losesAddress: verdict === 'address-taken' && !addressTaken,
     })),
-  ...[...joinedBy(members)]
+  ...distinct([...declarations, ...joinedBy(members)])
     .filter(({ held }) => held)
     .map(({ state, address }) => ({ state, address, losesAddress: false })),
 ]);

@@ -309,6 +309,17 @@ describe('a state that is not there', () => {
     expect(view(revision)).toMatchObject({ full: false, removed: [ID] });
   });
 
+  test('keeps an application that has no hosts, whose domains are probed, until it is live elsewhere', async () => {
+    const { backend, cycle } = await started();
+    const site = stateText([application({ application: 'site', domains: ['example.com'] })]);
+    backend.write('site.tfstate', site);
+    await cycle();
+    backend.files.delete('site.tfstate');
+    expect(await cycle()).toMatchObject({ states: [{ resources: [{ held: true }] }, {}], codes: ['state-missing'] });
+    backend.write('z.tfstate', site);
+    expect(await cycle()).toMatchObject({ states: [{ resources: [] }, {}, {}], codes: [] });
+  });
+
   test('never gets back an address that another host has had meanwhile', async () => {
     const { backend, cycle, published } = await started();
     const olddb = () => findHost(buildCatalog(discoveryOf(published, published.since(undefined))), 'olddb');
