@@ -65,6 +65,8 @@ function sourceRecord(parts: Parts, source: ConfiguredSource, rules: string, for
     place: source.place,
     configured: true,
     empty: progress.empty && !allowEmpty,
+    // That runs took locks in another place proves nothing of this one.
+    hasShownLock: progress.hasShownLock && (known ?? former)?.place === source.place,
     intervalMs: interval ?? parts.settings.intervalMs,
     rules,
   };

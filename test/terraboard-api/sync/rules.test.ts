@@ -495,6 +495,22 @@ describe('a restart', () => {
     await sync.close();
   });
 
+  test.each([
+    ['the lab', ['a']],
+    ['another bucket', ['a', '(b)']],
+  ])('trusts that runs take locks only in the place where one was seen: %s', async (place, hosts) => {
+    const location = { type: 'sqlite', folder: tempFolder() } as const;
+    const { backend, cycle, close } = await started({ location });
+    backend.locked.add(PATH);
+    await cycle();
+    await close();
+    backend.locked.clear();
+    backend.write(PATH, fleet('a'));
+    const sync = await openSync(backend, { location, place, locksOptional: true });
+    expect((await sync.cycle()).hosts).toEqual(hosts);
+    await sync.close();
+  });
+
   test('drops a state that is now excluded', async () => {
     const options = { accepts: () => false, excludes: () => true };
     expect(await restarted(options)).toMatchObject({ ready: true, after: { removed: [ID] } });
