@@ -8,7 +8,9 @@ export function isReady(sources: readonly SourceRecord[]): boolean {
 
 function whyNotReady({ name, restored, lastError }: SourceRecord): string {
   const when = restored ? 'since the store was restored or copied' : 'yet';
-  return `The source ${name} has not been read ${when}${lastError ? `: ${lastError}` : ''}.`;
+  // If every state was destroyed and deleted after the backup, no reading will ever come.
+  const fix = ` If /api/status shows that its states are missing, and they are gone for good, run: kabang forget --source ${name}`;
+  return `The source ${name} has not been read ${when}${lastError ? `: ${lastError}` : ''}.${restored && !lastError ? fix : ''}`;
 }
 
 export function requireReady(sources: readonly SourceRecord[]): void {

@@ -1,3 +1,4 @@
+import { cpSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import type { Lock } from '../../../core/model/status.js';
@@ -509,6 +510,19 @@ describe('a restart', () => {
     const sync = await openSync(backend, { location, place, locksOptional: true });
     expect((await sync.cycle()).hosts).toEqual(hosts);
     await sync.close();
+  });
+
+  test('from a backup whose states have all gone since says how to become ready', async () => {
+    const [folder, backup] = [tempFolder(), tempFolder()];
+    await (await started({ location: { type: 'sqlite', folder } })).close();
+    cpSync(folder, backup, { recursive: true });
+    const { cycle, published, close } = await openSync(new Backend(), { location: { type: 'sqlite', folder: backup } });
+    await cycle();
+    expect(() => published.requireReady()).toThrow(/restored or copied.*kabang forget --source lab/);
+    await forget(published, { source: 'lab' }, false);
+    expect(await cycle()).toMatchObject({ hosts: [], incomplete: [] });
+    expect(published.ready).toBe(true);
+    await close();
   });
 
   test('drops a state that is now excluded', async () => {
