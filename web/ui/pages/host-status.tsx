@@ -32,11 +32,17 @@ export function Condition({ host }: { host: HostSummary }): JSX.Element {
   return <Dot tone={tone}>{text}</Dot>;
 }
 
+function Address({ host }: { host: HostSummary }): JSX.Element {
+  const ips = valuesOf(host, 'ip');
+  return ips ? (
+    <code>{ips}</code>
+  ) : (
+    <span class="muted">{host.disabled === 'address-taken' ? 'taken' : 'none yet'}</span>
+  );
+}
+
 export const HOST_COLUMNS: Column<HostSummary>[] = [
   { title: 'Host', cell: ({ hostname }) => <HostLink name={hostname} /> },
-  {
-    title: 'IP address',
-    cell: (host) => (valuesOf(host, 'ip') ? <code>{valuesOf(host, 'ip')}</code> : <span class="muted">none yet</span>),
-  },
+  { title: 'IP address', cell: (host) => <Address host={host} /> },
   { title: 'Status', fit: 'tight', cell: (host) => <Condition host={host} /> },
 ];

@@ -69,7 +69,10 @@ function Declaration({ member, hostname }: { member: Membership; hostname: strin
       <Facts
         facts={[
           ['Declared by', <Place state={state} address={address} />],
-          ['IP address', ip ? <code>{ip}</code> : 'none yet'],
+          [
+            'IP address',
+            ip ? <code>{ip}</code> : declared.ip ? `${declared.ip} has been taken by another host` : 'none yet',
+          ],
           ['Status', status],
           ['Environment', environment],
           ['Zone', zone],
