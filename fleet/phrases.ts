@@ -18,6 +18,16 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** Why a fleet is incomplete, where `NAME/*` stands for a source that has shown no state. */
+export function incompleteText(incomplete: readonly string[]): string {
+  const sources = incomplete.filter((id) => id.endsWith('/*')).map((id) => id.slice(0, -2));
+  const states = incomplete.filter((id) => !id.endsWith('/*'));
+  return [
+    ...(sources.length > 0 ? [`no state has been found in the source ${someOf(sources)}`] : []),
+    ...(states.length > 0 ? [`${someOf(states)} could not yet be read unlocked`] : []),
+  ].join(', and ');
+}
+
 export function environmentText(environment: string | undefined): string {
   return environment === undefined ? 'no environment' : `environment ${JSON.stringify(environment)}`;
 }

@@ -4,7 +4,7 @@ import type { Catalog, StateMachine } from '../fleet/catalog.js';
 import { distinct } from '../fleet/collections.js';
 import { hostKeysOf } from '../fleet/hosts.js';
 import { declares } from '../fleet/machines.js';
-import { placeText, someOf } from '../fleet/phrases.js';
+import { incompleteText, placeText } from '../fleet/phrases.js';
 import { hostKey } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
 import type { Machine } from '../core/model/resources.js';
@@ -46,8 +46,7 @@ function machinesCalled(catalog: Catalog, nameOrIp: string): StateMachine[] {
 
 /** What keeps Kabang from seeing the whole fleet as it is now. */
 export function blindSpots({ syncFindings, incomplete }: Catalog): string[] {
-  const unread =
-    incomplete.length > 0 ? [`Not yet read unlocked, so hosts may be missing: ${someOf(incomplete)}.`] : [];
+  const unread = incomplete.length > 0 ? [`Hosts may be missing: ${incompleteText(incomplete)}.`] : [];
   return [...syncFindings.filter(({ severity }) => severity === 'error').map(({ message }) => message), ...unread];
 }
 

@@ -5,7 +5,7 @@ import type { Catalog } from '../fleet/catalog.js';
 import { distinct } from '../fleet/collections.js';
 import type { Filter } from '../fleet/filter.js';
 import { followCatalog } from '../fleet/follow.js';
-import { someOf } from '../fleet/phrases.js';
+import { incompleteText } from '../fleet/phrases.js';
 import type { Api } from '../core/client/request.js';
 import { retryForever } from '../core/net/retry.js';
 import { parseDuration } from '../core/model/duration.js';
@@ -124,7 +124,7 @@ async function statusNotes(api: Api): Promise<string[]> {
 
 function notesOn({ catalog, failure }: Seen): string[] {
   if (!catalog) return [failure === undefined ? 'The fleet could not be read in that time.' : messageOf(failure)];
-  const incomplete = `Not yet read unlocked, so the inventory is refused: ${someOf(catalog.incomplete)}.`;
+  const incomplete = `The inventory is refused: ${incompleteText(catalog.incomplete)}.`;
   return [
     ...(failure === undefined ? [] : [messageOf(failure)]),
     ...(catalog.incomplete.length > 0 ? [incomplete] : []),

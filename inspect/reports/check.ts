@@ -3,7 +3,7 @@ import { hostKeysOf } from '../../fleet/hosts.js';
 import type { Finding } from '../../core/model/findings.js';
 import type { GainsAndLosses, HostLine } from '../plan/differences.js';
 import type { Preview } from '../plan/preview.js';
-import { counted } from '../../fleet/phrases.js';
+import { counted, incompleteText } from '../../fleet/phrases.js';
 import { findingLines, type Report } from './report.js';
 
 function tally(findings: readonly Finding[], adjective = ''): string {
@@ -18,7 +18,7 @@ export function fleetReport(catalog: Catalog, findings: readonly Finding[]): Rep
     summary: `${tally(findings)}; ${sizes} in ${counted(catalog.states.size, 'state')}.`,
     sections: [
       { title: 'Findings', lines: findingLines(findings) },
-      { title: 'Not yet read unlocked, so hosts may be missing', lines: catalog.incomplete },
+      { title: 'Hosts may be missing', lines: catalog.incomplete.map((id) => incompleteText([id])) },
     ],
   };
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Catalog } from '../../fleet/catalog.js';
 import { distinct } from '../../fleet/collections.js';
-import { someOf } from '../../fleet/phrases.js';
+import { incompleteText, someOf } from '../../fleet/phrases.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
 import { ADDRESS_VARIABLES } from '../ansible/inventory.js';
 import { isVariableFolder, readFiles, type Files } from '../files/read.js';
@@ -29,9 +29,7 @@ function checkKnown({ incomplete, syncFindings }: Catalog): void {
   const unreachable = syncFindings.find(({ code }) => code === 'source-unreachable');
   if (unreachable) throw new Error(`cannot compare while a source is unreachable. ${unreachable.message}`);
   if (incomplete.length > 0) {
-    throw new Error(
-      `cannot compare while the fleet is incomplete: ${someOf(incomplete)} could not yet be read unlocked`,
-    );
+    throw new Error(`cannot compare while the fleet is incomplete: ${incompleteText(incomplete)}`);
   }
 }
 

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Catalog } from '../../fleet/catalog.js';
 import { memoise } from '../../fleet/collections.js';
 import { confine } from '../../fleet/confine.js';
-import { someOf } from '../../fleet/phrases.js';
+import { incompleteText } from '../../fleet/phrases.js';
 import { ApiError } from '../../core/model/errors.js';
 import type { Finding, MoreFindings } from '../../core/model/findings.js';
 import type { Pulse, SourceHealth } from '../../core/model/pages.js';
@@ -63,7 +63,7 @@ const countFindings = memoise((findings: readonly Finding[]): Pulse['findings'] 
 function doubtsAbout({ syncFindings, incomplete }: Catalog): string[] {
   const unreachable = syncFindings.filter(({ code }) => code === 'source-unreachable').map(({ message }) => message);
   if (incomplete.length === 0) return unreachable;
-  return [...unreachable, `Hosts may be missing until these states are read unlocked: ${someOf(incomplete, String)}.`];
+  return [...unreachable, `Hosts may be missing: ${incompleteText(incomplete)}.`];
 }
 
 export function pulseRoutes(
