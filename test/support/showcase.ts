@@ -142,7 +142,7 @@ export async function startShowcase({ prefix = '', ...settings }: { prefix?: str
   return { ...server, folder, write, post };
 }
 
-/** Every page, by a name, with something that only it says. */
+/** Every page that needs no automation, by a name, with something that only it says. */
 export const PAGES: Record<string, [path: string, says: string]> = {
   overview: ['/', 'Terraform versions'],
   applications: ['/applications', 'Double-entry record'],
@@ -151,6 +151,8 @@ export const PAGES: Record<string, [path: string, says: string]> = {
   hosts: ['/hosts', '127.0.1.11'],
   host: ['/host?name=openbanking-api-01', 'not chosen'],
   activity: ['/activity', 'host added'],
+  automations: ['/automations', 'No automation is configured'],
+  runs: ['/runs', 'No run is recorded'],
   findings: ['/findings', 'application-missing'],
   connect: ['/connect?project=openbanking', 'http-sd/endpoints?project=openbanking'],
   ansible: ['/connect?to=ansible&environment=prod&project=cards', 'terraboard_url'],

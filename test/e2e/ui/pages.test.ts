@@ -32,9 +32,10 @@ describeWith(['chromium'], 'the pages', () => {
     tab = await signIn('admin');
   });
 
-  test('the list below has every page', () => {
+  test('the list below has every page but those of automations.test.ts', () => {
     expect(server.url).toMatch(/\/tools\/kabang$/);
-    expect(new Set(Object.values(PAGES).map(([path]) => path.split('?')[0]))).toEqual(new Set(PAGE_PATHS));
+    const listed = Object.values(PAGES).map(([path]) => path.split('?')[0]);
+    expect(new Set([...listed, '/automation', '/run'])).toEqual(new Set(PAGE_PATHS));
   });
 
   test.each(Object.entries(PAGES))(

@@ -18,6 +18,8 @@ import { Page } from '../parts/page.js';
 import { Table, type Column } from '../parts/table.js';
 import { HistoryCard } from './activity/history-card.js';
 import { applicationUrl } from './applications.js';
+import { StandingsCard } from './automations/standings.js';
+import { verdictOn } from './automations/status.js';
 import { conditionOf, Held, valuesOf } from './host-status.js';
 import './host.css';
 
@@ -89,6 +91,7 @@ function Explanation({ host }: { host: HostDetail }): JSX.Element {
   const { hostname, applications, targets, groups, findings } = host;
   return (
     <>
+      <StandingsCard host={hostname} standings={host.automations} />
       <FindingsCard findings={findings} />
       {applications.map((member, at) => (
         <Declaration key={at} member={member} hostname={hostname} />
@@ -117,13 +120,17 @@ export function HostPage(): JSX.Element {
   const at = useAsOf();
   const data = useData((call) => client.host(name, { ...call, at }), name);
   const host = data.value;
-  const [condition, tone] = host ? conditionOf(host) : [];
+  const badges = host && [conditionOf(host), verdictOn(host.automations ?? [])].filter((each) => each !== undefined);
   const traits = host && (['ip', 'environment', 'zone'] as const).map((field) => valuesOf(host, field));
   return (
     <Page
       title={host?.hostname ?? name}
       trail={[['Hosts', pageUrl('/hosts')]]}
-      badges={condition && <Badge tone={tone}>{condition}</Badge>}
+      badges={badges?.map(([text, tone]) => (
+        <Badge key={text} tone={tone}>
+          {text}
+        </Badge>
+      ))}
       lead={traits?.filter(Boolean).join(' · ')}
     >
       <Loaded data={data}>{(detail) => <Explanation host={detail} />}</Loaded>

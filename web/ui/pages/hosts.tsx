@@ -13,6 +13,7 @@ import { Page } from '../parts/page.js';
 import { Pager } from '../parts/pager.js';
 import { Table, type Column } from '../parts/table.js';
 import { SearchBox } from '../parts/text-box.js';
+import { useStatusColumn } from './automations/standings.js';
 import { FirstHost } from './first-host.js';
 import { HOST_COLUMNS, valuesOf } from './host-status.js';
 
@@ -39,7 +40,6 @@ function Applications({ host }: { host: HostSummary }): JSX.Element {
 }
 
 const COLUMNS: Column<HostSummary>[] = [
-  ...HOST_COLUMNS,
   { title: 'Environment', cell: (host) => valuesOf(host, 'environment') || null },
   { title: 'Zone', spare: true, cell: (host) => valuesOf(host, 'zone') || null },
   { title: 'Applications', cell: (host) => <Applications host={host} /> },
@@ -50,6 +50,7 @@ export function HostsPage(): JSX.Element {
   const paging = usePaging();
   const query = { ...filtersIn(address.params), q: address.text('q')?.trim(), at: useAsOf(), ...paging };
   const data = useData((call) => client.hosts(query, call), query);
+  const columns = [...HOST_COLUMNS, ...useStatusColumn(data.value?.hosts), ...COLUMNS];
   return (
     <Page title="Hosts" lead="Each machine once, with the applications that it runs.">
       <div class="toolbar">
@@ -62,7 +63,7 @@ export function HostsPage(): JSX.Element {
             if (total === 0) return isNarrowed(address.params) || data.busy ? <NoMatch noun="host" /> : <FirstHost />;
             return (
               <>
-                <Table columns={COLUMNS} rows={hosts} keyOf={({ hostname }) => hostname} />
+                <Table columns={columns} rows={hosts} keyOf={({ hostname }) => hostname} />
                 <Pager total={total} noun="host" {...paging} />
               </>
             );

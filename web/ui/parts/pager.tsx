@@ -4,7 +4,7 @@ import { counted, formatCount } from '../text/format.js';
 import { Icon } from './icon.js';
 import './pager.css';
 
-export function showTop({ currentTarget }: JSX.TargetedMouseEvent<HTMLElement>): void {
+function showTop({ currentTarget }: JSX.TargetedMouseEvent<HTMLElement>): void {
   const card = currentTarget.closest('.card');
   if (card && card.getBoundingClientRect().top < 0) card.scrollIntoView();
 }
@@ -30,6 +30,31 @@ export function Pager({ total, noun, limit, offset }: Paging & { total: number; 
       <span role="status">{isWhole ? counted(total, noun) : `${range} of ${counted(total, noun)}`}</span>
       {!isWhole && step('Previous page', 'left', Math.min(page - 1, last))}
       {!isWhole && step('Next page', 'right', page + 1)}
+    </div>
+  );
+}
+
+/** For lists that grow at the top, where new rows would shift numbered pages. `next` is the `before` of the older page. */
+export function CursorPager({
+  count,
+  noun,
+  next,
+}: {
+  count: number;
+  noun: string;
+  next?: string | number;
+}): JSX.Element {
+  const address = useAddress();
+  const step = (text: string, before?: string | number): JSX.Element => (
+    <a class="control" href={address.href({ before })} onClick={showTop}>
+      {text}
+    </a>
+  );
+  return (
+    <div class="pager">
+      <span role="status">{counted(count, noun)}, newest first</span>
+      {address.text('before') && step('Newest')}
+      {next !== undefined && step('Older', next)}
     </div>
   );
 }

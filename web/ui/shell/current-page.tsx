@@ -7,6 +7,10 @@ import { useLive } from '../data/live.js';
 import { ActivityPage } from '../pages/activity/activity.js';
 import { ApplicationPage } from '../pages/application/application.js';
 import { ApplicationsPage } from '../pages/applications.js';
+import { AutomationPage } from '../pages/automations/automation.js';
+import { AutomationsPage } from '../pages/automations/automations.js';
+import { RunPage } from '../pages/automations/run.js';
+import { RunsPage } from '../pages/automations/runs.js';
 import { ConnectPage } from '../pages/connect/connect.js';
 import { FindingsPage } from '../pages/findings.js';
 import { HostPage } from '../pages/host.js';
@@ -23,26 +27,33 @@ import { Empty } from '../parts/empty.js';
 import { Failure } from '../parts/loaded.js';
 import { Page } from '../parts/page.js';
 
-/** A page of the fleet waits until there is one. A page of states needs the scope `read`. Some need a parameter. */
-const PAGES: Record<PagePath, readonly [needs: 'fleet' | 'states', FunctionComponent, parameter?: string]> = {
-  '/': ['fleet', OverviewPage],
-  '/applications': ['fleet', ApplicationsPage],
-  '/application': ['fleet', ApplicationPage, 'id'],
-  '/hosts': ['fleet', HostsPage],
-  '/host': ['fleet', HostPage, 'name'],
-  '/activity': ['fleet', ActivityPage],
-  '/findings': ['fleet', FindingsPage],
-  '/connect': ['fleet', ConnectPage],
-  '/states': ['states', StatesPage],
-  '/state': ['states', StatePage, 'id'],
-  '/search': ['states', SearchPage],
-  '/plans': ['states', PlansPage],
-  '/plan': ['states', PlanPage, 'id'],
-};
+/**
+ * A page of the fleet waits until there is one, and so does one of its present alone, which has no past to show.
+ * A page of states needs the scope `read`. Some need a parameter.
+ */
+const PAGES: Record<PagePath, readonly [needs: 'fleet' | 'present' | 'states', FunctionComponent, parameter?: string]> =
+  {
+    '/': ['fleet', OverviewPage],
+    '/applications': ['fleet', ApplicationsPage],
+    '/application': ['fleet', ApplicationPage, 'id'],
+    '/hosts': ['fleet', HostsPage],
+    '/host': ['fleet', HostPage, 'name'],
+    '/activity': ['fleet', ActivityPage],
+    '/automations': ['present', AutomationsPage],
+    '/automation': ['present', AutomationPage, 'id'],
+    '/runs': ['present', RunsPage],
+    '/run': ['present', RunPage, 'id'],
+    '/findings': ['fleet', FindingsPage],
+    '/connect': ['present', ConnectPage],
+    '/states': ['states', StatesPage],
+    '/state': ['states', StatePage, 'id'],
+    '/search': ['states', SearchPage],
+    '/plans': ['states', PlansPage],
+    '/plan': ['states', PlanPage, 'id'],
+  };
 
-/** Connect is left out, since its snippets ask for the present. */
 export function hasPast(path: string): boolean {
-  return PAGES[path as PagePath]?.[0] === 'fleet' && path !== '/connect';
+  return PAGES[path as PagePath]?.[0] === 'fleet';
 }
 
 function DeadEnd({ heading, ...empty }: { heading: string } & Parameters<typeof Empty>[0]): JSX.Element {
@@ -91,7 +102,7 @@ export function CurrentPage({ path }: { path: string }): JSX.Element {
   if (!Content || (parameter && !address.text(parameter))) {
     return <DeadEnd heading="Not found" icon="search" title="No page has this address" />;
   }
-  if (needs === 'fleet' && waiting !== null && !at) return <NotReady reason={waiting} />;
+  if (needs !== 'states' && waiting !== null && !at) return <NotReady reason={waiting} />;
   if (needs === 'states' && !viewer.reads_states) {
     return (
       <DeadEnd heading="Not allowed" icon="lock" title="This token cannot read states">

@@ -21,6 +21,7 @@ const FLEET: readonly Entry[] = [
   ['/applications', 'Applications', 'application'],
   ['/hosts', 'Hosts', 'host'],
   ['/activity', 'Activity', 'activity'],
+  ['/automations', 'Automations', 'run'],
   ['/findings', 'Findings', 'warning'],
   ['/connect', 'Connect', 'connect'],
 ];
@@ -82,8 +83,9 @@ export function Sidebar({ page }: { page: string }): JSX.Element {
   }, [page]);
 
   // The page of one host, `/host`, is under `/hosts`.
+  const under = page === '/run' || page === '/runs' ? '/automations' : `${page}s`;
   const link = ([path, text, icon]: Entry): JSX.Element => (
-    <a key={path} href={pageUrl(path)} aria-current={path === page || path === `${page}s` ? 'page' : undefined}>
+    <a key={path} href={pageUrl(path)} aria-current={path === page || path === under ? 'page' : undefined}>
       <Icon name={icon} />
       {text}
       {path === '/findings' && <FindingCount />}

@@ -24,6 +24,13 @@ export function formatAge(milliseconds: number): string {
   return unit ? RELATIVE.format(-Math.floor(seconds / size), unit) : 'just now';
 }
 
+export function formatLength(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000);
+  if (seconds < 60) return seconds < 1 ? '<1s' : `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
 /** In UTC, so that it reads the same in a message to another office, and beside the server's log. */
 export function formatTime(time: string | number): string {
   const date = new Date(time);

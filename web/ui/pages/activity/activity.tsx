@@ -11,30 +11,20 @@ import { FleetFilters } from '../../parts/fleet-filters.js';
 import { Loaded } from '../../parts/loaded.js';
 import { among, Menu } from '../../parts/menu.js';
 import { Page } from '../../parts/page.js';
-import { showTop } from '../../parts/pager.js';
+import { CursorPager } from '../../parts/pager.js';
 import { SearchBox } from '../../parts/text-box.js';
-import { counted } from '../../text/format.js';
 import { EventTable, NoEvents } from './events.js';
 
 const PAGE_SIZE = 50;
 
-/** Events are paged by a cursor, since new ones would shift numbered pages. `fetched` has one more, if more follow. */
+/** `fetched` has one more, if more follow. */
 function Events({ fetched }: { fetched: readonly FleetEvent[] }): JSX.Element {
-  const address = useAddress();
   const events = fetched.slice(0, PAGE_SIZE);
-  const step = (text: string, before?: string): JSX.Element => (
-    <a class="control" href={address.href({ before })} onClick={showTop}>
-      {text}
-    </a>
-  );
+  const next = fetched.length > PAGE_SIZE ? events.at(-1)?.id : undefined;
   return (
     <>
       <EventTable events={events} />
-      <div class="pager">
-        <span role="status">{counted(events.length, 'event')}, newest first</span>
-        {address.text('before') && step('Newest')}
-        {fetched.length > PAGE_SIZE && step('Older', events.at(-1)?.id)}
-      </div>
+      <CursorPager count={events.length} noun="event" next={next} />
     </>
   );
 }

@@ -9,7 +9,9 @@ import { Empty } from '../../parts/empty.js';
 import { Icon } from '../../parts/icon.js';
 import { Table, type Column } from '../../parts/table.js';
 import { formatTime } from '../../text/format.js';
+import { Said, toneOf } from '../automations/status.js';
 import './events.css';
+import { isRun, type Happening, type HostRun } from './host-history.js';
 
 function subjectUrl({ host, application, environment }: FleetEvent, at?: string): string {
   return host === undefined
@@ -72,28 +74,62 @@ function When({ event }: { event: FleetEvent }): JSX.Element {
   );
 }
 
-const COLUMNS: Column<FleetEvent>[] = [
-  { title: 'Event', cell: (event) => <Subject event={event} /> },
+function Changes({ event }: { event: FleetEvent }): JSX.Element | null {
+  const changes = changeTexts(event);
+  if (changes.length === 0) return null;
+  return (
+    <ul class="event-changes">
+      {changes.map((change) => (
+        <Change key={change.field} change={change} />
+      ))}
+    </ul>
+  );
+}
+
+function RunSubject({ run: { id, automation, status, repeats } }: { run: HostRun }): JSX.Element {
+  return (
+    <div class="event-subject">
+      <span class={`sign tone-${toneOf(status)}`} aria-hidden="true">
+        ▸
+      </span>
+      <div>
+        <a class="strong" href={pageUrl('/run', { id })}>
+          {automation} {status}
+        </a>
+        <div class="muted small">
+          run {id}
+          {repeats > 0 && `, and ${repeats} like it before`}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function RunReason({ run: { reason, error } }: { run: HostRun }): JSX.Element {
+  return (
+    <div class="why">
+      <p>Due because {reason}.</p>
+      <Said text={error} />
+    </div>
+  );
+}
+
+const COLUMNS: Column<Happening>[] = [
+  { title: 'Event', cell: (line) => (isRun(line) ? <RunSubject run={line} /> : <Subject event={line} />) },
+  { title: 'Changes', cell: (line) => (isRun(line) ? <RunReason run={line} /> : <Changes event={line} />) },
+  { title: 'State', cell: (line) => !isRun(line) && <Cause event={line} /> },
+  { title: 'Who', cell: (line) => !isRun(line) && (line.who ?? <span class="muted">not known</span>) },
   {
-    title: 'Changes',
-    cell: (event) =>
-      changeTexts(event).length > 0 && (
-        <ul class="event-changes">
-          {changeTexts(event).map((change) => (
-            <Change key={change.field} change={change} />
-          ))}
-        </ul>
-      ),
+    title: 'When',
+    fit: 'tight',
+    cell: (line) => (isRun(line) ? <time dateTime={line.time}>{formatTime(line.time)}</time> : <When event={line} />),
   },
-  { title: 'State', cell: (event) => <Cause event={event} /> },
-  { title: 'Who', cell: ({ who }) => who ?? <span class="muted">not known</span> },
-  { title: 'When', fit: 'tight', cell: (event) => <When event={event} /> },
 ];
 
-export function EventTable({ events }: { events: readonly FleetEvent[] }): JSX.Element {
+export function EventTable({ events }: { events: readonly Happening[] }): JSX.Element {
   return (
     <div class="events">
-      <Table columns={COLUMNS} rows={events} keyOf={({ id }) => id} />
+      <Table columns={COLUMNS} rows={events} keyOf={(line) => (isRun(line) ? `run ${line.id}` : line.id)} />
     </div>
   );
 }

@@ -1,29 +1,44 @@
 import type { JSX } from 'preact';
+import type { RequestOptions } from '../../../../core/client/client.js';
 import { pageUrl } from '../../data/address.js';
-import { client } from '../../data/api.js';
+import { client, get } from '../../data/api.js';
 import { useAsOf } from '../../data/as-of.js';
 import { useData } from '../../data/use-data.js';
 import { Card } from '../../parts/card.js';
 import { Loaded } from '../../parts/loaded.js';
 import { EventTable, NoEvents } from './events.js';
+import { interleave, runsOn, type Happening } from './host-history.js';
 
-const MOST_EVENTS = 10;
+const MOST_LINES = 10;
 
-/** The newest events that some filters select. They are spelled alike in the API and on the Activity page. */
-export function HistoryCard({ of: filters }: { of: Readonly<Record<string, string | undefined>> }): JSX.Element {
-  const query = { ...filters, to: useAsOf(), order: 'desc', limit: MOST_EVENTS + 1 } as const;
-  const data = useData((call) => client.events(query, call), query);
+type Filters = Readonly<Record<string, string | undefined>>;
+
+async function historyOf(
+  filters: Filters,
+  to: string | undefined,
+  call: RequestOptions,
+): Promise<{ lines: Happening[]; cut: boolean }> {
+  const { host } = filters;
+  const [{ events }, { runs, cut }] = await Promise.all([
+    client.events({ ...filters, to, order: 'desc', limit: MOST_LINES + 1 }, call),
+    host ? runsOn(host, to, (before) => get('/api/runs', { host, before }, call)) : { runs: [], cut: false },
+  ]);
+  const lines = interleave(events, runs, cut);
+  return { lines: lines.slice(0, MOST_LINES), cut: cut || lines.length > MOST_LINES };
+}
+
+/** The newest events that some filters select, and a host's runs. Filters are spelled as on the Activity page. */
+export function HistoryCard({ of: filters }: { of: Filters }): JSX.Element {
+  const at = useAsOf();
+  const data = useData((call) => historyOf(filters, at, call), [filters, at]);
   const all = (
     <a class="link" href={pageUrl('/activity', filters)}>
       All activity
     </a>
   );
-  const isCut = (data.value?.events.length ?? 0) > MOST_EVENTS;
   return (
-    <Card title="History" note={isCut && `the newest ${MOST_EVENTS}`} action={all}>
-      <Loaded data={data}>
-        {({ events }) => (events.length > 0 ? <EventTable events={events.slice(0, MOST_EVENTS)} /> : <NoEvents />)}
-      </Loaded>
+    <Card title="History" note={data.value?.cut && `the newest ${data.value.lines.length}`} action={all}>
+      <Loaded data={data}>{({ lines }) => (lines.length > 0 ? <EventTable events={lines} /> : <NoEvents />)}</Loaded>
     </Card>
   );
 }

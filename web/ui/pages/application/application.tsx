@@ -18,12 +18,12 @@ import { Table, type Column } from '../../parts/table.js';
 import { Tabs } from '../../parts/tabs.js';
 import { HistoryCard } from '../activity/history-card.js';
 import { applicationUrl } from '../applications.js';
+import { useStatusColumn } from '../automations/standings.js';
 import { Held, HOST_COLUMNS, valuesOf } from '../host-status.js';
 import { Fields } from './fields.js';
 import { PathDiagram } from './path-diagram.js';
 
 const COLUMNS: Column<ApplicationHost>[] = [
-  ...HOST_COLUMNS,
   { title: 'Zone', cell: (host) => valuesOf(host, 'zone') || null },
   {
     title: 'Targets',
@@ -51,6 +51,7 @@ function Declarations({ id, detail }: { id: string; detail: ApplicationDetail })
 }
 
 function Hosts({ detail: { hosts, total }, paging }: { detail: ApplicationDetail; paging: Paging }): JSX.Element {
+  const columns = [...HOST_COLUMNS, ...useStatusColumn(hosts), ...COLUMNS];
   if (total === 0) {
     return (
       <Empty icon="host" title="No host joins this declaration">
@@ -60,7 +61,7 @@ function Hosts({ detail: { hosts, total }, paging }: { detail: ApplicationDetail
   }
   return (
     <>
-      <Table columns={COLUMNS} rows={hosts} keyOf={({ hostname }) => hostname} />
+      <Table columns={columns} rows={hosts} keyOf={({ hostname }) => hostname} />
       <Pager total={total} noun="host" {...paging} />
     </>
   );
