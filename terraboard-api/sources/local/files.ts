@@ -1,6 +1,6 @@
 // One state on disk: its lock, its change token and its content.
 import { constants, type BigIntStats, type Stats } from 'node:fs';
-import { lstat, open, realpath, stat, type FileHandle } from 'node:fs/promises';
+import { lstat, open, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../../core/model/errors.js';
 import type { Lock } from '../../../core/model/status.js';
@@ -41,22 +41,6 @@ function entryAt(path: string): Promise<Stats | undefined> {
   return lstat(path).catch(() => undefined);
 }
 
-/**
- * As `handle.readFile`, without asking for the size again. A file that grows meanwhile is read in part, and its token
- * shows that. Some file systems give every size as 0.
- */
-async function readAll(handle: FileHandle, size: number): Promise<Uint8Array> {
-  if (size === 0) return handle.readFile();
-  const bytes = Buffer.allocUnsafeSlow(size);
-  let length = 0;
-  while (length < size) {
-    const { bytesRead } = await handle.read(bytes, length, size - length);
-    if (bytesRead === 0) break;
-    length += bytesRead;
-  }
-  return bytes.subarray(0, length);
-}
-
 async function readLimited(file: string, maxBytes: number): Promise<StateContent> {
   // Without O_NONBLOCK, a named pipe would take one of Node's four I/O threads for good.
   const handle = await open(file, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -64,7 +48,7 @@ async function readLimited(file: string, maxBytes: number): Promise<StateContent
     const stats = await handle.stat();
     if (!stats.isFile()) throw new Error('it is not a regular file');
     if (stats.size > maxBytes) throw tooLarge(maxBytes);
-    return { bytes: await readAll(handle, stats.size), modifiedAt: stats.mtime };
+    return { bytes: await handle.readFile(), modifiedAt: stats.mtime };
   } finally {
     await handle.close();
   }
