@@ -1,6 +1,6 @@
 // Which groups there are, and who is in them. Work is for each set of alike hosts, not for each host.
 import type { Member } from '../fleet/catalog.js';
-import { groupBy } from '../fleet/collections.js';
+import { groupBy, remembered } from '../fleet/collections.js';
 import type { GroupField } from './group-fields.js';
 import { bareNameProblem, nameGroups, type Subject } from './group-names.js';
 
@@ -53,21 +53,19 @@ export function alikeHostsOf(members: readonly Member[]): AlikeHosts[] {
 }
 
 export function valuesOf(field: GroupField, hostSets: readonly AlikeHosts[]): FieldValue[] {
-  const values = new Map<string, FieldValue>();
-
-  function add(value: string | undefined, hostSet: AlikeHosts): void {
-    if (!value) return;
-    const known = values.get(value);
-    if (known) known.hostSets.push(hostSet);
-    else values.set(value, { prefix: field.prefix, parts: field.parts(value), field, value, hostSets: [hostSet] });
-  }
-
+  const having = new Map<string, AlikeHosts[]>();
   for (const hostSet of hostSets) {
     const read = field.read(hostSet[0]);
-    if (typeof read === 'object') for (const value of read) add(value, hostSet);
-    else add(read, hostSet);
+    for (const value of typeof read === 'object' ? read : [read])
+      if (value) remembered(having, value, () => []).push(hostSet);
   }
-  return [...values.values()];
+  return [...having].map(([value, own]) => ({
+    prefix: field.prefix,
+    parts: field.parts(value),
+    field,
+    value,
+    hostSets: own,
+  }));
 }
 
 export function sameHostSets(a: FieldValue, b: FieldValue): boolean {

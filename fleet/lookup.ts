@@ -80,10 +80,7 @@ export class Lookup<Item extends object> {
     }
 
     const ownArrays = new Set<Item[]>();
-    // The items of one key tend to come together.
-    let last: { key: string; items: Item[] } | undefined;
     const add = (key: string, item: Item): void => {
-      if (key === last?.key) return void last.items.push(item);
       const shard = writable(key);
       const entry = shard.get(key);
       if (entry === undefined) return void shard.set(key, item);
@@ -91,7 +88,6 @@ export class Lookup<Item extends object> {
       items.push(item);
       ownArrays.add(items);
       shard.set(key, items);
-      last = { key, items };
     };
     for (const item of added) {
       for (const key of this.keysOf(item)) add(key, item);

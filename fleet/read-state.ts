@@ -1,6 +1,6 @@
 // One state of the discovery view, as declarations.
 import { carriedBy, readDeclaration } from '../core/model/carriers.js';
-import { applicationId, type ApplicationName } from '../core/model/declaration.js';
+import { applicationId } from '../core/model/declaration.js';
 import { finding } from '../core/model/findings.js';
 import { formatPath, type Accepted, type Problem } from '../core/model/read-fields.js';
 import type { CatalogState, Machine, Resource } from '../core/model/resources.js';
@@ -9,20 +9,6 @@ import { remembered } from './collections.js';
 import { placeApplications, placeHosts } from './environments.js';
 import { redactionCause } from './redacted-fields.js';
 import { atOnce, isPause, type Steps } from './steps.js';
-
-/** The hosts of an application share one copy of its id. They mostly follow each other. */
-function sharedIds(): (name: ApplicationName) => string {
-  const ids = new Map<string, string>();
-  let last: (ApplicationName & { id: string }) | undefined;
-  return (name) => {
-    const { project, service, application } = name;
-    if (last?.application !== application || last.service !== service || last.project !== project) {
-      const id = applicationId(name);
-      last = { project, service, application, id: remembered(ids, id, () => id) };
-    }
-    return last.id;
-  };
-}
 
 function onDemand(machines: CatalogState['machines']): () => readonly Machine[] {
   return Array.isArray(machines) ? () => machines : machines;
@@ -40,7 +26,8 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
   const problems: { resource: Resource; problem: Problem; isValid: boolean }[] = [];
   const heldAddresses = new Set<string>();
   const accepted: Accepted = new Map();
-  const idOf = sharedIds();
+  // The hosts of an application share one copy of its id.
+  const ids = new Map<string, string>();
 
   let count = 0;
   for (const resource of input.resources) {
@@ -55,7 +42,8 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
       for (const problem of declaration.problems) problems.push({ resource, problem, isValid: !!declaration.fields });
     if (!declaration.fields) continue;
     if (held && !removed) heldAddresses.add(address);
-    const sharedId = idOf(declaration.fields);
+    const ownId = applicationId(declaration.fields);
+    const sharedId = remembered(ids, ownId, () => ownId);
     if (declaration.kind === 'application') {
       applications.push({ state, address, module, held, removed, id: sharedId, fields: declaration.fields });
     } else {

@@ -10,26 +10,12 @@ export type Labels = TextMap<string>;
 /** A name and its value, if it has one. */
 export type Label = readonly [name: string, value: string | undefined];
 
-const OWN_NAMES = [
-  'accounts',
-  'application',
-  'deployment',
-  'domains',
-  'environment',
-  'hostname',
-  'ip',
-  'probe',
-  'project',
-  'service',
-  'status',
-  'zone',
-] as const;
+const PLACE_NAMES = ['project', 'service', 'application', 'environment', 'zone'] as const;
+type OwnName =
+  (typeof PLACE_NAMES)[number] | 'accounts' | 'deployment' | 'domains' | 'hostname' | 'ip' | 'probe' | 'status';
 
-/** Spelled out once: a name that is put together anew is slower to sort and to use as a key. */
-const OWN = Object.fromEntries(OWN_NAMES.map((name) => [name, OWN_LABEL_PREFIX + name]));
-
-export function ownLabel(name: (typeof OWN_NAMES)[number], value: string | undefined): Label {
-  return [OWN[name] as string, value];
+export function ownLabel(name: OwnName, value: string | undefined): Label {
+  return [OWN_LABEL_PREFIX + name, value];
 }
 
 /** Sorted by name, so that equal labels are equal text. */
@@ -62,8 +48,6 @@ function userLabels(labels: TextMap<string>): Label[] {
       return [`${OWN_LABEL_PREFIX}label_${name}`, labels[key]];
     });
 }
-
-const PLACE_NAMES = ['project', 'service', 'application', 'environment', 'zone'] as const;
 
 export function applicationLabels(fields: ApplicationFields): Label[] {
   return [
