@@ -1,6 +1,7 @@
 // Terraboard's comparison. Its outer lists run from `from` to `to`, and each resource's own diff runs backwards.
 import { ApiError } from '../../core/model/errors.js';
 import type { Resource } from '../../core/model/resources.js';
+import type { Answer } from '../../core/model/terraboard.js';
 import { parseLine } from '../history/parts.js';
 import { compareBytes, sortedKeys } from '../history/sorted-json.js';
 import type { VersionRow } from '../history/versions.js';
@@ -10,7 +11,6 @@ import { goIndex, goJson, goTimeString } from './go-text.js';
 import { findVersion } from './lineages.js';
 import type { Context } from './paths.js';
 import type { Queries } from './queries.js';
-import type { Answer } from './schemas.js';
 import { unifiedDiff, type Line } from './unified-diff.js';
 
 type Comparison = Answer<'compare'>;

@@ -1,6 +1,6 @@
 // Terraboard addresses states by lineage.
 import { ApiError } from '../../core/model/errors.js';
-import type { Lineage } from '../../core/model/terraboard.js';
+import type { Answer, Lineage } from '../../core/model/terraboard.js';
 import { compareText } from '../../core/model/values.js';
 import { pageOf } from '../history/filters.js';
 import { sortedKeys } from '../history/sorted-json.js';
@@ -10,7 +10,6 @@ import { asKey, type Db } from '../store/tables.js';
 import { goIndex, goJson, goTime, recordFields } from './go-text.js';
 import type { Context } from './paths.js';
 import { PAGE_SIZE } from './queries.js';
-import type { Answer } from './schemas.js';
 
 export function lineageOf(id: number, lineage: string, createdAt: number): Lineage {
   return { ...recordFields(id, createdAt), lineage, states: null, plans: null };

@@ -1,9 +1,9 @@
 import type { Lock } from '../../core/model/status.js';
+import type { Answer } from '../../core/model/terraboard.js';
 import { compareText } from '../../core/model/values.js';
 import type { Published } from '../sync/published.js';
 import { goTime } from './go-text.js';
 import { pathsIn, type Backends } from './paths.js';
-import type { Answer } from './schemas.js';
 
 /** Terraform writes nanoseconds, which a date would lose. */
 function inUtc(time = ''): string | null {

@@ -1,6 +1,7 @@
 // The routes of Terraboard 2.4 that read. docs/terraboard.md lists where they differ from it.
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
+import { ANSWERS, type Answer } from '../../core/model/terraboard.js';
 import type { App } from '../../core/server/app.js';
 import { sendAnswer, type Lane, type Lanes } from '../history/lanes.js';
 import type { Abandoned } from '../history/search.js';
@@ -9,7 +10,6 @@ import type { TerraboardAnswers } from './answers.js';
 import { listLocks } from './locks.js';
 import type { Backends } from './paths.js';
 import { QUERIES } from './queries.js';
-import { ANSWERS, type Answer } from './schemas.js';
 
 const ROUTES: Record<keyof TerraboardAnswers, [url: string, lane: Lane, summary: string]> = {
   lineages: ['/api/lineages', 'lists', 'Every lineage, the last to be seen first'],
