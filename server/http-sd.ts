@@ -1,7 +1,8 @@
 // Wires the SD service into a process.
 import { connect } from '../core/client/connect.js';
 import type { Api } from '../core/client/request.js';
-import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
+import { messageOf, UsageError } from '../core/model/errors.js';
+import { readGiven } from '../core/model/usage.js';
 import { formatAddress } from '../core/server/addresses.js';
 import { listen, stopRequested } from '../core/server/listen.js';
 import { createLog } from '../core/server/log.js';
@@ -18,11 +19,7 @@ import { VERSION } from './version.js';
 function outputOf({ output, outputView }: HttpSdConfig): ServiceParts['output'] {
   if (output === undefined && outputView !== undefined) throw new UsageError('--output-view needs --output FILE');
   if (output === undefined) return undefined;
-  try {
-    return { file: output, query: readSdPath(outputView ?? VIEW_PATHS.default) };
-  } catch (error) {
-    throw new UsageError(`--output-view: ${error instanceof ApiError ? error.details : messageOf(error)}`);
-  }
+  return { file: output, query: readGiven('--output-view', () => readSdPath(outputView ?? VIEW_PATHS.default)) };
 }
 
 function apiOf({ terraboard }: HttpSdConfig): Api {

@@ -15,6 +15,7 @@ import {
 } from 'yaml';
 import { messageOf, UsageError } from '../model/errors.js';
 import { decodeText } from '../model/text.js';
+import { readGiven } from '../model/usage.js';
 import { isObject } from '../model/values.js';
 
 export interface YamlFile {
@@ -119,21 +120,12 @@ export function parseYaml(saved: string, name: string, expand = (value: string):
   });
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
 
-  let values: unknown;
-  try {
-    values = document.toJS({ maxAliasCount: 10_000 });
-  } catch (error) {
-    throw new UsageError(`${name}: ${messageOf(error)}`);
-  }
+  const values = readGiven<unknown>(name, () => document.toJS({ maxAliasCount: 10_000 }));
   if (!isObject(values)) throw new UsageError(`${place(document.contents?.range[0])}: expected "key: value" lines`);
   return { values, placeOf: (path) => place(offsetOf(document, path)) };
 }
 
 /** A file named on the command line. */
 export function readGivenFile(path: string): string {
-  try {
-    return readTextFile(path);
-  } catch (error) {
-    throw new UsageError(`cannot read ${path}: ${messageOf(error)}`);
-  }
+  return readGiven(`cannot read ${path}`, () => readTextFile(path));
 }

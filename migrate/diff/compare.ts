@@ -1,8 +1,8 @@
 // The files against what a catalog gives the consumers, asked as they will ask.
 import type { InventoryOptions } from '../../awx-inventory/options.js';
 import { readOptions } from '../../awx-inventory/query.js';
+import { readGiven } from '../../core/model/usage.js';
 import type { Catalog } from '../../fleet/catalog.js';
-import { ApiError, messageOf, UsageError } from '../../core/model/errors.js';
 import { readSdPath, VIEW_PATHS, type SdQuery } from '../../http-sd/query.js';
 import type { Files } from '../files/read.js';
 import { compareInventory, type InventoryChanges } from './inventory.js';
@@ -35,14 +35,6 @@ export interface Comparison {
 
 const NO_HOSTS = { hosts: [], groups: [], members: [], addresses: [] };
 
-function reading<Result>(flag: string, read: () => Result): Result {
-  try {
-    return read();
-  } catch (error) {
-    throw new UsageError(`${flag}: ${error instanceof ApiError ? error.details : messageOf(error)}`);
-  }
-}
-
 /** Takes a whole URL, as it is copied from a consumer's settings; a route; or a query alone. */
 function splitRoute(text: string): { path: string; query: string } {
   const [, path = '', query = ''] = /^(?:https?:\/\/[^/?]*)?(\/[^?]*)?\??(.*)$/s.exec(text) ?? [];
@@ -69,8 +61,8 @@ function inventoryRoute(text: string): Consumers['inventory'] {
 
 export function readConsumers({ sd = [''], inventory = '' }: ConsumerFlags): Consumers {
   return {
-    sd: reading('--sd', () => sd.flatMap(sdRoutes)),
-    inventory: reading('--inventory', () => inventoryRoute(inventory)),
+    sd: readGiven('--sd', () => sd.flatMap(sdRoutes)),
+    inventory: readGiven('--inventory', () => inventoryRoute(inventory)),
   };
 }
 
