@@ -1,26 +1,14 @@
 // The rows of versions, without their contents. A state's row names its current version: that is all "latest" means.
-import { sql, type Expression, type ExpressionBuilder, type SqlBool } from 'kysely';
+import { sql, type Expression, type ExpressionBuilder, type Selectable, type SqlBool } from 'kysely';
 import type { Version } from '../../core/model/history.js';
 import { compareText } from '../../core/model/values.js';
 import { keyBatches, type Db, type Tables } from '../store/tables.js';
 
-export interface VersionRow {
-  id: number;
-  state: string;
+export interface VersionRow extends Omit<Selectable<Tables['versions']>, 'instances' | 'outputs' | 'summary'> {
   source: string;
   path: string;
-  digest: string;
-  name: string;
   /** 1 or 0. */
   current: number;
-  lineage: string | null;
-  serial: number | null;
-  terraform_version: string | null;
-  resource_count: number;
-  modified_at: number;
-  published_at: number | null;
-  superseded_at: number | null;
-  author: string | null;
 }
 
 type Condition = (where: ExpressionBuilder<Tables, 'versions' | 'states'>) => Expression<SqlBool>;
