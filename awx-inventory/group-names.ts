@@ -1,6 +1,7 @@
 // Turns values into group names, so that two values never share one.
 import { createHash } from 'node:crypto';
 import { compareText } from '../core/model/values.js';
+import { groupBy } from '../fleet/collections.js';
 import { isMarker, isTemplate } from './unsafe.js';
 import { NOT_WORD } from './word-characters.js';
 
@@ -29,7 +30,7 @@ function isTooLong(name: string): boolean {
 }
 
 /** The name that a subject has unless it collides or is too long. */
-export function plainName({ prefix, parts }: Subject): string {
+function plainName({ prefix, parts }: Subject): string {
   return `${prefix}_${parts.join(prefix === 'app' ? '__' : '_')}`.normalize('NFC').replace(NOT_WORD, '_');
 }
 
@@ -53,13 +54,7 @@ function suffixedName(subject: Subject, taken: ReadonlySet<string>): string {
  * the plain name then matches nothing, where it could otherwise pass to a newcomer's hosts.
  */
 export function nameGroups<S extends Subject>(subjects: Iterable<S>): Naming<S> {
-  const claims = new Map<string, S[]>();
-  for (const subject of subjects) {
-    const name = plainName(subject);
-    const rivals = claims.get(name);
-    if (rivals) rivals.push(subject);
-    else claims.set(name, [subject]);
-  }
+  const claims = groupBy(subjects, plainName);
 
   const names = new Map<S, string>();
   const collisions = new Map<string, S[]>();

@@ -1,6 +1,7 @@
 import type { ApplicationFields } from '../core/model/declaration.js';
 import { textMap } from '../core/model/read-fields.js';
 import { compareText, isObject } from '../core/model/values.js';
+import { memoise } from './collections.js';
 
 /** Equality of fields and their values. The order of a list means nothing. */
 export function sameValue(a: unknown, b: unknown): boolean {
@@ -18,6 +19,9 @@ export function valueKey(value: unknown): string {
   const entries = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${valueKey(item)}`);
   return `{${entries.sort(compareText).join()}}`;
 }
+
+/** Members often share their fields, so it is made once for all of them. */
+export const fieldsKey = memoise((fields: ApplicationFields) => valueKey(fields));
 
 function common(a: readonly unknown[], b: readonly unknown[]): unknown[] {
   const others = new Set(b);

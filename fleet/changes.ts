@@ -3,9 +3,9 @@ import { applicationId, hostKey, type ApplicationFields, type HostFields } from 
 import { FIELDS } from '../core/model/fields.js';
 import type { FieldChange, FieldValue } from '../core/model/journal.js';
 import { compareText } from '../core/model/values.js';
-import { sameValue, valueKey } from './agreement.js';
+import { fieldsKey, sameValue, valueKey } from './agreement.js';
 import type { Application, ApplicationDeclaration, Catalog, Member } from './catalog.js';
-import { distinct, groupBy, memoise } from './collections.js';
+import { distinct, groupBy } from './collections.js';
 import { findHost } from './hosts.js';
 import { isPause, type Steps } from './steps.js';
 
@@ -65,8 +65,6 @@ export function touchedApplications(before: Catalog, after: Catalog): Difference
     if (order >= 0) fresh++;
   }
 }
-
-const fieldsKey = memoise((fields: ApplicationFields) => valueKey(fields));
 
 function sayings(members: readonly Member[]): string[] {
   return distinct(

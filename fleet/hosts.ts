@@ -3,7 +3,7 @@ import { hostKey, type HostStatus } from '../core/model/declaration.js';
 import type { DisabledReason } from '../core/model/disabled.js';
 import { canonicalIp } from '../core/model/formats.js';
 import { compareText } from '../core/model/values.js';
-import { valueKey } from './agreement.js';
+import { fieldsKey } from './agreement.js';
 import type { Application, Catalog, Member } from './catalog.js';
 import { distinct, groupBy, memoise } from './collections.js';
 import { EVERYTHING, type Filter } from './filter.js';
@@ -30,8 +30,6 @@ export interface Host {
 export function ipOf({ ip }: Member): string | undefined {
   return ip && canonicalIp(ip);
 }
-
-const fieldsKey = memoise((fields: Member['fields']) => valueKey(fields));
 
 function saying({ status, join, fields }: Member): string {
   return `${status} ${join.outcome} ${fieldsKey(fields)}`;

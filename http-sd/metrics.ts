@@ -1,5 +1,6 @@
 import { Gauge, type Registry } from 'prom-client';
 import type { Catalog } from '../fleet/catalog.js';
+import { groupBy } from '../fleet/collections.js';
 import { findingsOf } from '../fleet/findings.js';
 import { ApiError } from '../core/model/errors.js';
 import { SEVERITIES, type MoreFindings } from '../core/model/findings.js';
@@ -38,9 +39,8 @@ export function registerFleetMetrics(registry: Registry, current: () => Catalog,
     gauge.set(applications.filter(({ declarations }) => declarations.length > 0).length),
   );
   add('kabang_findings', 'Current findings, by code.', ['severity', 'code'], async (gauge, catalog) => {
-    const counts = new Map<string, number>();
-    for (const { code } of [...findingsOf(catalog), ...((await more?.(undefined)) ?? [])])
-      counts.set(code, (counts.get(code) ?? 0) + 1);
-    for (const [code, severity] of Object.entries(SEVERITIES)) gauge.set({ severity, code }, counts.get(code) ?? 0);
+    const byCode = groupBy([...findingsOf(catalog), ...((await more?.(undefined)) ?? [])], ({ code }): string => code);
+    for (const [code, severity] of Object.entries(SEVERITIES))
+      gauge.set({ severity, code }, byCode.get(code)?.length ?? 0);
   });
 }

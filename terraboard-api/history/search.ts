@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { ApiError } from '../../core/model/errors.js';
 import type { Resource } from '../../core/model/resources.js';
+import { groupBy } from '../../fleet/collections.js';
 import { isContainer, stringifyExact } from '../state/json.js';
 import { headOf, shortHash, type TypeSummary } from '../store/packing.js';
 import type { Db } from '../store/tables.js';
@@ -25,12 +26,6 @@ export type Abandoned = Int32Array;
 
 /** Of matches, by search and then by digest. A digest names a content, so an entry is never stale. */
 const knownCounts = new LRUCache<string, number>({ maxSize: 250_000, sizeCalculation: () => 1 });
-
-function groupByState(versions: readonly VersionRow[]): Map<string, VersionRow[]> {
-  const groups = new Map<string, VersionRow[]>(versions.map(({ state }) => [state, []]));
-  for (const version of versions) groups.get(version.state)?.push(version);
-  return groups;
-}
 
 export class Search {
   private readonly id: string;
@@ -56,7 +51,7 @@ export class Search {
   /** How many attributes match, by the digest of each version. */
   async count(versions: readonly VersionRow[]): Promise<Map<string, number>> {
     const counts = new Map<string, number>();
-    for (const [state, own] of groupByState(versions)) {
+    for (const [state, own] of groupBy(versions, (version) => version.state)) {
       const unknown: VersionRow[] = [];
       for (const version of own) {
         const count = knownCounts.get(this.id + version.digest) ?? (await this.countFromSummary(version));

@@ -1,5 +1,6 @@
 // Terraform's http backend. It has no listing and no change token, and a lock shows only to one who tries to take it.
 import { createHash } from 'node:crypto';
+import { groupBy } from '../../../fleet/collections.js';
 import { during, Refusal } from '../failures.js';
 import { listParts } from '../parts.js';
 import type { Listing, Source, SourceContext, StateContent } from '../source.js';
@@ -14,11 +15,10 @@ function digest(content: string | Uint8Array): string {
 /** By the URL's path. The query may hold a credential, so URLs that share a path are told apart by a hash. */
 function byPath(addresses: string[]): Map<string, URL> {
   const urls = [...new Set(addresses)].map((address) => new URL(address));
-  const counts = new Map<string, number>();
-  for (const { pathname } of urls) counts.set(pathname, (counts.get(pathname) ?? 0) + 1);
+  const sharing = groupBy(urls, ({ pathname }) => pathname);
   return new Map(
     urls.map((url) => {
-      const suffix = counts.get(url.pathname) === 1 ? '' : `~${digest(url.origin + url.search).slice(0, 8)}`;
+      const suffix = sharing.get(url.pathname)?.length === 1 ? '' : `~${digest(url.origin + url.search).slice(0, 8)}`;
       return [(url.pathname.slice(1) || 'state') + suffix, url];
     }),
   );
