@@ -18,7 +18,7 @@ import { allFindings, withMore } from './findings.js';
 import { listApplications, listHosts } from './lists.js';
 import { hostsCalled, traceHost } from './trace.js';
 
-export interface ConsoleDeps {
+export interface InspectDeps {
   /** Throws a 503 until there is a fleet. */
   readonly catalog: () => Catalog;
   /** The sync's findings while there is no fleet yet: they are what says why. */
@@ -85,9 +85,9 @@ export function oneHost(catalog: Catalog, name: string): HostDetail {
   throw new ApiError(404, 'No such host', [...reasons, ...offer].join(' '));
 }
 
-export function consoleRoutes(
+export function inspectRoutes(
   app: App,
-  { catalog, earlyFindings, moreFindings, past, departure, automationsOf }: ConsoleDeps,
+  { catalog, earlyFindings, moreFindings, past, departure, automationsOf }: InspectDeps,
 ): void {
   function findingsFor(only: Only | undefined): readonly Finding[] {
     try {

@@ -1,5 +1,5 @@
 import { inventoryRoutes } from '../awx-inventory/routes.js';
-import { consoleRoutes } from '../inspect/routes.js';
+import { inspectRoutes } from '../inspect/routes.js';
 import { confineDiscovery } from '../fleet/confine-discovery.js';
 import type { MoreFindings } from '../core/model/findings.js';
 import type { App } from '../core/server/app.js';
@@ -43,7 +43,7 @@ export function viewRoutes(app: App, config: ServeConfig, service: Service, more
   const views = { catalog: current, past, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);
   inventoryRoutes(app, views);
-  consoleRoutes(app, {
+  inspectRoutes(app, {
     ...views,
     moreFindings,
     automationsOf: automation.ofHost,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { consoleRoutes, type ConsoleDeps } from '../../inspect/routes.js';
+import { inspectRoutes, type InspectDeps } from '../../inspect/routes.js';
 import { ApiError } from '../../core/model/errors.js';
 import { finding } from '../../core/model/findings.js';
 import { applicationList, findingList, hostDetail, hostList } from '../../core/model/fleet.js';
@@ -27,7 +27,7 @@ const CATALOG = catalogOf([
   ]),
 ]);
 
-async function serve(deps: ConsoleDeps = { catalog: () => CATALOG }) {
+async function serve(deps: InspectDeps = { catalog: () => CATALOG }) {
   const app = await createServer({
     tokens: [
       { name: 'all', token: 'all', scopes: ['discovery'] },
@@ -35,7 +35,7 @@ async function serve(deps: ConsoleDeps = { catalog: () => CATALOG }) {
       { name: 'plans', token: 'plans', scopes: ['plans'] },
     ],
   });
-  consoleRoutes(app, deps);
+  inspectRoutes(app, deps);
   return (url: string, token = 'all') => app.inject({ url, headers: { authorization: `Bearer ${token}` } });
 }
 
