@@ -1,5 +1,5 @@
 // Writes the files of project/ into a user's AWX project, and upgrades them later.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import {
   chmodSync,
   existsSync,
@@ -35,7 +35,7 @@ interface Step extends Written {
 }
 
 function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+  return hash('sha256', text).slice(0, 16);
 }
 
 function stamped({ path, template }: Step, version: string): string {

@@ -1,12 +1,12 @@
 // How a confined answer speaks of a state that its reader may not see.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** No state has an id without a `/`. */
 const PREFIX = 'hidden-';
 
 /** Stands for a state's id. Only a reader that already has the state can tell which it is. */
 export function hiddenId(id: string): string {
-  return PREFIX + createHash('sha256').update(id).digest('hex').slice(0, 16);
+  return PREFIX + hash('sha256', id).slice(0, 16);
 }
 
 /** Applies the `removed` of an answer, hidden ids included, to a copy of the fleet that is keyed by state id. */

@@ -1,5 +1,5 @@
 // A value is a state, a gzipped state, or a manifest of the chunks that one of those was cut into.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { z } from 'zod';
@@ -50,6 +50,6 @@ export async function readContent(
     pieces.push(piece.value);
   }
   const state = await decompress(Buffer.concat(pieces), maxBytes);
-  if (createHash('md5').update(state).digest('hex') === manifest['current-hash']) return state;
+  if (hash('md5', state) === manifest['current-hash']) return state;
   throw new SourceError('its chunks do not match their checksum', {});
 }

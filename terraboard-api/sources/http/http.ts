@@ -1,5 +1,5 @@
 // Terraform's http backend. It has no listing and no change token, and a lock shows only to one who tries to take it.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { groupBy } from '../../../fleet/collections.js';
 import { during, Refusal } from '../failures.js';
 import { listParts } from '../parts.js';
@@ -8,17 +8,14 @@ import { basicAuthorization, dateOf, send, stateOf } from '../rest.js';
 import { transportFor } from '../transport.js';
 import type { HttpSettings } from './descriptor.js';
 
-function digest(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex');
-}
-
 /** By the URL's path. The query may hold a credential, so URLs that share a path are told apart by a hash. */
 function byPath(addresses: string[]): Map<string, URL> {
   const urls = [...new Set(addresses)].map((address) => new URL(address));
   const sharing = groupBy(urls, ({ pathname }) => pathname);
   return new Map(
     urls.map((url) => {
-      const suffix = sharing.get(url.pathname)?.length === 1 ? '' : `~${digest(url.origin + url.search).slice(0, 8)}`;
+      const suffix =
+        sharing.get(url.pathname)?.length === 1 ? '' : `~${hash('sha256', url.origin + url.search).slice(0, 8)}`;
       return [(url.pathname.slice(1) || 'state') + suffix, url];
     }),
   );
@@ -49,7 +46,7 @@ export function openHttp(settings: HttpSettings, context: SourceContext): Source
     const wanted = (paths ?? [...urls.keys()]).filter(context.accepts);
     const listing = await listParts(wanted, settings.concurrency, signal, async (path) => {
       const content = await read(path, signal);
-      return content ? [{ path, workspace: 'default', token: digest(content.bytes) }] : [];
+      return content ? [{ path, workspace: 'default', token: hash('sha256', content.bytes) }] : [];
     });
     trustsAbsence ||= listing.states.length > 0;
     if (paths || wanted.length === 0 || trustsAbsence || listing.gaps?.length) return listing;
