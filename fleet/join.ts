@@ -142,6 +142,7 @@ export function joinApplication(
   function memberOf(declaration: HostDeclaration, verdict: Member['verdict']): Member {
     const { hostname, status = 'active' } = declaration.fields;
     const ip = verdict === 'address-taken' ? undefined : declaration.fields.ip;
+    // Most hosts are placed like the one before. Joining each would add about a quarter to building a large catalog.
     const { fields, join } = last && placedAlike(last.declaration, declaration) ? last : joined(declaration);
     return (last = { hostname, ip, status, verdict, fields, join, declaration });
   }
