@@ -2,8 +2,8 @@ import { createRequire } from 'node:module';
 import { describe, expect, test } from 'vitest';
 import { BUILT_IN } from '../../../terraboard-api/state/redaction/built-in.js';
 import { block, format4, stateOf } from '../../support/reading.js';
-import * as innocent from './corpus/look-alikes.js';
-import { ENCODINGS, RESOURCES, STRONG, TEXTS, TOKENS, WEAK } from './corpus/secrets.js';
+import * as innocent from '../../support/corpus/look-alikes.js';
+import { ENCODINGS, RESOURCES, STRONG, TEXTS, TOKENS, WEAK } from '../../support/corpus/secrets.js';
 
 const read = (type: string, attributes: object) => stateOf(format4([block(type, attributes)])).resources[0]!.attributes;
 

@@ -7,7 +7,7 @@ import { host, stateText } from '../../support/states.js';
 import { storedText } from '../../support/stored-text.js';
 import { describeStores } from '../../support/stores.js';
 import { Backend, openSync, type SyncOptions } from '../../support/sync.js';
-import { TOKENS } from '../state/corpus/secrets.js';
+import { TOKENS } from '../../support/corpus/secrets.js';
 
 const PATH = 'web.tfstate';
 const [OLD, NEW, MARKED] = [madeUp('old', 16), madeUp('new', 16), madeUp('marked', 16)];

@@ -1,5 +1,5 @@
 // Made-up values that resemble secrets, and must stay as they are. Model-labelled.
-import { base64, hex, madeUp, uuid } from '../../../support/made-up.js';
+import { base64, hex, madeUp, uuid } from '../made-up.js';
 
 const bytes = (seed: string, length: number) => base64(Buffer.from(hex(seed, length * 2), 'hex'));
 const SSH_KEY = `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${madeUp('ssh', 43)} deploy@example.com`;

@@ -1,6 +1,6 @@
 // Made-up secrets, none of them marked by Terraform. Model-labelled.
 import { gzipSync } from 'node:zlib';
-import { base64, hex, letters, madeUp, token, uuid } from '../../../support/made-up.js';
+import { base64, hex, letters, madeUp, token, uuid } from '../made-up.js';
 
 /** Could be a word, so only its surroundings give it away. */
 export const WEAK = 'hunter2';
