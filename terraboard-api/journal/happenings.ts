@@ -16,7 +16,7 @@ import { distinct, groupBy, memoise, remembered } from '../../fleet/collections.
 import { findApplication } from '../../fleet/indexes.js';
 import type { Steps } from '../../fleet/steps.js';
 import { compress, decompress, shortHash } from '../store/packing.js';
-import type { Cause, EventRow, Step } from './steps.js';
+import { soleAuthor, type Cause, type EventRow, type Step, type StepCause } from './steps.js';
 
 export interface Declared {
   facts: Facts;
@@ -39,10 +39,19 @@ export function unpackHappening(data: Uint8Array): Happening {
   return JSON.parse(decompress(data)) as Happening;
 }
 
+/** It names the state of the first, and an author only if all of them have the same. */
+function causeOf(changed: readonly Declaration[], causes: ReadonlyMap<string, StepCause>): Cause | undefined {
+  const all = changed.map(({ state, held }) => {
+    const { who, remover, serial } = causes.get(state.id) as StepCause;
+    return { state: state.id, serial, who: held ? remover : who };
+  });
+  return all[0] && { ...all[0], who: soleAuthor(all.map(({ who }) => who)) };
+}
+
 /** `partsOf` gives the declarations that an item is made from, its own first. One that the other side lacks is a cause. */
 function describe<Item>(
   sides: Difference<Item>,
-  causes: ReadonlyMap<string, Cause>,
+  causes: ReadonlyMap<string, StepCause>,
   partsOf: (item: Item) => readonly Declaration[],
   rest: (item: Item, side: keyof Happening) => Pick<Declared, 'facts' | 'joinedIn'>,
 ): Happening {
@@ -53,8 +62,8 @@ function describe<Item>(
       const { id, source, workspace } = (parts[0] as Declaration).state;
       // A host that comes or goes brings its application along, which need not have changed.
       const suspects = others.length === 0 ? parts.slice(0, 1) : parts;
-      const changed = suspects.find(({ fields, state }) => causes.has(state.id) && !unchanged.has(keyOf(fields)));
-      return { ...rest(item, side), state: { id, source, workspace }, cause: changed && causes.get(changed.state.id) };
+      const changed = suspects.filter(({ fields, state }) => causes.has(state.id) && !unchanged.has(keyOf(fields)));
+      return { ...rest(item, side), state: { id, source, workspace }, cause: causeOf(changed, causes) };
     });
   }
   return {

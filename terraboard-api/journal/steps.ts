@@ -15,6 +15,12 @@ export interface Cause {
   who: string | null;
 }
 
+/** What a step published of one state. */
+export interface StepCause extends Cause {
+  /** Who removed the declarations that were held until this step. They may have waited through several applies. */
+  remover: string | null;
+}
+
 /** Where the replay stands. Events are stored only if it still stands there. */
 export type Progress = Pick<Tables['head'], 'replayed' | 'rewritten'>;
 
@@ -22,7 +28,7 @@ export interface Step extends Progress {
   /** Revisions as text. `from` is empty at the journal's beginning. */
   from: string;
   to: string;
-  causes: Cause[];
+  causes: StepCause[];
   /** If a source was first read during the step: takes the fleet back from `to`, to where it had only that baseline. */
   toBaseline?: Move;
 }
@@ -58,14 +64,30 @@ export async function lastServedBefore(db: Db, revision: number): Promise<number
   return Math.max(earlier, oldest);
 }
 
-function currentOf({ record }: Entry): StateRecord['current'] {
-  return (JSON.parse(record) as StateRecord).current;
+function recordOf({ record }: Pick<Entry, 'record'>): StateRecord {
+  return JSON.parse(record) as StateRecord;
 }
 
-function causeOf(entries: readonly Entry[]): Cause {
-  const last = entries.at(-1) as Entry;
-  const authors = entries.filter(({ written }) => written).map((entry) => currentOf(entry)?.who ?? null);
-  return { state: last.state, serial: currentOf(last)?.serial ?? null, who: soleAuthor(authors) };
+/** Whether `who` wrote every version before this entry, back to when the state last held nothing. */
+async function isSoleWriterOfHold(db: Db, { state, id }: Entry, who: string): Promise<boolean> {
+  const latest = db.selectFrom('journal').select(['id', 'written', 'record']).where('state', '=', state);
+  for (let before = id; ;) {
+    const entry = await latest.where('id', '<', before).orderBy('id', 'desc').limit(1).executeTakeFirst();
+    if (!entry) return false;
+    const { held, current } = recordOf(entry);
+    if (held === 0) return true;
+    if (entry.written && current?.who !== who) return false;
+    before = entry.id;
+  }
+}
+
+async function causeOf(db: Db, entries: readonly Entry[]): Promise<StepCause> {
+  const [first, last] = [entries[0] as Entry, entries.at(-1) as Entry];
+  const who = soleAuthor(entries.filter(({ written }) => written).map((entry) => recordOf(entry).current?.who ?? null));
+  const { current, settled } = recordOf(last);
+  // A hold ends only when the state settles, so the many versions of one apply need not each look back.
+  const isShared = who !== null && settled && !(await isSoleWriterOfHold(db, first, who));
+  return { state: last.state, serial: current?.serial ?? null, who, remover: isShared ? null : who };
 }
 
 async function moveToBaseline(
@@ -103,7 +125,8 @@ export async function nextStep(db: Db, served: string): Promise<Step | undefined
   const toBaseline = entries.some(({ baseline }) => baseline)
     ? { ...(await settingAt(db, to.number)), ...(await moveToBaseline(db, byState, replayed)) }
     : undefined;
-  const causes = [...byState.values()].map(causeOf);
+  const causes: StepCause[] = [];
+  for (const own of byState.values()) causes.push(await causeOf(db, own));
   return { ...progress, from: from ? revisionText(from) : '', to: revisionText(to), causes, toBaseline };
 }
 

@@ -136,6 +136,31 @@ describe('who', () => {
     expect(await authors()).toEqual(['host.added ana', 'host.removed ana', 'host.removed null']);
   });
 
+  test("is nobody for a removal that waited until the end of someone else's apply", async () => {
+    const { backend, cycle, apply, authors } = await afterAnasApply();
+    backend.locked.clear();
+    await cycle();
+    backend.locked.add('web');
+    await apply({ web: [host('c')] });
+    backend.lock = { id: 'next', who: 'bob' };
+    await cycle();
+    await apply({ web: [host('c'), host('d')] });
+    backend.locked.clear();
+    await cycle();
+    expect((await authors()).slice(2)).toEqual(['host.added ana', 'host.added bob', 'host.removed null']);
+  });
+
+  test('is nobody if one person changed a host while another changed its application', async () => {
+    const { backend, apply, events } = await begin({ app: [application()], web: [host('a'), host('b')] });
+    const read = backend.read.bind(backend);
+    backend.read = async (path) => ({ ...(await read(path)), author: path === 'app' ? 'ana' : 'bob' });
+    await apply({ app: [application({ accounts: ['x'] })], web: [host('a', { ip: '10.0.0.1' }), host('b')] });
+    expect(await events({ type: ['host.changed'] })).toMatchObject([
+      { host: 'a', who: null },
+      { host: 'b', who: 'ana' },
+    ]);
+  });
+
   test('is nobody for what an operator or the configuration did afterwards', async () => {
     const location = { type: 'sqlite', folder: tempFolder() } as const;
     const { backend, published, close, authors } = await afterAnasApply({ location });
