@@ -1,8 +1,11 @@
 // A place among the events: one event, or the end of a revision. It names the revision's nonce, so after a restore a
 // cursor from the lost part of the journal matches nothing, and no later event has its id.
+import type { Only } from '../../core/model/access.js';
 import { ApiError } from '../../core/model/errors.js';
 import type { Db } from '../store/tables.js';
 import { timeOf } from '../sync/findings.js';
+import { confineHappening, viewOf } from './event-view.js';
+import { unpackHappening } from './happenings.js';
 import { oldestRevision, revisionNumbered } from './revisions.js';
 
 export const CURSOR = /^(\d{1,15})-([\da-f]{12})(?:-([\da-f]{12}))?$/;
@@ -20,7 +23,7 @@ function gone(cursor: string, why: string): ApiError {
   return new ApiError(410, 'Cursor gone', `The store cannot continue from ${cursor}: ${why}. ${remedy}`);
 }
 
-export async function placeOf(db: Db, cursor: string): Promise<Place> {
+export async function placeOf(db: Db, cursor: string, only: Only | undefined): Promise<Place> {
   const [, number, nonce, tag] = CURSOR.exec(cursor) ?? [];
   const revision = Number(number);
   const oldest = await oldestRevision(db);
@@ -31,8 +34,11 @@ export async function placeOf(db: Db, cursor: string): Promise<Place> {
   }
   if (tag === undefined) return { revision, position: END };
 
-  const query = db.selectFrom('events').select(['revision', 'position']).where('tag', '=', tag);
-  const place = await query.where('revision', '=', revision).executeTakeFirst();
-  if (place) return place;
+  const query = db.selectFrom('events').select(['position', 'data']).where('tag', '=', tag);
+  const row = await query.where('revision', '=', revision).executeTakeFirst();
+  // A tag is a hash of a name, so a confined token could otherwise test guesses at the names of others.
+  if (row && (!only || viewOf(confineHappening(unpackHappening(row.data), only)))) {
+    return { revision, position: row.position };
+  }
   throw revision === oldest?.number ? expired() : gone(cursor, 'it has no such event; a redaction may have removed it');
 }

@@ -53,7 +53,7 @@ function beingRedacted(): ApiError {
   );
 }
 
-async function rangeOf(db: Db, { since, from, to, order }: EventQuery): Promise<Range & { end: string }> {
+async function rangeOf(db: Db, { since, from, to, order, only }: EventQuery): Promise<Range & { end: string }> {
   const { replayed, rewritten } = await progressOf(db);
   if (replayed < rewritten) throw beingRedacted();
   const endAt = async (time: number): Promise<number> => (await revisionAt(db, time))?.number ?? 0;
@@ -61,7 +61,7 @@ async function rangeOf(db: Db, { since, from, to, order }: EventQuery): Promise<
   let after = { revision: from === undefined ? 0 : await endAt(from - 1), position: END };
   let before = { revision: last, position: END };
 
-  const cursor = since === undefined ? undefined : await placeOf(db, since);
+  const cursor = since === undefined ? undefined : await placeOf(db, since, only);
   if (cursor && order === 'asc' && comparePlaces(cursor, after) > 0) after = cursor;
   if (cursor && order === 'desc' && comparePlaces(cursor, before) < 0) before = cursor;
   // A cursor never goes back, and an answer always has one.
@@ -81,10 +81,10 @@ interface Row extends Place {
 async function nextRows(
   db: Db,
   { after, before, rewritten }: Range,
-  { since, host, order }: EventQuery,
+  { since, host, order, only }: EventQuery,
 ): Promise<Row[]> {
   // A redaction or the retention can come between two batches.
-  if (since !== undefined) await placeOf(db, since);
+  if (since !== undefined) await placeOf(db, since, only);
   if ((await progressOf(db)).rewritten !== rewritten) throw beingRedacted();
   let query = db
     .selectFrom('events')

@@ -188,6 +188,14 @@ describe('a confined token', () => {
     expect(await lines({ only, filter: filter('project=bank') })).toEqual([]);
   });
 
+  test("cannot tell the id of another's event from a made-up one, since an id can be worked out from a name", async () => {
+    const { apply, events } = await begin({ bank: [], shop: [] });
+    await apply({ bank: [hidden()], shop: [host('b')] });
+    const [others, own] = await events();
+    expect(await events({ only, since: own!.id })).toEqual([]);
+    await expect(events({ only, since: others!.id })).rejects.toThrow('it has no such event');
+  });
+
   test('sees an application without an environment only if its hosts join it', async () => {
     const { apply, lines } = await begin({
       app: [application()],
