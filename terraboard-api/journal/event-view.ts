@@ -32,18 +32,29 @@ export function confineHappening({ before, after }: Happening, only: Only | unde
   return { before: shown(before), after: shown(after) };
 }
 
-/** A filter chooses events and never changes one, so a host that leaves the selection does not pass for removed. */
-export function passes({ before, after }: Happening, filter: Filter): boolean {
-  return [...before, ...after].some((declared) =>
-    guises(declared).some((facts) =>
-      filter.matches({
-        // Parsed JSON would find a label in its prototype.
-        fields: { ...facts, labels: textMap(Object.entries(facts.labels ?? {})) },
-        status: facts.status,
-        declaration: { state: declared.state as StateInfo },
-      }),
-    ),
+function passes(declared: Declared, filter: Filter): boolean {
+  return guises(declared).some((facts) =>
+    filter.matches({
+      // Parsed JSON would find a label in its prototype.
+      fields: { ...facts, labels: textMap(Object.entries(facts.labels ?? {})) },
+      status: facts.status,
+      declaration: { state: declared.state as StateInfo },
+    }),
   );
+}
+
+/**
+ * Nothing is left if no declaration passes. Environments often use the same hostnames, so those in which none passes
+ * are left out, unless the host would then pass for added or removed.
+ */
+export function filterHappening(whole: Happening, filter: Filter): Happening {
+  const passing = [...whole.before, ...whole.after].filter((each) => passes(each, filter));
+  if (passing.length === 0) return { before: [], after: [] };
+  const environments = new Set([undefined, ...passing.map(({ facts }) => facts.environment)]);
+  const within = (all: readonly Declared[]): Declared[] =>
+    all.filter(({ facts }) => environments.has(facts.environment));
+  const [before, after] = [within(whole.before), within(whole.after)];
+  return before.length > 0 && after.length > 0 ? { before, after } : whole;
 }
 
 /** Undefined if nothing changed in what is left of it. */

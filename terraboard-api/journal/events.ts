@@ -11,7 +11,7 @@ import type { ReadSnapshot } from '../store/snapshot.js';
 import { asKey, type Db } from '../store/tables.js';
 import { timeOf } from '../sync/findings.js';
 import { END, placeOf, type Place } from './cursor.js';
-import { confineHappening, passes, viewOf } from './event-view.js';
+import { confineHappening, filterHappening, viewOf } from './event-view.js';
 import { unpackHappening, type Happening } from './happenings.js';
 import { oldestRevision, revisionAt, revisionNumbered, revisionText } from './revisions.js';
 import { progressOf } from './steps.js';
@@ -114,8 +114,8 @@ function isCalled({ before, after }: Happening, namesOrIps: readonly string[]): 
 function selector({ only, host, type, filter: key = '' }: EventQuery): (row: Row) => FleetEvent | undefined {
   const filter = filterOfKey(key);
   return ({ revision, nonce, tag, time, data }) => {
-    const happening = confineHappening(unpackHappening(data), only);
-    const view = passes(happening, filter) && (!host || isCalled(happening, host)) ? viewOf(happening) : undefined;
+    const happening = filterHappening(confineHappening(unpackHappening(data), only), filter);
+    const view = !host || isCalled(happening, host) ? viewOf(happening) : undefined;
     if (!view || !(type?.includes(view.type) ?? true)) return undefined;
     return { id: `${revision}-${nonce}-${tag}`, time: timeOf(time), ...view } as FleetEvent;
   };

@@ -64,6 +64,25 @@ describe('events are about joined hosts', () => {
   });
 });
 
+test('a filter tells apart the environments that have a host of one name', async () => {
+  const site = (environment: string, ip: string, accounts: string[]) => [
+    application({ environment, accounts }),
+    host('a', { environment, ip }),
+  ];
+  const { apply, lines } = await begin({ prod: site('prod', '10.0.0.1', ['app', 'db']), dev: [] });
+  await apply({ dev: site('dev', '10.0.0.2', ['app']) });
+  await apply({ dev: site('dev', '10.0.0.2', ['app', 'db']) });
+  await apply({ dev: [] });
+  const seenWith = (query: string) => lines({ host: ['a'], filter: filter(query) });
+  expect(await seenWith('environment=prod')).toEqual([]);
+  // Whoever keeps hosts by name must not be told that this one is gone.
+  expect(await seenWith('environment=dev')).toEqual([
+    'host.changed a ip,environment',
+    'host.changed a accounts',
+    'host.changed a ip,environment',
+  ]);
+});
+
 const CARRIED = { kabang_resource: 'host', ...NAMES, hostname: 'a' };
 
 test('an application that many states declare alike is stored once for its event', async () => {
