@@ -48,9 +48,9 @@ type Marks = ReadonlyMap<Subject, readonly Mark[]>;
 const CROSS_STACK = /^cross-stack-output-/;
 
 function evidenceOf({ type }: Subject, name: string, names: Names): Evidence {
-  if (type !== 'output') return 'credential';
-  if (CROSS_STACK.test(name)) return 'member';
-  return names.isSecret(name) ? 'credential' : 'output';
+  if (type === 'output' && CROSS_STACK.test(name)) return 'member';
+  if (names.isSecret(name) || Object.hasOwn(BUILT_IN.generated, type)) return 'credential';
+  return type === 'output' ? 'output' : 'marked';
 }
 
 /** Gives the test for a key that holds a secret. */

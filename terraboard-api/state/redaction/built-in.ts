@@ -7,7 +7,7 @@ function list(text: string): string[] {
 
 export const BUILT_IN = {
   /** Raise this when code in this folder starts to hide more. */
-  revision: 3,
+  revision: 4,
 
   ...SECRET_NAMES,
 
@@ -17,14 +17,14 @@ export const BUILT_IN = {
   /** …unless it has one of these. */
   publicKeyWords: list(`
     public pub publishable site ssh host kms partition row object s3 cache idempotency
-    correlation tag foreign
+    correlation tag foreign recv
   `),
 
   /** A name that ends in one of these says what something is called, or where it is. */
   nameWords: list(`
     id ids uuid guid moid arn arns name names host hosts hostname hostnames fqdn dns domain domains address addresses ip ips
     region zone location project bucket database engine user username image ami version fingerprint thumbprint etag digest
-    checksum sha md5 serial accessor
+    checksum sha md5 serial accessor commit owner team
   `),
 
   tagWords: list('tags tags_all labels'),

@@ -4,7 +4,8 @@ import { canonicalIp, REDACTED } from '../../../core/model/formats.js';
 const UUID = /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/gi;
 const CLOUD_ID = /\b(?:[a-z]{1,8}-[0-9a-f]{17}|(?:i|ami|vpc|subnet|sg|vol)-[0-9a-f]{8})\b/g;
 const RESOURCE_PATH = /^(?:arn:[a-z-]+:|\/subscriptions\/|(?:projects|organizations)\/|ocid1\.)\S+$/;
-const HOST_NAME = /^(?:[a-z\d_-]{1,63}\.){2,16}[a-z]{2,24}\.?(?::\d{1,5})?$/;
+const HOST_NAME =
+  /^(?:(?:[a-z\d_-]{1,63}|(?=[\d_-]*[A-Z])[A-Z\d_-]{1,63})\.){2,16}(?:[a-z]{2,24}|[A-Z]{2,24})\.?(?::\d{1,5})?$/;
 const PUBLIC_KEY = /^\s*(?:(?:ssh|ecdsa|sk)-[\w@.-]+ AAAA|-----BEGIN [A-Z ]{0,16}(?:PUBLIC KEY|CERTIFICATE))/;
 const PLACEHOLDER = /^(?:\$\{[\w.:-]+\}|\$\([a-z]+\)?|\$[A-Z][A-Z_]+|%[A-Z_]+%|\{\{[\w .]*(?:\}\})?|<[\w -]+>|\*+)$/;
 
@@ -48,7 +49,9 @@ export function looksGenerated(text: string): boolean {
 
 /** For a name such as `STRIPE_KEY`, which could as well hold the name of a file, a column or a tag. */
 export function looksLikeKey(text: string): boolean {
-  if (text.length < 12 || /\s|:\/\/|\$\{|=[^=]/.test(text) || isPublic(text) || isPlaceholder(text)) return false;
+  // Short codes in capitals are those of projects and cost centres.
+  if (text.length < (/[a-z]/.test(text) ? 12 : 16)) return false;
+  if (/\s|:\/\/|\$\{|=[^=]/.test(text) || isPublic(text) || isPlaceholder(text)) return false;
   const isFile = /\.[a-z]{2,8}$/.test(text) || (text.includes('/') && !/[A-Z]/.test(text));
   return !isFile && (looksGenerated(text) || text.replace(UUID, '') === '');
 }

@@ -14,19 +14,35 @@ import { secretsIn, secretWords } from './text.js';
 
 /**
  * Why a value was hidden, from the weakest reason to the strongest. A `member` only shares a hidden value with others,
- * as in a map of settings. An `output` is sensitive, as Terraform demands of whatever is derived from a secret. A
- * `credential` was marked by itself, or has the name or the shape of one.
+ * as in a map of settings. An `output` is sensitive, as Terraform demands of whatever is derived from a secret. What is
+ * `marked` may be any setting, since providers mark all that comes from a parameter store. A `credential` has the name or
+ * the shape of one.
  */
-export type Evidence = 'member' | 'output' | 'credential';
+export type Evidence = 'member' | 'output' | 'marked' | 'credential';
 
-const STRENGTH = { member: 0, output: 1, credential: 2 };
+const STRENGTH = { member: 0, output: 1, marked: 2, credential: 3 };
 const WORDS = /^[A-Z]?[a-z]+(?:[ ._-][A-Z]?[a-z]+){0,8}$|^[A-Z]+$/;
+/** Short host names such as `krs1p2w03` look generated, too. */
+const SHORT_NAME = /^[a-z\d._-]{1,15}$/;
+const MAX_NAME_LENGTH = 253;
 const LETTER_OR_DIGIT = /[A-Za-z\d]/;
 const MAY_BE_ESCAPED = /[%\\&+]/;
+
+/** The lower-case name, such as a host's, that a stretch of a text is part of. */
+function nameAround(text: string, start: number, end: number): string {
+  const before = text
+    .slice(Math.max(0, start - MAX_NAME_LENGTH), start)
+    .split(/[^\w.-]/)
+    .at(-1);
+  const after = /^[\w.-]*/.exec(text.slice(end, end + MAX_NAME_LENGTH))?.[0];
+  const name = `${before}${text.slice(start, end)}${after}`;
+  return (before || after) && !/[^a-z\d._-]/.test(name) ? name : '';
+}
 
 export class Secrets {
   private readonly hidden = new Map<string, Evidence>();
   private sieve: Sieve | undefined;
+  private shown: ShownNames | undefined;
   private chosen: { search: Search; generated: Map<string, boolean> } | undefined;
 
   constructor(
@@ -83,7 +99,7 @@ export class Secrets {
   private learnText(text: string, name: string, evidence: Evidence, depth: number): void {
     if (text.length < MIN_LENGTH) return;
     const isName = this.names.verdict(name).kind === 'name';
-    if (!isName || (evidence === 'credential' && looksGenerated(text))) this.add(text, evidence);
+    if (!isName || (STRENGTH[evidence] >= STRENGTH.marked && looksGenerated(text))) this.add(text, evidence);
     const json = depth < 4 ? jsonIn(text) : undefined;
     if (isContainer(json)) return this.learn(json, name, 'member', depth + 1);
     // What a value holds in base64 is as secret as the value.
@@ -96,6 +112,7 @@ export class Secrets {
   private add(written: string, evidence: Evidence): void {
     const text = written.trim();
     if (text.length < MIN_LENGTH || text === REDACTED) return;
+    if (evidence === 'marked' && !SHORT_NAME.test(text) && looksGenerated(text)) evidence = 'credential';
     const known = this.hidden.get(text);
     if (!known || STRENGTH[known] < STRENGTH[evidence]) this.hidden.set(text, evidence);
   }
@@ -107,30 +124,38 @@ export class Secrets {
       if (generated.get(secret)) return !onlyCertain || this.hidden.get(secret) === 'credential';
       // A password such as `postgres` must not take the word out of every image and URL.
       if (onlyCertain || /^[A-Za-z]{1,12}$/.test(secret)) return !onlyCertain && secret === text;
-      return !LETTER_OR_DIGIT.test(`${text[start - 1] ?? ''}${text[start + secret.length] ?? ''}`);
+      const end = start + secret.length;
+      if (LETTER_OR_DIGIT.test(`${text[start - 1] ?? ''}${text[end] ?? ''}`)) return false;
+      const name = nameAround(text, start, end);
+      return !name || !(this.isShown('names', name) || this.isShown('tags', name));
     };
     if (generated.has(text) && counts(text, 0)) return [wholeOf(text)];
     return search(text, counts);
   }
 
-  /** Hiding a label's `production` or a machine's address would give wrong answers, so the plainer a value, the more it takes. */
-  private choose(): NonNullable<Secrets['chosen']> {
-    // Most secrets are judged without these, which take a while to gather.
-    let shown: ShownNames | undefined;
-    const isName = (text: string): boolean => (shown ??= shownNames(this.subjects, this.names)).names.has(text);
-    const isTag = (text: string): boolean => (shown ??= shownNames(this.subjects, this.names)).tags.has(text);
+  /** Most secrets are judged without this, which takes a while the first time. */
+  private isShown(among: keyof ShownNames, text: string): boolean {
+    return (this.shown ??= shownNames(this.subjects, this.names))[among].has(text);
+  }
 
+  /** Hiding a label's `production` or a machine's address would give wrong answers, so the plainer a value, the more it takes. */
+  private isSecretElsewhere(text: string, evidence: Evidence, isGenerated: boolean): boolean {
+    const isPhrase = WORDS.test(text) && text.split(evidence === 'credential' ? /[ ._-]/ : ' ', 3).length === 3;
+    if (evidence === 'credential') {
+      if (isGenerated || !(WORDS.test(text) || SHORT_NAME.test(text))) return true;
+      return !this.isShown('names', text) && (isPhrase || /\d/.test(text) || !this.isShown('tags', text));
+    }
+    const isSuspect =
+      isGenerated || evidence === 'marked' || (evidence === 'output' && /\d/.test(text)) || this.names.isSecret(text);
+    return isSuspect && !this.isShown('names', text) && (isGenerated || isPhrase || !this.isShown('tags', text));
+  }
+
+  private choose(): NonNullable<Secrets['chosen']> {
     const generated = new Map<string, boolean>();
     for (const [text, evidence] of this.hidden) {
       if (isPublic(text) || isPlaceholder(text) || REDACTED.includes(text)) continue;
       const isGenerated = looksGenerated(text);
-      let isSecret: boolean;
-      if (evidence === 'credential') {
-        const isFewWords = text.split(/[ ._-]/, 3).length < 3;
-        isSecret = isGenerated || !WORDS.test(text) || !(isName(text) || (isFewWords && isTag(text)));
-      } else if (isGenerated || this.names.isSecret(text)) isSecret = !isName(text);
-      else isSecret = evidence === 'output' && /\d/.test(text) && !isName(text) && !isTag(text);
-      if (isSecret) generated.set(text, isGenerated);
+      if (this.isSecretElsewhere(text, evidence, isGenerated)) generated.set(text, isGenerated);
     }
     this.sieve = sieveFor(generated.keys());
     return { search: searchFor([...generated.keys()]), generated };

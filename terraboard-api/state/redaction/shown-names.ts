@@ -1,14 +1,15 @@
 // The values that a state shows as what something is called, or as a tag.
+import { isDynamic } from '../dynamic.js';
 import { isContainer } from '../json.js';
 import { jsonIn } from './json-text.js';
 import { fieldHolders, type Subject } from './marks.js';
 import type { Names } from './names.js';
 
-/** What makes a name unique, as in `web-4f9a7c`. */
-const SUFFIX = /(?<=-)[a-z\d]{6,16}\b/g;
+/** A name is often put together from others, as `web-4f9a7c` and `krs1p2w03.example.com` are. */
+const PART = /\b[a-z\d]{6,16}\b/g;
 
 export interface ShownNames {
-  /** Names, ids, addresses, the fields of declarations, and the suffixes of all these. */
+  /** Names, ids, addresses, the fields of declarations, and the parts of all these. */
   names: Set<string>;
   tags: Set<string>;
 }
@@ -19,17 +20,24 @@ export function shownNames(subjects: readonly Subject[], rules: Names): ShownNam
     const inner = into && typeof value === 'string' ? (jsonIn(value) ?? value) : value;
     if (typeof inner === 'string') into?.add(inner);
     else if (isContainer(inner)) {
+      // A block called `database` or `host` holds more than names.
+      const inherited = into === shown.tags || Array.isArray(inner) || isDynamic(inner) ? into : undefined;
       for (const key in inner) {
         const { kind } = rules.verdict(key);
-        visit(inner[key], kind === 'name' ? shown.names : kind === 'tags' ? shown.tags : into);
+        visit(inner[key], kind === 'name' ? shown.names : kind === 'tags' ? shown.tags : inherited);
       }
     }
   }
   for (const subject of subjects) {
     // The id of a random string is the string.
     if (!subject.type.startsWith('random_')) visit(subject.attributes, undefined);
-    for (const fields of fieldHolders(subject)) visit({ ...fields, description: null }, shown.names);
+    for (const fields of fieldHolders(subject)) {
+      for (const key in fields)
+        if (key !== 'description') visit(fields[key], key === 'labels' ? shown.tags : shown.names);
+    }
   }
-  for (const name of shown.names) for (const suffix of name.match(SUFFIX) ?? []) shown.names.add(suffix);
+  for (const name of shown.names) {
+    if (/^[\w.-]+$/.test(name)) for (const part of name.match(PART) ?? []) shown.names.add(part);
+  }
   return shown;
 }

@@ -8,6 +8,8 @@ const pem = (kind: string) =>
 const KMS_ARN = `arn:aws:kms:eu-west-1:111122223333:key/${uuid('kms')}`;
 
 export const TEXTS = [
+  `gpg --recv-key ${hex('gpg', 40).toUpperCase()}`,
+  'PROJECT_KEY=PAY2024Q1CORE',
   'ssh -p 22 deploy@web01',
   'ssh -p2222 -i ~/.ssh/deploy web01',
   'mkdir -p /var/lib/mysql && chown mysql /var/lib/mysql',

@@ -62,6 +62,12 @@ describe('a secret is hidden wherever it recurs', () => {
     expect(copyBeside(marked(short), [short, base64(short)])).toEqual([REDACTED, REDACTED]);
   });
 
+  test('inside a block that is called what a name is', () => {
+    expect(copyBeside(remote({ conn: PLAIN }), { database: { login: PLAIN } })).toEqual({
+      database: { login: REDACTED },
+    });
+  });
+
   test('as a number, and a short output', () => {
     expect(copyBeside(marked(482913), [482913, 4829130])).toEqual([REDACTED, 4829130]);
     expect(copyBeside(output('hunter2'), 'it is hunter2')).toBe(`it is ${REDACTED}`);
@@ -136,6 +142,36 @@ describe('what is plain in a hidden value is no secret elsewhere', () => {
   test('a password that is a word leaves that word to names, tags and longer texts', () => {
     const database = { engine: 'postgres', image: 'postgres:17', tags: { db: 'postgres' } };
     expect(beside(unmarked('a_b', { password: 'postgres' }), database).attributes).toEqual(database);
+  });
+
+  test.each([
+    ['admin1', { name: 'admin1' }],
+    ['admin1', { private_dns: 'admin1.bank.local', tags: { Runs: 'admin1' } }],
+    ['pay-db', { tags: { Name: 'pay-db-01' }, script: 'ping pay-db-01' }],
+    ['bank.local', { private_dns: 'web01.bank.local' }],
+    ['krs1p2w03', { private_dns: 'krs1p2w03.bank.local' }],
+    ['WINDB01.BANK.LOCAL', { upstream: 'WINDB01.BANK.LOCAL:1433' }],
+    ['eu-west-1', { tags: { Where: 'eu-west-1' } }],
+    ['111122223333', { tags: { Account: '111122223333' } }],
+    ['core-banking-unit', { tags: { Unit: 'core-banking-unit' } }],
+    ['a3f9c21e', { tags: { Commit: 'a3f9c21e' } }],
+    ['vm-104233', { id: 'vm-104233' }],
+  ])('%s, which a parameter store marks like all else, in %j', (value, vm) => {
+    const parameter = { blocks: [block('aws_ssm_parameter', { value }, [['value']])] };
+    for (const source of [parameter, output(value), remote({ value })])
+      expect(beside(source, vm).attributes).toEqual(vm);
+  });
+
+  test('a weak password goes from commands and tags, but not from the names that it is part of', () => {
+    const kept = { tags: { Cluster: 'k8s-admin1' } };
+    const vm = { ...kept, labels: { login: 'admin1', dsn: 'root:admin1' }, script: 'setup admin1' };
+    expect(beside(unmarked('a_b', { password: 'admin1' }), vm).attributes).toEqual({
+      ...kept,
+      labels: { login: REDACTED, dsn: `root:${REDACTED}` },
+      script: `setup ${REDACTED}`,
+    });
+    const host = { private_dns: 'admin1.bank.local' };
+    expect(beside(unmarked('a_b', { password: 'admin1' }), host).attributes).toEqual(host);
   });
 
   test('a marked address or image is no secret either', () => {
