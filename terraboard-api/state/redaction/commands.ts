@@ -1,6 +1,7 @@
 // Passwords on command lines.
 import { BUILT_IN } from './built-in.js';
-import { isPlaceholder } from './looks.js';
+import { base64Runs } from './encoded.js';
+import { isPlaceholder, isPublic, looksGenerated } from './looks.js';
 import type { Names } from './names.js';
 import { credentialAt, matchesOf, unquoted, type Span } from './spans.js';
 
@@ -25,6 +26,16 @@ const EVENT = new RegExp(
   'g',
 );
 const PORTS = /^(?:\d{1,5}|[\d.:]*:\d{1,5}(?:\/\w+)?)$/;
+
+/** A line with a flag or a script. */
+const COMMAND = /[ \t]["']?--?[A-Za-z]|\.(?:sh|ps1|py|exe)[ \t]/;
+/** A long word that is no path, file or public key. */
+const LONG_WORD = /(?<=[ \t"':,])(?!-|AAAA|sha\d+-)[\w.~-]{20,512}(?<!\.[a-z]{2,8})(?=["']?(?:[\s;@]|$))/g;
+const WORD_BEFORE = /([\w.-]*)[ \t"':,]*$/;
+
+function isMixedAtRandom(run: string): boolean {
+  return /[a-z]/.test(run) && /[A-Z]/.test(run) && looksGenerated(run);
+}
 
 function argumentAt(text: string, start: number): string {
   ARGUMENT.lastIndex = start;
@@ -75,4 +86,21 @@ export function programArguments(text: string): Span[] {
     if (!program.after) program = undefined;
   }
   return spans;
+}
+
+/**
+ * The tokens of any vendor, given to any program. Digests and most ids are in one case, so only mixed case counts. It
+ * may still be an id, so its copies stay.
+ */
+export function generatedArguments(text: string, names: Names): Span[] {
+  if (!COMMAND.test(text)) return [];
+  return matchesOf(/[^\n]+/g, text).flatMap(({ 0: line, index: lineStart }) =>
+    (COMMAND.test(line) ? matchesOf(LONG_WORD, line) : []).flatMap(({ 0: word, index }) => {
+      const isMixed = (word.match(/[A-Za-z\d]{16,}/g) ?? []).some(isMixedAtRandom);
+      if (!isMixed || isPublic(word) || base64Runs(word, false).length > 0) return [];
+      const before = WORD_BEFORE.exec(line.slice(Math.max(0, index - 64), index))?.[1] ?? '';
+      if (names.verdict(before).kind === 'name' || /public|pubkey/i.test(before)) return [];
+      return [{ start: lineStart + index, end: lineStart + index + word.length, credentials: [] }];
+    }),
+  );
 }

@@ -13,7 +13,7 @@ const NOTHING = /^(?:|=|(?:true|false|null),?|""|'')$/;
 
 /** `password: x`, a header with its scheme, or a setting such as `requirepass x`. The value is only looked ahead at. */
 const LABELLED =
-  /(?<![\w./:-])([A-Za-z][\w.-]{1,127})('?:[ \t]{1,32}(?:(?:[Bb]earer|[Bb]asic|[Tt]oken|Digest|ApiKey) )?|[ \t]{1,32})(?=\S)/g;
+  /(?<![\w./:-])([A-Za-z][\w.-]{1,127})('?:(?:[ \t]{1,32}|(?<=(?:-H|--header) \\?["']?[\w-]{2,128}:))(?:(?:[Bb]earer|[Bb]asic|[Tt]oken|Digest|ApiKey) )?|[ \t]{1,32})(?=\S)/g;
 const LABELLED_VALUE = /"[^"\n]{0,4096}"|'[^'\n]{0,4096}'|\S{1,4096}?(?=\\?["']?[,;}]?(?:\s|$))/y;
 const REST_OF_LINE = /[^\r\n]*/y;
 const VALUE_END = /\\?["',;}]|[ \t]{0,32}(?:[\r\n]|$)/y;

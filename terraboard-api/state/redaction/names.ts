@@ -51,7 +51,8 @@ export class Names {
 
   hides(name: unknown, value: unknown): boolean {
     const kind = typeof name === 'string' && this.verdict(name).kind;
-    return kind === 'secret' || (kind === 'key' && typeof value === 'string' && looksLikeKey(value));
+    if (kind !== 'key') return kind === 'secret';
+    return [value].flat().some((item) => typeof item === 'string' && looksLikeKey(item));
   }
 
   hidesMember(holder: JsonObject, key: string): boolean {

@@ -54,7 +54,7 @@ const SHAPES = [
   // Commands that take a password by position, or from their input.
   shape(
     /chpasswd/,
-    /(?<=["']|^[ \t-]{0,32}|echo |<<< ?|\\n)[a-z_][\w.-]{0,31}:(?!\/\/)((?:(?!\\n)\S){1,256}?)(?=\\n|["']?(?:\s|$|\|))/m,
+    /(?<=["']|^[ \t-]{0,32}|echo |<<< ?|\\n)[A-Za-z_][\w.-]{0,31}:(?!\/\/)((?:(?!\\n)\S){1,256}?)(?=\\n|["']?(?:\s|$|\|))/m,
   ),
   shape(
     /-stdin|sudo -S|realm |kinit /,

@@ -1,6 +1,6 @@
 // Every rule for secrets inside text, applied to the text and to what it holds in base64.
 import { PRIVATE_KEY_TEXT } from '../../../core/model/formats.js';
-import { namedArguments, programArguments } from './commands.js';
+import { generatedArguments, namedArguments, programArguments } from './commands.js';
 import { base64Runs } from './encoded.js';
 import { assignments, labelledValues, markedUpSecrets } from './named-text.js';
 import type { Names } from './names.js';
@@ -50,6 +50,7 @@ function plainSecrets(text: string, { names, byName }: TextRules): Span[][] {
   const assigns = /[="']/.test(text);
   if (assigns && (byName || text.includes('://'))) found.push(assignments(text, names, !byName));
   if (/\s["']?-/.test(text)) found.push(programArguments(text));
+  if (byName) found.push(generatedArguments(text, names));
   if (byName && names.mayBeIn(text)) {
     found.push(markedUpSecrets(text, names), labelledValues(text, names), namedArguments(text, names));
   }

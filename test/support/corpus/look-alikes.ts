@@ -8,6 +8,13 @@ const pem = (kind: string) =>
 const KMS_ARN = `arn:aws:kms:eu-west-1:111122223333:key/${uuid('kms')}`;
 
 export const TEXTS = [
+  `deploy --workspace-id ws-${madeUp('workspace', 20)}`,
+  `aws s3 cp --quiet s3://builds/${madeUp('build', 24)} ${madeUp('build', 24)}.zip`,
+  `wg-add.sh --public-key ${madeUp('peer', 43)}`,
+  `ssh-check -l SHA256:${madeUp('print', 43)}`,
+  `install.sh -y ${SSH_KEY}`,
+  'Get-Thing -Filter AWSServiceRoleForAmazonEKSNodegroup',
+  `Billed as price_${madeUp('price', 24)} since May`,
   `gpg --recv-key ${hex('gpg', 40).toUpperCase()}`,
   'PROJECT_KEY=PAY2024Q1CORE',
   'ssh -p 22 deploy@web01',

@@ -44,6 +44,8 @@ export const TOKENS = {
 
 /** Texts with a password at `§`. Each is tried with the weak one and the strong one. */
 export const TEXTS = [
+  'curl -H "PRIVATE-TOKEN:§" https://git.example.com',
+  'chpasswd <<EOF\nOracle:§\nEOF',
   'Authorization: Bearer §',
   'curl -H "Authorization: Basic §" https://api.example.com',
   "curl -H 'X-Api-Key: §' https://api.example.com",

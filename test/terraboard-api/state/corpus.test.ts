@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { describe, expect, test } from 'vitest';
 import { BUILT_IN } from '../../../terraboard-api/state/redaction/built-in.js';
+import { madeUp } from '../../support/made-up.js';
 import { block, format4, stateOf } from '../../support/reading.js';
 import * as innocent from '../../support/corpus/look-alikes.js';
 import { ENCODINGS, RESOURCES, STRONG, TEXTS, TOKENS, WEAK } from '../../support/corpus/secrets.js';
@@ -21,6 +22,21 @@ describe('hidden', () => {
 
   test.each(TEXTS)('%j', (text) => {
     for (const password of [WEAK, STRONG]) expectHidden(text.replace('§', password), password);
+  });
+
+  test.each([
+    'racadm -u root -p § getsysinfo',
+    './register.sh acme_§',
+    'govc ls -u admin:§@vc',
+    'lftp -u "bob,§" host',
+  ])('a generated argument, whatever the program: %s', (command) => {
+    const secret = madeUp('argument', 24);
+    const { text, id } = read('any_thing', { text: command.replace('§', secret), id: secret });
+    expect([text, id]).toEqual([command.replace(/\w*§/, '(sensitive)'), secret]);
+  });
+
+  test('a list of keys', () => {
+    expect(read('a_b', { routing_keys: [madeUp('routing', 32)] })).toEqual({ routing_keys: '(sensitive)' });
   });
 
   test.each(RESOURCES)('in %s, case %#', (type, attributes, secret) => {
