@@ -8,15 +8,20 @@ function throwInsteadOfExiting(command: Command): void {
 /** Runs a command, and turns whatever it throws into a line on stderr and an exit code. */
 export async function runProgram(program: Command): Promise<void> {
   throwInsteadOfExiting(program);
+  let reported: unknown;
+  function fail(error: unknown): void {
+    if (error !== reported) console.error(`${program.name()}: ${messageOf(error)}`);
+    reported = error;
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  }
+  // A reader that leaves early, such as `head`, is no failure. A full disk is.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code !== 'EPIPE' && fail(error));
+  process.stderr.on('error', () => undefined);
   try {
     await program.parseAsync();
   } catch (error) {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? 0 : 2;
-      return;
-    }
-    console.error(`${program.name()}: ${messageOf(error)}`);
-    process.exitCode = error instanceof UsageError ? 2 : 1;
+    if (!(error instanceof CommanderError)) fail(error);
+    else if (error.exitCode !== 0) process.exitCode = 2;
   }
 }
 
