@@ -2,6 +2,7 @@ import { applyPatch, diffLines } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Resource } from '../../../core/model/resources.js';
+import { gitlab } from '../../../terraboard-api/sources/gitlab/descriptor.js';
 import { parseExact } from '../../../terraboard-api/state/json.js';
 import { diffResource } from '../../../terraboard-api/terraboard/compare.js';
 import { goIndex, goJson, goTime } from '../../../terraboard-api/terraboard/go-text.js';
@@ -57,7 +58,7 @@ test('a lock that tells little still has every field', () => {
     ],
   ]);
   const fields = (text: string) => ({ ID: text, Operation: text, Info: text, Who: text, Version: text });
-  expect(listLocks({ states } as never, new Map([['git', { type: 'gitlab' }]]))).toEqual({
+  expect(listLocks({ states } as never, new Map([['git', gitlab.terraboard()]]))).toEqual({
     a: { ...fields(''), Created: null, Path: 'a' },
     '[o] b': { ...fields('N/A'), Created: '2025-03-02T10:05:00Z', Path: '[o] b' },
   });
