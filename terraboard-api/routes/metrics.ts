@@ -1,25 +1,14 @@
-import { Gauge } from 'prom-client';
 import type { SourceStatus } from '../../core/model/status.js';
 import type { App } from '../../core/server/app.js';
+import { addGauge, type Sample } from '../../core/server/gauges.js';
 import type { Service } from '../service.js';
 import type { SourceRecord } from '../store/records.js';
 import { incompleteStates } from '../sync/discovery.js';
 import { sourceStatuses } from '../sync/status.js';
 
-type Sample = [labels: Record<string, string>, value: number];
-
 export function syncMetrics(app: App, { published, replica }: Service): void {
   function gauge(name: string, help: string, labelNames: string[], samples: () => Sample[]): void {
-    const metric: Gauge = new Gauge({
-      name: `kabang_${name}`,
-      help,
-      labelNames,
-      registers: [app.metrics],
-      collect() {
-        metric.reset();
-        for (const [labels, value] of samples()) metric.set(labels, value);
-      },
-    });
+    addGauge(app.metrics, `kabang_${name}`, help, labelNames, samples);
   }
   function perSource(name: string, help: string, value: (source: SourceRecord) => number): void {
     gauge(name, help, ['source'], () =>
