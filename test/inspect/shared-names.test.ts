@@ -2,7 +2,7 @@
 import { expect, it } from 'vitest';
 import { Inventory } from '../../awx-inventory/inventory.js';
 import { hostsCalled, traceHost } from '../../inspect/trace.js';
-import { catalogOf, discoveryState, machine } from '../support/catalog.js';
+import { catalogOf, discoveryState, held, machine } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
 import { workOf } from '../support/work.js';
 
@@ -25,14 +25,23 @@ it('lists and explains a hostname that thousands of declarations differ on, in l
 
 it('adopts thousands of machines with one name once each while they move to another state, in linear work', async () => {
   await expectLinear((numbers) => {
-    const machines = (held?: true) => numbers.map((at) => machine(`m${at}`, { name: 'web', held }));
+    const machines = (isHeld?: true) => numbers.map((at) => machine(`m${at}`, { name: 'web', held: isHeld }));
     const states = [
       discoveryState('s/old', [], { machines: machines(true) }),
       discoveryState('s/new', [], { machines: machines() }),
     ];
     const members = catalogOf(states, { adopt_machines: true }).applications.flatMap((each) => each.members);
-    expect(members.map(({ hostname, declaration }) => `${hostname} ${declaration.state.id}`).sort()).toEqual(
+    expect(members.map(({ declaration }) => `${declaration.address} ${declaration.state.id}`).sort()).toEqual(
       numbers.map((at) => `aws_instance.m${at} s/new`).sort(),
     );
+  });
+});
+
+it('judges thousands of held hosts and undeclared machines at one address, in linear work', async () => {
+  await expectLinear((numbers) => {
+    const hosts = numbers.map((at) => held(host('h', { ip: '10.0.0.1', instance_id: 'i-old' }, { name: `h${at}` })));
+    const machines = numbers.map((at) => machine(`m${at}`, { ips: ['10.0.0.1'] }));
+    const catalog = catalogOf([discoveryState('s/old', hosts), discoveryState('s/new', [], { machines })]);
+    expect(new Set(catalog.membersNamed('h').map(({ verdict }) => verdict))).toEqual(new Set(['address-shared']));
   });
 });
