@@ -1,6 +1,8 @@
 // The reconciler's memory. Only hosts with something left to do are held here; the rest stay in the store.
 import pLimit from 'p-limit';
+import type { AutomationStatus } from '../core/model/automation.js';
 import type { AutomationStore, AutomationWrite, KeptHost, KeptRecord } from '../core/model/automation-store.js';
+import { remembered } from '../fleet/collections.js';
 import type { Entry, Row } from './entry.js';
 import { NO_PROGRESS, type Progress } from './plan.js';
 import { keptHost, readProgress, readRows, rowOf } from './records.js';
@@ -13,10 +15,10 @@ export interface Change extends Omit<AutomationWrite, 'hosts'> {
   readonly progress?: (progress: Progress, name: string) => Progress | undefined;
 }
 
-function recount(all: Map<string, Progress>, row: Row, step: 1 | -1): void {
+/** Adds a row to the counts by automation, or takes it away. */
+function recount(all: Map<string, Record<AutomationStatus, number>>, stored: Ledger, row: Row, step: 1 | -1): void {
   for (const [name, { status, away }] of row) {
-    const progress = all.get(name) ?? NO_PROGRESS;
-    if (!away) all.set(name, { ...progress, counts: { ...progress.counts, [status]: progress.counts[status] + step } });
+    if (!away) remembered(all, name, () => ({ ...stored.progressOf(name).counts }))[status] += step;
   }
 }
 
@@ -59,18 +61,20 @@ export class Ledger {
   private async write({ hosts: names = [], row: decide, progress: advance, ...rest }: Change): Promise<void> {
     const stored = names.length > 0 ? await this.store.automationHosts([...names]) : [];
     const texts = new Map(stored.map(({ host, record }) => [host, record]));
-    const progress = new Map(this.progress);
-    const changed: [KeptHost, Row][] = [];
+    const counts = new Map<string, Record<AutomationStatus, number>>();
+    const changed: [KeptHost, openRow: Row | undefined][] = [];
     for (const host of names) {
       const before = rowOf(texts.get(host));
       const after = decide?.(before, host) ?? before;
       const kept = keptHost(host, after);
       if (kept.record === (texts.get(host) ?? null)) continue;
-      changed.push([kept, after]);
-      recount(progress, before, -1);
-      recount(progress, after, 1);
+      changed.push([kept, kept.open ? after : undefined]);
+      recount(counts, this, before, -1);
+      recount(counts, this, after, 1);
     }
 
+    const progress = new Map(this.progress);
+    for (const [name, own] of counts) progress.set(name, { ...this.progressOf(name), counts: own });
     const records: KeptRecord[] = [...(rest.records ?? [])];
     for (const [name, counted] of progress) {
       const was = this.progressOf(name);
@@ -86,8 +90,8 @@ export class Ledger {
     if (changed.length + records.length === 0 && !rest.run && rest.order === undefined) return;
     await this.store.writeAutomation(this.term, { ...rest, records, hosts: changed.map(([kept]) => kept) });
     this.progress = progress;
-    for (const [{ host, open }, row] of changed) {
-      if (open) this.open.set(host, row);
+    for (const [{ host }, row] of changed) {
+      if (row) this.open.set(host, row);
       else this.open.delete(host);
     }
   }

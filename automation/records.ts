@@ -42,7 +42,8 @@ export function isOpen(entry: Entry): boolean {
 /** Most hosts stand alike with every automation, so equal entries are written once. */
 export function keptHost(host: string, row: Row): KeptHost {
   const entries = [...row.values()];
-  const alike = groupBy([...row.keys()].sort(), (name) => JSON.stringify(row.get(name)));
+  const texts = new Map([...new Set(entries)].map((entry) => [entry, JSON.stringify(entry)]));
+  const alike = groupBy([...row.keys()].sort(), (name) => texts.get(row.get(name) as Entry));
   const pairs = [...alike].map(([entry, names]) => `[${JSON.stringify(names)},${entry}]`);
   const open = entries.some(isOpen);
   const removedAt = Math.max(...entries.map(({ away }) => away?.removedAt ?? Infinity));

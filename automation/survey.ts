@@ -15,7 +15,7 @@ import type { Automation } from './settings.js';
 import type { Sync } from './sync.js';
 import { valuesOf } from './values.js';
 
-const HOSTS_PER_COMMIT = 500;
+const HOSTS_PER_COMMIT = 250;
 
 /** An automation, with what it was when it last looked. */
 interface Watcher {
@@ -53,6 +53,8 @@ function surveyRow(
 ): Row {
   const sightings = new Map<string, Sighting | undefined>();
   const next = new Map<string, Entry>();
+  // Automations mostly stand alike with a host, and then share one entry.
+  let last: { inputs: unknown[]; entry: Entry } | undefined;
   for (const { automation, formerName, formerFilter } of watchers) {
     const { filter, address } = automation.inventory;
     const entry = row.get(automation.name) ?? row.get(formerName);
@@ -65,7 +67,11 @@ function surveyRow(
       const existed = wasOutside
         ? `it existed when the automation was ${formerFilter ? 'widened' : 'added'}`
         : sighting.existed;
-      next.set(automation.name, afterSighting(entry, { ...sighting, existed }, automation.fields, now));
+      const inputs = [entry, sighting, existed, entry && automation.fields.join()];
+      if (!last?.inputs.every((input, at) => input === inputs[at])) {
+        last = { inputs, entry: afterSighting(entry, { ...sighting, existed }, automation.fields, now) };
+      }
+      next.set(automation.name, last.entry);
     } else if (entry) {
       next.set(automation.name, afterAbsence(entry, catalog.membersNamed(name).length === 0, now));
     }
