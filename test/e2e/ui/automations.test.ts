@@ -99,7 +99,7 @@ describeWith(['chromium'], 'automations in the pages', () => {
     await expect.poll(tab.text).toMatch(/web01\s+failed.*No package matching nginx.*\b1 host\b/s);
     await expectSound();
     await click('web01');
-    await expect.poll(tab.text).toMatch(/web01\s+active\s+failed.*nginx.*kabang run base --host web01/s);
+    await expect.poll(tab.text).toMatch(/web01\s+active\s+base failed.*nginx.*kabang run base --host web01/s);
     await expect.poll(history).toEqual([expect.stringContaining('base failed'), expect.stringContaining('host added')]);
     await expectSound();
     await click('Run 2');
@@ -107,7 +107,9 @@ describeWith(['chromium'], 'automations in the pages', () => {
     await expectSound();
     await click('Hosts');
     const statuses = () => tab.page.locator('[data-title=Automations]').allInnerTexts();
-    await expect.poll(statuses).toEqual(['configured', 'assumed', 'failed', 'due']);
+    await expect.poll(statuses).toEqual(['base configured', 'base assumed', 'base failed', 'base due']);
+    await click('web02');
+    await expect.poll(tab.text).toMatch(/Disabled\..*in maintenance.*Waiting: the automation is paused/s);
   });
 
   test("the past shows a run as it stood then, and none of today's statuses", async () => {

@@ -20,7 +20,7 @@ import { HistoryCard } from './activity/history-card.js';
 import { applicationUrl } from './applications.js';
 import { StandingsCard } from './automations/standings.js';
 import { verdictOn } from './automations/status.js';
-import { conditionOf, Held, valuesOf } from './host-status.js';
+import { Caution, conditionOf, Held, valuesOf } from './host-status.js';
 import './host.css';
 
 type Membership = HostDetail['applications'][number];
@@ -91,6 +91,7 @@ function Explanation({ host }: { host: HostDetail }): JSX.Element {
   const { hostname, applications, targets, groups, findings } = host;
   return (
     <>
+      <Caution host={host} />
       <StandingsCard host={hostname} standings={host.automations} />
       <FindingsCard findings={findings} />
       {applications.map((member, at) => (

@@ -3,6 +3,7 @@ import type { RequestOptions } from '../../../../core/client/client.js';
 import { pageUrl } from '../../data/address.js';
 import { client, get } from '../../data/api.js';
 import { useAsOf } from '../../data/as-of.js';
+import { useLive } from '../../data/live.js';
 import { useData } from '../../data/use-data.js';
 import { Card } from '../../parts/card.js';
 import { Loaded } from '../../parts/loaded.js';
@@ -15,10 +16,10 @@ type Filters = Readonly<Record<string, string | undefined>>;
 
 async function historyOf(
   filters: Filters,
+  host: string | undefined,
   to: string | undefined,
   call: RequestOptions,
 ): Promise<{ lines: Happening[]; cut: boolean }> {
-  const { host } = filters;
   const [{ events }, { runs, cut }] = await Promise.all([
     client.events({ ...filters, to, order: 'desc', limit: MOST_LINES + 1 }, call),
     host ? runsOn(host, to, (before) => get('/api/runs', { host, before }, call)) : { runs: [], cut: false },
@@ -30,7 +31,8 @@ async function historyOf(
 /** The newest events that some filters select, and a host's runs. Filters are spelled as on the Activity page. */
 export function HistoryCard({ of: filters }: { of: Filters }): JSX.Element {
   const at = useAsOf();
-  const data = useData((call) => historyOf(filters, at, call), [filters, at]);
+  const withRunsOn = useLive().pulse.automations.length > 0 ? filters.host : undefined;
+  const data = useData((call) => historyOf(filters, withRunsOn, at, call), [filters, withRunsOn, at]);
   const all = (
     <a class="link" href={pageUrl('/activity', filters)}>
       All activity

@@ -38,7 +38,7 @@ function Hosts({ automation: { name, counts } }: { automation: AutomationSummary
   return (
     <>
       <Tabs label="Hosts by status" tabs={tabs} />
-      <Card title="Hosts" note={status && STATUSES[status]?.means}>
+      <Card title={status ? `Hosts: ${status}` : 'Hosts'} note={status && STATUSES[status]?.means}>
         <Loaded data={data}>
           {({ total, hosts }) =>
             total === 0 ? (

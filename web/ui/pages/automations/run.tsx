@@ -26,9 +26,9 @@ const WITHOUT_RESULT: Partial<Record<RunDetail['status'], string>> = {
   interrupted: 'It ended early. The hosts that have no result stayed due.',
 };
 
-/** The pulse tells when a run begins and ends, but not when its output grows. */
+/** The pulse does not tell when output grows, so a run is polled until it ends. After that it never changes. */
 export function useRun(id: string | number): Data<RunDetail> {
-  const data = useData((call) => get(`/api/runs/${Number(id)}`, {}, call), id);
+  const data = useData((call) => get(`/api/runs/${Number(id)}`, {}, call), id, { refresh: 'never' });
   const isFollowed = useLive().failure === undefined && data.value?.status === 'running';
   useEffect(() => {
     if (!isFollowed) return undefined;
@@ -74,15 +74,8 @@ const COLUMNS: Column<RunHostSummary>[] = [
     fit: 'tight',
     cell: ({ status }) => (status === 'due' ? <span class="muted">none</span> : <Status of={status} />),
   },
-  {
-    title: 'Why it was due',
-    cell: ({ reason, error }) => (
-      <div class="why">
-        <p>Because {reason}.</p>
-        <Said text={error} />
-      </div>
-    ),
-  },
+  { title: 'Due because', cell: ({ reason }) => reason },
+  { title: 'Error', cell: ({ error }) => <Said text={error} /> },
 ];
 
 function Run({ run }: { run: RunDetail }): JSX.Element {

@@ -15,7 +15,7 @@ import { CursorPager } from '../../parts/pager.js';
 import { Table, type Column } from '../../parts/table.js';
 import { SearchBox } from '../../parts/text-box.js';
 import { formatLength, formatTime } from '../../text/format.js';
-import { AutomationLink, GRAVEST_FIRST, RunLink, Status } from './status.js';
+import { AutomationLink, GRAVEST_FIRST, resultImpliedBy, RunLink, Status } from './status.js';
 
 const MOST_HOSTS = 3;
 const MOST_RECENT = 10;
@@ -24,15 +24,14 @@ export function lengthOf({ started_at: start, ended_at: end }: RunSummary): stri
   return end === null ? undefined : formatLength(Date.parse(end) - Date.parse(start));
 }
 
-/** Those that went worst come first, and a host's result is told where the hosts' results differ. */
-export function RunHosts({ run: { hosts } }: { run: RunSummary }): JSX.Element {
+/** Those that went worst come first, and a host's result is told where the run's status would mislead. */
+export function RunHosts({ run: { hosts, status: whole } }: { run: RunSummary }): JSX.Element {
   const sorted = GRAVEST_FIRST.flatMap((status) => hosts.filter((host) => host.status === status));
-  const differ = sorted[0]?.status !== sorted.at(-1)?.status;
   return (
     <span class="row">
       {sorted.slice(0, MOST_HOSTS).map(({ hostname, status }) => (
         <span key={hostname}>
-          <HostLink name={hostname} /> {differ && <span class="muted">({status})</span>}
+          <HostLink name={hostname} /> {status !== resultImpliedBy(whole) && <span class="muted">({status})</span>}
         </span>
       ))}
       {hosts.length > MOST_HOSTS && <span class="muted">and {hosts.length - MOST_HOSTS} more</span>}

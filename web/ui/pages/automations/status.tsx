@@ -18,6 +18,12 @@ export const STATUSES: Readonly<Record<AutomationStatus, { tone: Tone; means: st
 
 export const GRAVEST_FIRST = Object.keys(STATUSES) as AutomationStatus[];
 
+/** What a run's own status says of its hosts. */
+export function resultImpliedBy(status: RunStatus): AutomationStatus {
+  if (status === 'succeeded') return 'configured';
+  return status === 'running' || status === 'failed' || status === 'unreachable' ? status : 'due';
+}
+
 const RUN_TONES = { succeeded: 'good', refused: 'bad', postponed: 'plain', interrupted: 'warn' } as const;
 
 export function toneOf(status: AutomationStatus | RunStatus): Tone {
@@ -28,12 +34,13 @@ export function Status({ of }: { of: AutomationStatus | RunStatus }): JSX.Elemen
   return <Badge tone={toneOf(of)}>{of}</Badge>;
 }
 
-/** One status for all of a host's automations: the gravest, and whose it is unless all share it. */
+/** One status for all of a host's automations: the gravest. It says whose, or `running` would pass for the machine's. */
 export function verdictOn(standings: readonly HostAutomation[]): readonly [text: string, Tone] | undefined {
   const status = GRAVEST_FIRST.find((each) => standings.some((standing) => standing.status === each));
   if (!status) return undefined;
   const names = standings.filter((each) => each.status === status).map(({ automation }) => automation);
-  return [names.length === standings.length ? status : `${status}: ${names.join(', ')}`, toneOf(status)];
+  const whose = names.length > 1 && names.length === standings.length ? 'all' : names.join(', ');
+  return [`${whose} ${status}`, toneOf(status)];
 }
 
 export function AutomationLink({ name }: { name: string }): JSX.Element {

@@ -8,7 +8,7 @@ import { Badge, Chips } from '../../parts/badge.js';
 import { Facts } from '../../parts/facts.js';
 import { Loaded } from '../../parts/loaded.js';
 import { Notice } from '../../parts/notice.js';
-import { formatTime } from '../../text/format.js';
+import { counted, formatTime } from '../../text/format.js';
 import { Output, useRun } from './run.js';
 import { RunHosts } from './runs.js';
 import { RunLink, Status } from './status.js';
@@ -45,8 +45,8 @@ export function Settings({ automation, whole }: { automation: AutomationSummary;
         [runner === 'awx' ? 'AWX template' : 'Playbook', target && <code>{target}</code>],
         ['Hosts', filters.length > 0 ? <Chips items={filters} /> : 'all'],
         ['After', after.join(', ')],
-        ['Pauses', whole && `with more than ${maxDue} due`],
-        ['Runs again on a change of', whole && <Chips items={['ip', 'instance_id', ...label, ...fields]} />],
+        ['Pauses itself', whole && `with more than ${counted(maxDue, 'host')} due`],
+        ['Runs again on a change of', whole && ['ip', 'instance_id', ...label, ...fields].join(', ')],
       ]}
     />
   );
