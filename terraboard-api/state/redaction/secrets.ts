@@ -24,6 +24,8 @@ const STRENGTH = { member: 0, output: 1, marked: 2, credential: 3 };
 const WORDS = /^[A-Z]?[a-z]+(?:[ ._-][A-Z]?[a-z]+){0,8}$|^[A-Z]+$/;
 /** Short host names such as `krs1p2w03` look generated, too. */
 const SHORT_NAME = /^[a-z\d._-]{1,15}$/;
+/** What people choose when a policy asks for both cases and a digit: `Winter2024`. */
+const CHOSEN = /^(?=.*[A-Z])(?=.*[a-z])(?=.*\d)[A-Za-z\d@]+$/;
 const MAX_NAME_LENGTH = 253;
 const LETTER_OR_DIGIT = /[A-Za-z\d]/;
 const MAY_BE_ESCAPED = /[%\\&+]/;
@@ -112,7 +114,9 @@ export class Secrets {
   private add(written: string, evidence: Evidence): void {
     const text = written.trim();
     if (text.length < MIN_LENGTH || text === REDACTED) return;
-    if (evidence === 'marked' && !SHORT_NAME.test(text) && looksGenerated(text)) evidence = 'credential';
+    if (evidence === 'marked' && !SHORT_NAME.test(text) && (CHOSEN.test(text) || looksGenerated(text))) {
+      evidence = 'credential';
+    }
     const known = this.hidden.get(text);
     if (!known || STRENGTH[known] < STRENGTH[evidence]) this.hidden.set(text, evidence);
   }
@@ -146,7 +150,11 @@ export class Secrets {
       return !this.isShown('names', text) && (isPhrase || /\d/.test(text) || !this.isShown('tags', text));
     }
     const isSuspect =
-      isGenerated || evidence === 'marked' || (evidence === 'output' && /\d/.test(text)) || this.names.isSecret(text);
+      isGenerated ||
+      CHOSEN.test(text) ||
+      evidence === 'marked' ||
+      (evidence === 'output' && /\d/.test(text)) ||
+      this.names.isSecret(text);
     return isSuspect && !this.isShown('names', text) && (isGenerated || isPhrase || !this.isShown('tags', text));
   }
 

@@ -68,6 +68,11 @@ describe('a secret is hidden wherever it recurs', () => {
     });
   });
 
+  test('a chosen password: from a remote state, and even in a tag if it is marked', () => {
+    expect(copyBeside(remote({ conn: 'Winter2024' }), 'setup Winter2024')).toBe(`setup ${REDACTED}`);
+    expect(copyBeside(marked('Winter2024'), { tags: { a: 'Winter2024' } })).toEqual({ tags: { a: REDACTED } });
+  });
+
   test('as a number, and a short output', () => {
     expect(copyBeside(marked(482913), [482913, 4829130])).toEqual([REDACTED, 4829130]);
     expect(copyBeside(output('hunter2'), 'it is hunter2')).toBe(`it is ${REDACTED}`);
