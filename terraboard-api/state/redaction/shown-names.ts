@@ -4,6 +4,7 @@ import { isContainer } from '../json.js';
 import { jsonIn } from './json-text.js';
 import { fieldHolders, type Subject } from './marks.js';
 import type { Names } from './names.js';
+import { MIN_LENGTH } from './search.js';
 
 /** A name is often put together from others, as `web-4f9a7c` and `krs1p2w03.example.com` are. */
 const PART = /\b[a-z\d]{6,16}\b/g;
@@ -23,8 +24,10 @@ export function shownNames(subjects: readonly Subject[], rules: Names): ShownNam
       // A block called `database` or `host` holds more than names.
       const inherited = into === shown.tags || Array.isArray(inner) || isDynamic(inner) ? into : undefined;
       for (const key in inner) {
+        const member = inner[key];
+        if (typeof member === 'string' ? member.length < MIN_LENGTH : !isContainer(member)) continue;
         const { kind } = rules.verdict(key);
-        visit(inner[key], kind === 'name' ? shown.names : kind === 'tags' ? shown.tags : inherited);
+        visit(member, kind === 'name' ? shown.names : kind === 'tags' ? shown.tags : inherited);
       }
     }
   }
