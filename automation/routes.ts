@@ -10,7 +10,7 @@ import { allows } from '../core/server/caller.js';
 import { DEFAULT_LIMIT, MAX_LIMIT } from '../core/server/parameters.js';
 import { choice, filled, integer, many, one } from '../fleet/query.js';
 import { runSummary, type Answers, type Standing } from './answers.js';
-import { runOf } from './records.js';
+import { readProgress, runOf } from './records.js';
 
 const config = { scope: 'discovery' } as const;
 const tags = ['Automation'];
@@ -67,13 +67,22 @@ export function automationRoutes(app: App, answers: Answers): void {
       : status?.every((each) => OPEN.includes(each))
         ? 'open'
         : 'all';
+    // Where the stored counts give the total, a page need not cost the whole fleet.
+    const counts = which === 'all' && !caller.only && (await readProgress(store)).get(automation.name)?.counts;
+    const known = counts
+      ? [...new Set(status ?? AUTOMATION_STATUSES)].reduce((sum, each) => sum + counts[each], 0)
+      : undefined;
     const page: Standing[] = [];
     let total = 0;
     for await (const each of answers.standings(which, caller.only, [automation])) {
       if (status?.includes(each.entry.status) === false) continue;
       if (total++ >= offset && page.length < limit) page.push(each);
+      if (known !== undefined && page.length === limit) break;
     }
-    return { total, hosts: await answers.describe(page, caller.only) };
+    return {
+      total: page.length === limit ? Math.max(total, known ?? 0) : total,
+      hosts: await answers.describe(page, caller.only),
+    };
   });
 
   const runsSchema = {

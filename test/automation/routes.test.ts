@@ -61,6 +61,7 @@ describeWith(['ansible-playbook'], 'the routes of automations', () => {
       total: 1,
       hosts: [{ hostname: 'b' }],
     });
+    expect(await get('/api/automations/base/hosts?limit=1')).toMatchObject({ total: 2, hosts: [{ hostname: 'a' }] });
     expect(await get('/api/runs?limit=1')).toMatchObject({ runs: [{ id: 2, status: 'failed' }], next: 2 });
     expect(await get('/api/runs?host=A')).toMatchObject({ runs: [{ id: 1, status: 'succeeded' }], next: null });
     const { output } = await get('/api/runs/1');
