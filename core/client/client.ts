@@ -1,3 +1,4 @@
+import type { AutomationHosts, AutomationList, RunDetail, RunList, SteeringAnswer } from '../model/automation.js';
 import type { ApplicationList, FindingList, HostDetail, HostList } from '../model/fleet-answers.js';
 import type {
   Diff,
@@ -25,12 +26,15 @@ import { parseJson } from './parse-json.js';
 import type {
   AnyOf,
   AsOf,
+  AutomationHostQuery,
   EventFilters,
   EventQuery,
   FindingQuery,
   FleetQuery,
   ForgetQuery,
   InventoryQuery,
+  RunChoice,
+  RunQuery,
 } from './queries.js';
 import { createApi, WRONG_SERVER_HINT, type Api, type ApiOptions, type Call, type Query } from './request.js';
 
@@ -62,6 +66,17 @@ export interface Client {
   events(query?: EventQuery, options?: RequestOptions): Promise<EventPage>;
   /** Each event after `since`, or else from the oldest, and then each new one. It outlasts a server's absence. */
   followEvents(query?: EventFilters, options?: FollowOptions): AsyncIterable<FleetEvent>;
+  automations(options?: RequestOptions): Promise<AutomationList>;
+  /** Where each host stands with one automation. */
+  automationHosts(name: string, query?: AutomationHostQuery, options?: RequestOptions): Promise<AutomationHosts>;
+  /** Makes hosts due, by default all of the automation's. It does not wait for their runs. */
+  runAutomation(name: string, query?: RunChoice, options?: RequestOptions): Promise<SteeringAnswer>;
+  pauseAutomation(name: string, options?: RequestOptions): Promise<SteeringAnswer>;
+  resumeAutomation(name: string, options?: RequestOptions): Promise<SteeringAnswer>;
+  /** One page of runs, the newest first. */
+  runs(query?: RunQuery, options?: RequestOptions): Promise<RunList>;
+  /** One run, with its output so far. */
+  run(id: number, options?: RequestOptions): Promise<RunDetail>;
   states(query?: StateQuery, options?: RequestOptions): Promise<StateList>;
   state(id: string, options?: RequestOptions): Promise<StateSummary>;
   versions(id: string, query?: Page, options?: RequestOptions): Promise<VersionList>;
@@ -119,6 +134,8 @@ export function clientOf(api: Api): Client {
     return (since, wait) => ask(path, member, { ...filters, since, wait }, { signal, heldMs: (wait ?? 0) * 1000 });
   }
 
+  const ofAutomation = (name: string, part: string): string => `/api/automations/${encodeURIComponent(name)}/${part}`;
+
   return {
     resources: (query, call) => ask('/api/resources', 'revision', query, call),
     followResources: (query = {}, call = {}) =>
@@ -133,6 +150,13 @@ export function clientOf(api: Api): Client {
     inventory: (query, call) => ask('/inventory', '_meta', query, call),
     events: (query, call) => ask('/api/events', 'events', query, { ...call, heldMs: (query?.wait ?? 0) * 1000 }),
     followEvents: (query = {}, call = {}) => followEvents(poll('/api/events', 'next', query, call), query.since, call),
+    automations: (call) => ask('/api/automations', 'automations', {}, call),
+    automationHosts: (name, query, call) => ask(ofAutomation(name, 'hosts'), 'hosts', query, call),
+    runAutomation: (name, query, call) => ask(ofAutomation(name, 'run'), 'done', query, { ...call, method: 'POST' }),
+    pauseAutomation: (name, call) => ask(ofAutomation(name, 'pause'), 'done', {}, { ...call, method: 'POST' }),
+    resumeAutomation: (name, call) => ask(ofAutomation(name, 'resume'), 'done', {}, { ...call, method: 'POST' }),
+    runs: (query, call) => ask('/api/runs', 'runs', query, call),
+    run: (id, call) => ask(`/api/runs/${encodeURIComponent(id)}`, 'output', {}, call),
     states: (query, call) => ask('/api/states', 'states', query, call),
     state: (id, call) => ask('/api/state', 'activity', { id }, call),
     versions: (id, query, call) => ask('/api/state/versions', 'versions', { ...query, id }, call),

@@ -2,8 +2,31 @@
 export { createClient } from './client.js';
 export type { Client, ClientOptions, RequestOptions } from './client.js';
 export type { FollowOptions, ResourceQuery } from './follow.js';
-export type { EventFilters, EventQuery, FindingQuery, FleetQuery, ForgetQuery, InventoryQuery } from './queries.js';
+export type {
+  AutomationHostQuery,
+  EventFilters,
+  EventQuery,
+  FindingQuery,
+  FleetQuery,
+  ForgetQuery,
+  InventoryQuery,
+  RunChoice,
+  RunQuery,
+} from './queries.js';
 
+export type {
+  AutomationHosts,
+  AutomationList,
+  AutomationStatus,
+  AutomationSummary,
+  HostAutomation,
+  RunDetail,
+  RunHostSummary,
+  RunList,
+  RunStatus,
+  RunSummary,
+  SteeringAnswer,
+} from '../model/automation.js';
 export { ApiError } from '../model/errors.js';
 export type { Finding } from '../model/findings.js';
 export type {

@@ -1,4 +1,5 @@
 // What the client's methods on the fleet take. Each member is a parameter of the route.
+import type { AutomationStatus } from '../model/automation.js';
 import type { Finding } from '../model/findings.js';
 import type { Page } from '../model/history.js';
 import type { EventType } from '../model/journal.js';
@@ -75,3 +76,27 @@ export type ForgetQuery = ({ state: string; source?: never } | { source: string;
   /** Only says what would go. */
   dry_run?: boolean;
 };
+
+export interface AutomationHostQuery extends Page {
+  status?: AnyOf<AutomationStatus>;
+  host?: AnyOf;
+}
+
+/** A host is chosen if it passes all of these. */
+export interface RunChoice extends Filters {
+  host?: AnyOf;
+  /** Only hosts that failed, or that were given up as unreachable. */
+  failed?: boolean;
+  /** Only says which hosts would become due. */
+  dry_run?: boolean;
+}
+
+export interface RunQuery {
+  automation?: string;
+  /** A hostname, also of a host that was removed. */
+  host?: string;
+  /** The `next` of a page. */
+  before?: number;
+  /** 50 by default, at most 500. */
+  limit?: number;
+}
