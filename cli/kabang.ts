@@ -15,6 +15,8 @@ const COMMANDS = [
   'history',
   'explain',
   'wait',
+  'run',
+  'runs',
   'forget',
   'doctor',
   'import',

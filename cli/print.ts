@@ -24,15 +24,22 @@ export async function print(text: string): Promise<void> {
 }
 
 /** Prints an answer as data or as a report, and sets the exit code by it. */
-export async function printAnswer({ json, format }: PrintFlags, { data, report, ok, error }: Answer): Promise<void> {
+export async function printAnswer(
+  { json, format }: PrintFlags,
+  { data, report, ok, unfinished, error }: Answer,
+): Promise<void> {
   const render = format === 'markdown' ? asMarkdown : asText;
   await print(json ? asJson(data) : render(report));
-  if (!ok) process.exitCode = 1;
+  if (!ok) process.exitCode = unfinished ? 3 : 1;
   if (error) throw error;
 }
 
-/** The notes go to stderr, so that a pipe or a file gets only the rows. */
+/** Notes and progress go to stderr, so that a pipe or a file gets only the answer. */
+export function tell(line: string): void {
+  console.error(printable(line));
+}
+
 export async function printListing({ json, csv }: PrintFlags, listing: Listing): Promise<void> {
   await print(json ? asJson(listing.data) : csv ? asCsv(listing) : asTable(listing));
-  for (const note of listing.notes) console.error(printable(note));
+  for (const note of listing.notes) tell(note);
 }

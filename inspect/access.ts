@@ -1,9 +1,10 @@
 // How a command reaches the fleet: through a server, or straight in the states.
+import type { Automation } from '../automation/settings.js';
 import { clientOf, type Client } from '../core/client/client.js';
 import { connect, type Connection } from '../core/client/connect.js';
 import type { HttpFeed } from '../core/client/feed.js';
 import type { Api } from '../core/client/request.js';
-import { messageOf, UsageError } from '../core/model/errors.js';
+import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
 import type { ReadingRules } from '../terraboard-api/state/rules.js';
 
 export interface FleetAccess {
@@ -12,6 +13,8 @@ export interface FleetAccess {
   readonly api?: Api;
   /** Only with no server: how the states are read. */
   readonly rules?: ReadingRules;
+  /** Only with no server: those of the configuration. */
+  readonly automations?: readonly Automation[];
 }
 
 /** Called once a command has checked its own flags. */
@@ -32,4 +35,9 @@ export function serverWithPast({ api }: FleetAccess): Client {
   throw new UsageError(
     '--at needs a server, since only its journal has the past: give --terraboard-url, and no states',
   );
+}
+
+/** Waiting does not cure a wrong token or a wrong URL. */
+export function isHopeless(error: unknown): boolean {
+  return error instanceof ApiError && [400, 401, 403, 404].includes(error.status);
 }

@@ -2,9 +2,11 @@ import { createReadStream, statSync } from 'node:fs';
 import { allFindings } from './findings.js';
 import { likelyStates, placeOfPlan, type Plan } from './plan/planned-state.js';
 import { previewPlan } from './plan/preview.js';
+import type { PlannedAutomation } from './plan/runs.js';
 import { fleetReport, planReport } from './reports/check.js';
 import { someOf } from '../fleet/phrases.js';
 import { buildCatalog } from '../fleet/snapshot.js';
+import { clientOf } from '../core/client/client.js';
 import { messageOf, UsageError } from '../core/model/errors.js';
 import type { Finding } from '../core/model/findings.js';
 import { readPlan } from '../terraboard-api/state/plan.js';
@@ -49,6 +51,18 @@ function hasNoError(findings: readonly Finding[]): boolean {
   return !findings.some(({ severity }) => severity === 'error');
 }
 
+async function automationsOf({ api, automations = [] }: FleetAccess): Promise<PlannedAutomation[]> {
+  if (api) return (await clientOf(api).automations()).automations;
+  return automations.map(({ name, hosts, inventory: { address }, fields, maxDue }) => ({
+    name,
+    hosts,
+    address,
+    fields: [...fields],
+    max_due: maxDue,
+    paused: null,
+  }));
+}
+
 async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags): Promise<Answer> {
   const plan = await loadPlan(file, access);
   const fleet = await access.feed.next(undefined);
@@ -62,7 +76,7 @@ async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags): 
     const problem = flags.state === undefined ? '--plan needs --state' : `the fleet has no state "${flags.state}"`;
     throw new UsageError(`${problem}. Give the id of the state that the plan changes, as SOURCE/PATH.${offer}`);
   }
-  const preview = previewPlan(fleet, plan, place, access.rules?.machines);
+  const preview = previewPlan(fleet, plan, place, access.rules?.machines, await automationsOf(access));
   return { data: preview, report: planReport(preview), ok: hasNoError(preview.findings) };
 }
 

@@ -56,6 +56,12 @@ async function departureOf(client: Client, host: string, to: Date | undefined): 
   return last?.host !== undefined && last.type !== 'host.added' ? last : undefined;
 }
 
+async function withAutomations(client: Client, hosts: readonly HostDetail[]): Promise<HostDetail[]> {
+  const known: HostDetail[] = [];
+  for (const host of hosts) known.push({ ...host, automations: (await client.host(host.hostname)).automations });
+  return known;
+}
+
 export async function explain(given: string, flags: ExplainFlags, open: OpenFleet): Promise<Answer> {
   const name = withoutPort(given.trim());
   if (name === '') throw new UsageError('give a hostname or an IP address');
@@ -65,18 +71,20 @@ export async function explain(given: string, flags: ExplainFlags, open: OpenFlee
   const access = await open();
   const lookUp = at ? inPast(serverWithPast(access), at) : await inPresent(access);
 
-  // What Kabang knows is worth having even if its journal, or Prometheus, cannot be asked.
+  // What Kabang knows is worth having even if its store, or Prometheus, cannot be asked.
   async function present(hosts: HostDetail[], departure?: HostEvent): Promise<Answer> {
     const found = (shown: readonly ExplainedHost[]): Answer => ({
       data: { at, hosts: shown, departure },
       report: hostsReport(shown, at, departure && departureText(name, departure)),
       ok: true,
     });
+    let known = hosts;
     try {
+      if (access.api && !at) known = await withAutomations(clientOf(access.api), hosts);
       const targets = prometheus && (await fetchTargets(prometheus));
-      return found(targets ? hosts.map((host) => ({ ...host, prometheus: scrapingsOf(host, targets) })) : hosts);
+      return found(targets ? known.map((host) => ({ ...host, prometheus: scrapingsOf(host, targets) })) : known);
     } catch (error) {
-      return { ...found(hosts), error: error as Error };
+      return { ...found(known), error: error as Error };
     }
   }
 

@@ -1,7 +1,10 @@
 // The arguments and flags that several commands take.
+import { parseDuration } from '../core/model/duration.js';
 import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
 import type { Filter } from '../fleet/filter.js';
 import { readFilter } from '../fleet/query.js';
+
+const MAX_TIMEOUT_MS = 24 * 86_400_000;
 
 export function splitPair(text: string): [name: string, value: string | undefined] {
   const mark = text.indexOf('=');
@@ -23,4 +26,15 @@ export function readFilters(texts: readonly string[] = []): { filter: Filter; qu
 export function withoutPort(text: string): string {
   const [, inBrackets, beforePort] = /^(?:\[(.+)\](?::\d+)?|([^:]+):\d+)$/.exec(text) ?? [];
   return inBrackets ?? beforePort ?? text;
+}
+
+export function readTimeout(text: string): number {
+  const milliseconds = parseDuration(text);
+  if (milliseconds && milliseconds <= MAX_TIMEOUT_MS) return milliseconds;
+  throw new UsageError(`--timeout must be a duration above zero and at most 24d, such as 30s or 2m, not "${text}"`);
+}
+
+export function readLimit(text: string): number {
+  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
+  throw new UsageError(`--limit must be a whole number from 1 to 999999, not "${text}"`);
 }

@@ -2,13 +2,16 @@
 import { clientOf, type Client } from '../core/client/client.js';
 import type { EventQuery } from '../core/client/queries.js';
 import type { Api } from '../core/client/request.js';
+import type { RunSummary } from '../core/model/automation.js';
+import { hostKey } from '../core/model/declaration.js';
 import { ApiError, UsageError } from '../core/model/errors.js';
 import { changeTexts, verbOf, type ChangeText } from '../core/model/event-text.js';
 import type { FleetEvent } from '../core/model/journal.js';
 import { localTimeText } from '../core/model/typed-time.js';
 import { MAX_LIMIT } from '../core/server/parameters.js';
 import { counted } from '../fleet/phrases.js';
-import { readFilters, withoutPort } from './flags.js';
+import { runsOf } from './automation/runs.js';
+import { readFilters, readLimit, withoutPort } from './flags.js';
 import type { Listing } from './reports/listing.js';
 
 export interface HistoryFlags {
@@ -34,6 +37,13 @@ function rowOf(event: FleetEvent): Listing['rows'][number] {
   return [localTimeText(time), type, host ?? application, environment, state, serial, who, changes.join(' | ')];
 }
 
+function runRow({ id, automation, started_at: time, error, hosts }: RunSummary, name: string): Listing['rows'][number] {
+  const own = hosts.find(({ hostname }) => hostKey(hostname) === hostKey(name));
+  const said = own?.status === 'configured' ? null : (own?.error ?? error);
+  const text = [`${automation}, run ${id}: ${own?.status}`, own?.reason, said].filter(Boolean).join(' | ');
+  return [localTimeText(time), 'run', own?.hostname, null, null, null, null, text];
+}
+
 async function hasEvents(client: Client, subject: Subject): Promise<boolean> {
   return (await client.events({ ...subject, order: 'desc', limit: 1 })).events.length > 0;
 }
@@ -43,31 +53,25 @@ async function isApplication(client: Client, subject: Subject): Promise<boolean>
 }
 
 /** A mistyped name is an error, so that it never passes for something that has not changed. */
-async function subjectCalled(client: Client, name: string): Promise<Subject> {
+async function subjectCalled(client: Client, name: string): Promise<[Subject, hostname?: string]> {
   if (name.includes('/')) {
     const [project, service, application, ...more] = name.split('/');
     if (!project || !service || !application || more.length > 0) {
       throw new UsageError(`an application is NAME or PROJECT/SERVICE/APPLICATION, not "${name}"`);
     }
-    if (await isApplication(client, { project, service, application })) return { project, service, application };
+    if (await isApplication(client, { project, service, application })) return [{ project, service, application }];
     throw new Error(`There is no application ${name}, and the journal has none.`);
   }
   const host = withoutPort(name);
   try {
-    await client.host(host);
-    return { host };
+    return [{ host }, (await client.host(host)).hostname];
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     // A 409 is an address of several hosts.
-    if (error.status === 409 || (await hasEvents(client, { host }))) return { host };
-    if (await isApplication(client, { application: name })) return { application: name };
+    if (error.status === 409 || (await hasEvents(client, { host }))) return [{ host }, host];
+    if (await isApplication(client, { application: name })) return [{ application: name }];
     throw error;
   }
-}
-
-function readLimit(text: string): number {
-  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
-  throw new UsageError(`--limit must be a whole number from 1 to 999999, not "${text}"`);
 }
 
 async function newestEvents(client: Client, query: EventQuery, count: number): Promise<FleetEvent[]> {
@@ -81,6 +85,21 @@ async function newestEvents(client: Client, query: EventQuery, count: number): P
   }
 }
 
+async function newestRuns(
+  client: Client,
+  host: string,
+  { from, to }: HistoryFlags,
+  count: number,
+): Promise<RunSummary[]> {
+  const found: RunSummary[] = [];
+  for await (const run of runsOf(client, { host })) {
+    const time = new Date(run.started_at);
+    if (from && time < from) break;
+    if ((!to || time <= to) && found.push(run) === count) break;
+  }
+  return found;
+}
+
 export async function history(given: string, flags: HistoryFlags, open: () => Promise<Api>): Promise<Listing> {
   const [name, limit, { query }, { from, to }] = [
     given.trim(),
@@ -91,14 +110,27 @@ export async function history(given: string, flags: HistoryFlags, open: () => Pr
   if (name === '') throw new UsageError('give a hostname, an IP address or an application');
   if (from && to && from > to) throw new UsageError('--from is later than --to');
   const client = clientOf(await open());
-  const subject = await subjectCalled(client, name);
+  const [subject, hostname] = await subjectCalled(client, name);
   const twice = Object.keys(subject).find((field) => field in query);
   if (twice) throw new UsageError(`${name} already names the ${twice}; leave it out of --filter`);
 
-  const found = await newestEvents(client, { ...query, ...subject, from, to }, limit + 1);
-  const events = found.slice(0, limit).reverse();
-  const notes = [`${counted(events.length, 'change')} of the ${'host' in subject ? 'host' : 'application'} ${name}.`];
+  const changes = await newestEvents(client, { ...query, ...subject, from, to }, limit + 1);
+  // Filters select changes. A run has no fields to filter by.
+  const ran = hostname && !flags.filter ? await newestRuns(client, hostname, flags, limit + 1) : [];
+  const found: { time: string; row: Listing['rows'][number]; event?: FleetEvent; run?: RunSummary }[] = [
+    ...changes.reverse().map((event) => ({ time: event.time, row: rowOf(event), event })),
+    ...ran.reverse().map((run) => ({ time: run.started_at, row: runRow(run, hostname as string), run })),
+  ];
+  const shown = found.sort((a, b) => Date.parse(a.time) - Date.parse(b.time)).slice(-limit);
+  const [events, runs] = [shown.flatMap(({ event }) => event ?? []), shown.flatMap(({ run }) => run ?? [])];
+  const counts = counted(events.length, 'change') + (runs.length > 0 ? ` and ${counted(runs.length, 'run')}` : '');
+  const notes = [`${counts} of the ${'host' in subject ? 'host' : 'application'} ${name}.`];
   if (found.length > limit) notes.push('There are earlier ones: raise --limit, or give --to.');
-  if (found.length === 0) notes.push('What a source held when Kabang first read it is no change.');
-  return { data: { events, more: found.length > limit }, columns: COLUMNS, rows: events.map(rowOf), notes };
+  if (changes.length === 0) notes.push('What a source held when Kabang first read it is no change.');
+  return {
+    data: { events, runs, more: found.length > limit },
+    columns: COLUMNS,
+    rows: shown.map(({ row }) => row),
+    notes,
+  };
 }

@@ -6,32 +6,35 @@ import { distinct } from '../fleet/collections.js';
 import type { Filter } from '../fleet/filter.js';
 import { followCatalog } from '../fleet/follow.js';
 import { incompleteText } from '../fleet/phrases.js';
+import { clientOf } from '../core/client/client.js';
 import type { Api } from '../core/client/request.js';
 import { retryForever } from '../core/net/retry.js';
-import { parseDuration } from '../core/model/duration.js';
 import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
 import { FIELDS } from '../core/model/fields.js';
 import { SYNC_WAIT_MS, type RefreshAnswer, type Status } from '../core/model/status.js';
-import type { FleetAccess, OpenFleet } from './access.js';
-import { readFilters, splitPair } from './flags.js';
+import { isHopeless, type FleetAccess, type OpenFleet } from './access.js';
+import { untilConfigured } from './automation/configured.js';
+import type { Tell } from './automation/follow.js';
+import { readFilters, readTimeout, splitPair } from './flags.js';
 import type { Answer } from './reports/report.js';
 
 export interface WaitFlags {
   host: string[];
-  timeout: string;
+  timeout?: string;
   filter?: string[];
+  configured?: boolean;
+  automation?: string[];
 }
 
-const MAX_TIMEOUT_MS = 24 * 86_400_000;
 const STATUS_TIMEOUT_MS = 5000;
 const RETRY_MS = 1000;
 const MOST_LOCKS = 20;
-/** Waiting does not cure a wrong token or a wrong URL. */
-const HOPELESS = [400, 401, 403, 404];
 
-function statesDeclaring(catalog: Catalog, { hostname }: Wanted, filter: Filter): string[] {
+/** A change to its application makes a host due as well, and may come from another state. */
+function statesDeclaring(catalog: Catalog, { hostname }: Wanted, filter: Filter, withApplications = false): string[] {
   const live = catalog.membersNamed(hostname).filter((member) => !member.declaration.held && filter.matches(member));
-  return distinct(live.map(({ declaration }) => declaration.state.id));
+  const places = live.flatMap(({ declaration, join }) => [declaration, ...(withApplications ? join.applications : [])]);
+  return distinct(places.filter(({ held }) => !held).map(({ state }) => state.id));
 }
 
 function readWanted(text: string): Wanted {
@@ -39,12 +42,6 @@ function readWanted(text: string): Wanted {
   const complaint = FIELDS.host.hostname.rule(hostname) ?? (ip === undefined ? undefined : FIELDS.host.ip.rule(ip));
   if (complaint) throw new UsageError(`--host takes NAME or NAME=IP: ${complaint}`);
   return { hostname, ip };
-}
-
-function readTimeout(text: string): number {
-  const milliseconds = parseDuration(text);
-  if (milliseconds && milliseconds <= MAX_TIMEOUT_MS) return milliseconds;
-  throw new UsageError(`--timeout must be a duration above zero and at most 24d, such as 30s or 2m, not "${text}"`);
 }
 
 interface Seen {
@@ -67,11 +64,10 @@ async function watch({ feed, api }: FleetAccess, judge: Judge, timeoutMs: number
   const ending = new AbortController();
   const { signal } = ending;
   const timer = setTimeout(() => ending.abort(), timeoutMs);
-  const isHopeless = (): boolean => seen.failure instanceof ApiError && HOPELESS.includes(seen.failure.status);
   function fail(error: unknown): void {
     if (signal.aborted) return;
     seen.failure = error;
-    if (isHopeless()) ending.abort();
+    if (isHopeless(error)) ending.abort();
   }
   const follower = followCatalog(feed, {
     retry: retryForever({ firstMs: 100, longestMs: RETRY_MS }),
@@ -107,7 +103,7 @@ async function watch({ feed, api }: FleetAccess, judge: Judge, timeoutMs: number
   await follow().catch(fail);
   clearTimeout(timer);
   void follower.stop();
-  if (isHopeless()) throw seen.failure;
+  if (isHopeless(seen.failure)) throw seen.failure;
   return seen;
 }
 
@@ -131,26 +127,41 @@ function notesOn({ catalog, failure }: Seen): string[] {
   ];
 }
 
-export async function wait(flags: WaitFlags, open: OpenFleet): Promise<Answer<WaitResult>> {
+export async function wait(flags: WaitFlags, open: OpenFleet, tell: Tell): Promise<Answer<WaitResult>> {
   const wanted = flags.host.map(readWanted);
-  const timeoutMs = readTimeout(flags.timeout);
+  const timeoutMs = readTimeout(flags.timeout ?? '2m');
   const { filter } = readFilters(flags.filter);
   const access = await open();
   const { api } = access;
+  if (flags.configured && !api) {
+    throw new UsageError(
+      '--configured needs a server, since only it runs automations: give --terraboard-url, and no states',
+    );
+  }
+  const began = Date.now();
   const judge: Judge = (catalog) =>
     wanted.every((each) => isPublished(catalog, each, filter))
-      ? distinct(wanted.flatMap((each) => statesDeclaring(catalog, each, filter)))
+      ? distinct(wanted.flatMap((each) => statesDeclaring(catalog, each, filter, flags.configured)))
       : undefined;
   const seen = await watch(access, judge, timeoutMs);
 
   const hosts = wanted.map((each) => {
     const host = describeWanted(seen.catalog, each, filter);
-    const stale = (seen.catalog ? statesDeclaring(seen.catalog, each, filter) : []).filter((id) => seen.stale.has(id));
+    const states = seen.catalog ? statesDeclaring(seen.catalog, each, filter, flags.configured) : [];
+    const stale = states.filter((id) => seen.stale.has(id));
     const reasons = stale.map((id) => `${id} has not been read since this command began: ${seen.stale.get(id)}.`);
     return stale.length > 0 ? { ...host, published: false, reasons } : host;
   });
   const published = hosts.every((host) => host.published);
   const notes = [...notesOn(seen), ...(!published && api && seen.catalog ? await statusNotes(api) : [])];
   const result: WaitResult = { published, hosts, findings: published ? [] : (seen.catalog?.syncFindings ?? []), notes };
-  return { data: result, report: waitReport(result, timeoutMs), ok: published };
+  if (!flags.configured || !published || !api || !seen.catalog) {
+    const data = { ...result, ...(flags.configured && { configured: false, automations: [] }) };
+    return { data, report: waitReport(result, timeoutMs), ok: published };
+  }
+
+  const names = { hosts: wanted.map(({ hostname }) => hostname), automations: flags.automation };
+  const limit = { began, timeoutMs: readTimeout(flags.timeout ?? '1h') };
+  const { data, ...answer } = await untilConfigured(clientOf(api), seen.catalog, names, limit, tell);
+  return { ...answer, data: { ...result, ...data, notes: [...notes, ...data.notes] } };
 }

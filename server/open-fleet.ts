@@ -18,12 +18,13 @@ async function openStates({ config: file, adoptMachines }: FleetFlags, paths: re
   const { syncSettings } = await import('./service-settings.js');
   const { syncOnce } = await import('../terraboard-api/sync/once.js');
   // Nothing listens, so a file that is written for a public address needs no tokens here.
-  const settings = syncSettings(loadServeConfig({ config: file, adoptMachines, listen: '127.0.0.1:0' }, paths));
+  const config = loadServeConfig({ config: file, adoptMachines, listen: '127.0.0.1:0' }, paths);
+  const settings = syncSettings(config);
   const next: HttpFeed['next'] = async (since, signal) => {
     if (since !== undefined) await sleep(REREAD_MS, undefined, { signal });
     return syncOnce(settings);
   };
-  return { rules: settings, feed: { next } };
+  return { rules: settings, automations: config.automations, feed: { next } };
 }
 
 export function openApi(url = process.env.TERRABOARD_URL || undefined): Api {

@@ -6,7 +6,7 @@ import { repeated } from '../program.js';
 import { timeOption } from '../time-option.js';
 
 const HELP = `
-An application's history has the changes of its hosts too. Exits 1 if nothing is known by that name.
+A host's history has its runs too. An application's has the changes of its hosts. Exits 1 if nothing is known by that name.
 
   kabang history web01
   kabang history shop/web/api --filter environment=prod --from 7d`;

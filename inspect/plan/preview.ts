@@ -10,6 +10,7 @@ import { allFindings } from '../findings.js';
 import { groupChanges, hostChanges, targetChanges } from './differences.js';
 import type { GainsAndLosses, GroupChanges, HostChanges, TargetLine } from './differences.js';
 import { plannedState, type Plan, type PlannedPlace } from './planned-state.js';
+import { plannedRuns, type PlannedAutomation, type PlannedRuns } from './runs.js';
 import { hideStandIns, unknownsIn, type Unknown } from './unknowns.js';
 
 export interface Preview {
@@ -17,6 +18,7 @@ export interface Preview {
   readonly hosts: HostChanges;
   readonly targets: GainsAndLosses<TargetLine>;
   readonly groups: GroupChanges;
+  readonly automations: readonly PlannedRuns[];
   /** Those that the plan brings. Only an error among these fails the check. */
   readonly findings: readonly Finding[];
   /** New too, unless the unknown values turn out well. */
@@ -78,6 +80,7 @@ export function previewPlan(
   plan: Plan,
   place: PlannedPlace,
   machineSettings?: MachineSettings,
+  automations: readonly PlannedAutomation[] = [],
 ): Preview {
   const before = buildCatalog(fleet);
   const overlay = (ipsChange: boolean): Catalog => {
@@ -95,6 +98,7 @@ export function previewPlan(
     hosts: hostChanges(before, afterNewIps),
     targets: targetChanges(before, after),
     groups: groupChanges(before, after),
+    automations: plannedRuns({ before, after, afterNewIps, state: place.state.id, unknown }, automations),
     findings: fresh.filter((each) => !isOpen(each)),
     uncertain: [...fresh.filter(isOpen), ...beyond(allFindings(afterNewIps), allFindings(after))],
     resolved: beyond(allFindings(before), allFindings(after)),

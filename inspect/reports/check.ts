@@ -39,6 +39,18 @@ function groupLines({ gained, lost, members }: Preview['groups']): string[] {
   });
 }
 
+function runLines({ automation, hosts, uncertain, pauses, paused }: Preview['automations'][number]): string[] {
+  const more = uncertain.length > 0 ? `, and perhaps on ${uncertain.length} more` : '';
+  const resume = `nothing runs until "kabang run ${automation} --resume"`;
+  return [
+    `${automation} would run on ${counted(hosts.length, 'host')}${more}`,
+    ...(paused ? [`! It is paused (${paused}): ${resume}.`] : []),
+    ...(pauses ? [`! That is more than its max-due, so it would pause: ${resume}.`] : []),
+    ...hosts.map(({ hostname, reason }) => `+ ${hostname}  ${reason}`),
+    ...uncertain.map(({ hostname, reason }) => `? ${hostname}  ${reason}`),
+  ];
+}
+
 export function planReport(preview: Preview): Report {
   const { hosts, targets, groups } = preview;
   const balance = (name: string, { gained, lost }: GainsAndLosses<unknown>): string =>
@@ -47,6 +59,7 @@ export function planReport(preview: Preview): Report {
     `${balance('hosts', hosts)} ~${hosts.changed.length}`,
     balance('targets', targets),
     balance('groups', groups),
+    ...(preview.automations.length > 0 ? [counted(preview.automations.length, 'automation')] : []),
   ];
   const changed = hosts.changed.flatMap(({ hostname, changes }) =>
     changes.map(({ field, before, after }) => `~ ${hostname}  ${field}: ${before ?? 'none'} -> ${after ?? 'none'}`),
@@ -57,6 +70,7 @@ export function planReport(preview: Preview): Report {
       { title: 'Notes', lines: preview.notes },
       { title: 'New findings', lines: findingLines(preview.findings) },
       { title: 'Findings that depend on unknown values', lines: findingLines(preview.uncertain) },
+      { title: 'Automations', lines: preview.automations.flatMap(runLines) },
       { title: 'Hosts', lines: [...signed(hosts, hostText), ...changed] },
       {
         title: 'Targets',

@@ -7,6 +7,7 @@ import { localTimeText } from '../../core/model/typed-time.js';
 import type { Absence } from '../absence.js';
 import type { Scraping } from '../prometheus.js';
 import { counted } from '../../fleet/phrases.js';
+import { statusLines } from './automation.js';
 import { findingLines, type Report, type Section } from './report.js';
 
 export interface ExplainedHost extends HostDetail {
@@ -63,6 +64,7 @@ function hostSections({
   groups,
   findings,
   prometheus,
+  automations,
 }: ExplainedHost): Section[] {
   const scrapings =
     prometheus?.length === 0 ? ['It has no target on this host.'] : (prometheus ?? []).flatMap(scrapingLines);
@@ -75,6 +77,10 @@ function hostSections({
     { title: 'Targets', lines: targets.map(targetLine) },
     { title: 'Prometheus', lines: scrapings },
     { title: 'Ansible groups', lines: groups },
+    {
+      title: 'Automations',
+      lines: automations?.length === 0 ? ['No automation selects it.'] : (automations ?? []).flatMap(statusLines),
+    },
     { title: 'Findings', lines: findingLines(findings) },
   ];
 }

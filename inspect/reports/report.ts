@@ -21,6 +21,8 @@ export interface Answer<Data = unknown> {
   readonly data: Data;
   readonly report: Report;
   readonly ok: boolean;
+  /** It is not ok because the command stopped following work that goes on. */
+  readonly unfinished?: boolean;
   /** Why a part is missing, when the rest is still worth printing. */
   readonly error?: Error;
 }

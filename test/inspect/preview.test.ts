@@ -158,3 +158,27 @@ describe('the state of a plan', () => {
     expect(placeOfPlan(states, later, 'lab/a')!.notes).toEqual([expect.stringContaining('for another state')]);
   });
 });
+
+describe('automations', () => {
+  const base = { name: 'base', hosts: {}, address: 'ip', fields: ['accounts'], max_due: 1, paused: null };
+  function runs(before: Declared[], after: Declared[], more = {}) {
+    const fleet = discoveryOf({ 's/own': before });
+    const plan = { before: resources(before), after: resources(after) };
+    return previewPlan(fleet, plan, placeOfPlan(fleet.states, plan, 's/own')!, undefined, [{ ...base, ...more }])
+      .automations;
+  }
+
+  it('may run on a host whose machine, or a watched field, is known only after the apply', () => {
+    const open = [application({ accounts: UNKNOWN, description: UNKNOWN }), web({ instance_id: UNKNOWN })];
+    const uncertain = [{ hostname: 'web01', reason: 'if the apply changes its instance_id or accounts' }];
+    expect(runs([api, web({ instance_id: 'i-1' })], open)).toMatchObject([{ hosts: [], uncertain }]);
+    expect(runs([api, web()], open, { hosts: { zone: ['other'] } })).toEqual([]);
+    expect(runs([api, web()], [application({ description: UNKNOWN }), web()])).toEqual([]);
+  });
+
+  it('tell of what would keep them from running', () => {
+    const added = [api, web({ status: 'maintenance' }), web({ hostname: UNKNOWN, ip: UNKNOWN }, { name: 'next' })];
+    const hosts = [{ hostname: '(known after apply)' }, { reason: expect.stringMatching(/it will wait.*maintenance/) }];
+    expect(runs([api], added)).toMatchObject([{ hosts, uncertain: [], pauses: true }]);
+  });
+});
