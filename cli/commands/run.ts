@@ -5,7 +5,7 @@ import { printAnswer, tell } from '../print.js';
 import { repeated } from '../program.js';
 
 const HELP = `
-With no --host, --filter or --failed, it runs on all of the automation's hosts. It needs a token with the scope operate.
+With no --host, --filter or --failed, it runs on all of the automation's hosts. It needs the scopes operate and discovery.
 
 Exits 0 if every chosen host was configured, 1 if one was not or none was chosen, and 2 on a wrong flag. After the
 time-out (3) or Ctrl-C (130) it only stops following: the runs go on. To launch no more of them, use --pause.

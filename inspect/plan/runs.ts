@@ -45,8 +45,8 @@ function hingingHosts({ after, state, unknown }: Overlay, automation: PlannedAut
 export function plannedRuns(overlay: Overlay, automations: readonly PlannedAutomation[]): PlannedRuns[] {
   const { before, after, afterNewIps } = overlay;
   return automations.flatMap((automation) => {
-    const [{ hosts: due = [], pauses = false } = {}] = forecast(before, after, [automation]);
-    const [{ hosts: moved = [] } = {}] = forecast(before, afterNewIps, [automation]);
+    const { hosts: due, pauses } = forecast(before, after, [automation])[0] ?? { hosts: [], pauses: false };
+    const moved = forecast(before, afterNewIps, [automation])[0]?.hosts ?? [];
     const perhaps = moved.map(({ hostname }) => ({ hostname, reason: 'if the apply changes its ip' }));
     const open = new Map(
       [...perhaps, ...hingingHosts(overlay, automation)].map((each) => [hostKey(each.hostname), each]),
