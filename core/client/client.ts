@@ -87,6 +87,7 @@ export interface Client {
   stateResources(id: string, query?: VersionResourceQuery, options?: RequestOptions): Promise<VersionResources>;
   diff(id: string, query?: DiffQuery, options?: RequestOptions): Promise<Diff>;
   submitPlan(plan: PlanSubmission, options?: RequestOptions): Promise<{ id: number }>;
+  deletePlan(id: number, options?: RequestOptions): Promise<void>;
 }
 
 function planBody({ plan_json: plan, ...details }: PlanSubmission): string {
@@ -166,5 +167,10 @@ export function clientOf(api: Api): Client {
     diff: (id, query, call) => ask('/api/state/diff', 'counts', { ...query, id }, call),
     submitPlan: async (plan, call) =>
       ask('/api/plans', 'id', { return: 'id' }, { ...call, method: 'POST', body: planBody(plan) }),
+    deletePlan: async (id, call) => {
+      const path = `/api/plans/${encodeURIComponent(id)}`;
+      const answer = await api.request(path, { ...call, method: 'DELETE' });
+      if (answer !== undefined) throw new Error(`${api.url}${path} did not confirm the deletion. ${WRONG_SERVER_HINT}`);
+    },
   };
 }

@@ -38,7 +38,7 @@ type QueryValue = string | number | boolean;
 export type Query = Readonly<Record<string, QueryValue | readonly QueryValue[] | undefined>>;
 
 export interface Call {
-  method?: 'GET' | 'POST';
+  method?: 'GET' | 'POST' | 'DELETE';
   query?: Query;
   /** JSON text. */
   body?: string;
@@ -147,6 +147,7 @@ export function createApi({ url: given, token, timeoutMs = 60_000, fetch = globa
     const place = url + path;
     const { response, text } = await exchange(place, call);
     if (response.status < 200 || response.status > 299) throw refusal(place, response, parseJson(withoutSecret(text)));
+    if (response.status === 204 && call.method === 'DELETE') return undefined;
     const body = parseJson(text);
     if (body === undefined) throw notJson(place, response);
     return body;

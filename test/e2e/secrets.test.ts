@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { createClient } from '../../core/client/index.js';
 import { tempFolder } from '../support/files.js';
 import { startKabang } from '../support/kabang.js';
 import { madeUp } from '../support/made-up.js';
@@ -64,11 +65,12 @@ describeWith(['terraform'], 'a secret from another state', () => {
       fetch(server.url + path, { method, body, headers: { authorization: `Bearer ${token}` } });
     const submit = (json: string) =>
       send('POST', '/api/plans?return=id', TOKENS.ci, `{"lineage":"l","plan_json":${json}}`);
-    return { send, submit, stored: () => storedText({ type: 'sqlite', folder }) };
+    const operator = createClient({ url: server.url, token: TOKENS.operator });
+    return { send, submit, operator, stored: () => storedText({ type: 'sqlite', folder }) };
   }
 
   test('is neither served nor stored, and what came with it still selects the host', async () => {
-    const { send, submit, stored } = await serve(`auth:
+    const { send, submit, operator, stored } = await serve(`auth:
   tokens:
     - { name: ci, token: ${TOKENS.ci}, scopes: [read, plans] }
     - { name: operator, token: ${TOKENS.operator}, scopes: [operate] }`);
@@ -87,13 +89,9 @@ describeWith(['terraform'], 'a secret from another state', () => {
     const remove = async (id: string, token: string) => (await send('DELETE', `/api/plans/${id}`, token)).status;
     expect(await remove('1', TOKENS.ci)).toBe(403);
     expect(await stored()).toContain('plans.data');
-    for (const [id, status] of [
-      ['1', 204],
-      ['1', 404],
-      ['x', 400],
-    ] as const) {
-      expect(await remove(id, TOKENS.operator)).toBe(status);
-    }
+    await operator.deletePlan(1);
+    await expect(operator.deletePlan(1)).rejects.toThrow('No plan has the ID 1');
+    expect(await remove('x', TOKENS.operator)).toBe(400);
     expect(await stored()).not.toMatch(/plans\.data|lineages\.lineage: l$/m);
   });
 });
