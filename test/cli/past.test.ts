@@ -1,8 +1,10 @@
 // hosts, history and explain, as they are used after an incident.
 import { beforeAll, describe, expect, it } from 'vitest';
 import { createClient } from '../../core/client/index.js';
+import { tempFolder, writeFiles } from '../support/files.js';
 import { startIncident, WHO } from '../support/incident.js';
-import { kabang } from '../support/kabang.js';
+import { kabang, startKabang } from '../support/kabang.js';
+import { application, host, stateText } from '../support/states.js';
 
 let server: Awaited<ReturnType<typeof startIncident>>;
 beforeAll(async () => void (server = await startIncident()));
@@ -88,6 +90,25 @@ describe('explain', () => {
     const then = JSON.parse((await run('explain', '10.0.0.2', '--at', server.before, '--json')).stdout);
     expect(then.hosts.map(({ hostname }: any) => hostname)).toEqual(['orphan', 'web02']);
   });
+});
+
+it('hosts and history go on past the 10,000 rows of one answer', { timeout: 120_000 }, async () => {
+  const folder = tempFolder({ 'big.tfstate': stateText([application()]) });
+  const big = await startKabang(['serve', folder]);
+  const names = Array.from({ length: 10_002 }, (_, at) => `h${10_000 + at}`);
+  writeFiles(folder, { 'big.tfstate': stateText([application(), ...names.map((name) => host(name))], { serial: 2 }) });
+  await big.get('/api/sync', { method: 'POST' });
+  const { time } = await big.until(async () => (await big.get('/api/events?limit=1')).events[0]);
+  async function column(at: number, ...args: string[]) {
+    const { stdout } = await kabang([...args, '--csv'], { env: { TERRABOARD_URL: big.url } });
+    return stdout
+      .trimEnd()
+      .split('\n')
+      .slice(1)
+      .map((line) => line.split(',')[at]);
+  }
+  expect(await column(0, 'hosts', '--at', time)).toEqual(names);
+  expect(await column(2, 'history', 'api', '--limit', '10001')).toEqual(names.slice(1));
 });
 
 it('the client reads a past inventory, and follows events from a cursor', async () => {
