@@ -7,7 +7,7 @@ import { fieldsKey, sameValue, valueKey } from './agreement.js';
 import type { Application, ApplicationDeclaration, Catalog, Member } from './catalog.js';
 import { distinct, groupBy } from './collections.js';
 import { findHost } from './hosts.js';
-import { isPause, type Steps } from './steps.js';
+import { gathering, isPause, type Steps } from './steps.js';
 
 /** All that one application's declaration says, or one of a host's after its join. It is plain JSON. */
 export type Facts = ApplicationFields & Partial<HostFields>;
@@ -81,11 +81,9 @@ function sayings(members: readonly Member[]): string[] {
  */
 export function* differingHosts(before: Catalog, after: Catalog): Steps<Difference<Member>[]> {
   const touched = touchedApplications(before, after);
-  const names = new Set<string>();
-  for (const [count, { members }] of touched.before.concat(touched.after).entries()) {
-    for (const { hostname } of members) names.add(hostKey(hostname));
-    if (isPause(count)) yield;
-  }
+  const names = yield* gathering(touched.before.concat(touched.after), ({ members }) =>
+    members.map(({ hostname }) => hostKey(hostname)),
+  );
   const differences = new Map<string, Difference<Member>>();
   for (const [count, name] of [...names].entries()) {
     const sides = { before: findHost(before, name)?.members ?? [], after: findHost(after, name)?.members ?? [] };

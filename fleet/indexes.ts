@@ -4,7 +4,7 @@ import { canonicalIp } from '../core/model/formats.js';
 import type { Discovery, HostVerdict, Verdict } from '../core/model/resources.js';
 import { compareText } from '../core/model/values.js';
 import type { Application, ApplicationDeclaration, DeclaredState, HostDeclaration, Member } from './catalog.js';
-import { distinct, gathered } from './collections.js';
+import { gathered } from './collections.js';
 import { heldVerdicts } from './held.js';
 import { joinApplication } from './join.js';
 import { Lookup, type Change } from './lookup.js';
@@ -17,7 +17,7 @@ import {
   updateMachines,
   type Machines,
 } from './machines.js';
-import { Lazy, type Steps } from './steps.js';
+import { gathering, Lazy, type Steps } from './steps.js';
 
 interface Matches {
   /** Declared and adopted hosts, by `keysOfHost`. */
@@ -105,10 +105,16 @@ function* match(previous: Matches, states: Change<DeclaredState>, adopting: bool
   return { hosts: yield* declared.with(adopted), machines, adopted };
 }
 
-/** The names, addresses and ids by which a change can affect a held host. */
-function* keysOfChange(hosts: readonly HostDeclaration[], states: Change<DeclaredState>): Steps<string[]> {
-  const machines = yield* candidatesOf(both(states));
-  return distinct(gathered(hosts, keysOfHost).concat(gathered(machines, ({ machine }) => keysOfMachine(machine))));
+/** The applications of the held hosts that share a name, an address or an id with what changed. */
+function* heldNeighbours(
+  known: Matches,
+  hosts: readonly HostDeclaration[],
+  states: Change<DeclaredState>,
+): Steps<Set<string>> {
+  const keys = yield* gathering([...hosts, ...(yield* candidatesOf(both(states)))], (each) =>
+    'machine' in each ? keysOfMachine(each.machine) : keysOfHost(each),
+  );
+  return yield* gathering(keys, (key) => known.hosts.get(key).flatMap((host) => (host.held ? host.applicationId : [])));
 }
 
 function keyOfVerdict(state: string, address: string, held: boolean, application: string): string {
@@ -122,24 +128,28 @@ function applicationsJudgedAnew(before: Indexes['verdicts'], after: Indexes['ver
 }
 
 /** Tells every application on some hosts, and every one that was joined again, who else is on its hosts. */
-function withNamesakes(
+function* withNamesakes(
   previous: Indexes,
   joined: ReadonlyMap<string, Omit<Application, 'namesakes'>>,
-  changedNames: readonly string[],
+  changed: readonly Member[],
   membersByName: Lookup<Member>,
-): Application[] {
-  const neighbours = gathered(changedNames, (name) => membersByName.get(name)).map(
-    ({ declaration }) => declaration.applicationId,
+): Steps<Application[]> {
+  const names = yield* gathering(changed, ({ hostname }) => [hostKey(hostname)]);
+  const neighbours = yield* gathering(names, (name) =>
+    membersByName.get(name).map(({ declaration }) => declaration.applicationId),
   );
-  return distinct([...joined.keys(), ...neighbours]).map((id) => {
+  const applications: Application[] = [];
+  for (const id of new Set([...joined.keys(), ...neighbours])) {
     const { declarations, members } = (joined.get(id) ?? findApplication(previous.applications, id)) as Application;
     let namesakes: Map<string, readonly Member[]> | undefined;
     for (const { hostname } of members) {
       const all = membersByName.get(hostKey(hostname));
       if (all.length > 1) (namesakes ??= new Map()).set(hostKey(hostname), all);
     }
-    return { id, declarations, members, namesakes: namesakes ?? NO_NAMESAKES };
-  });
+    applications.push({ id, declarations, members, namesakes: namesakes ?? NO_NAMESAKES });
+    yield;
+  }
+  return applications;
 }
 
 export function* updateIndexes(
@@ -162,11 +172,11 @@ export function* updateIndexes(
   // A first build joins everything, and so need not look for the neighbours of what changed.
   const isFirst = previous === NO_INDEXES;
   const changedHosts = both(hosts).concat(both(adopted));
-  const changedKeys = isFirst ? [] : yield* keysOfChange(changedHosts, states);
-  const heldNeighbours = gathered(changedKeys, (key) => matchesBefore.hosts.get(key).filter(({ held }) => held));
+  const neighbours = isFirst ? [] : yield* heldNeighbours(matchesBefore, changedHosts, states);
   const redeclared = new Set(both(declared).map(({ id }) => id));
   const affected = new Set([...redeclared, ...applicationsJudgedAnew(previous.verdicts, verdicts)]);
-  for (const { applicationId } of changedHosts.concat(heldNeighbours)) affected.add(applicationId);
+  for (const { applicationId } of changedHosts) affected.add(applicationId);
+  for (const id of neighbours) affected.add(id);
 
   let verdictOnHeld: ReturnType<typeof heldVerdicts> | undefined;
   function verdictOn(host: HostDeclaration): Verdict | undefined {
@@ -192,12 +202,12 @@ export function* updateIndexes(
     yield;
   }
   const membersByName = yield* previous.membersByName.with(members);
-  const changedNames = isFirst ? [] : distinct(both(members).map(({ hostname }) => hostKey(hostname)));
+  const fresh = yield* withNamesakes(previous, joined, isFirst ? [] : both(members), membersByName);
   return {
     declaredApplications,
     hostsByApplication,
     verdicts,
-    applications: merged(previous.applications, withNamesakes(previous, joined, changedNames, membersByName)),
+    applications: merged(previous.applications, fresh),
     membersByName,
     matches,
     membersByIp: new Lazy({ start: () => ipsBefore.with(members) }),

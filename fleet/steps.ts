@@ -30,6 +30,20 @@ export function isPause(count: number): boolean {
   return count % 256 === 255;
 }
 
+/** The distinct parts of many cheap items. */
+export function* gathering<Item, Part>(
+  items: Iterable<Item>,
+  partsOf: (item: Item) => Iterable<Part>,
+): Steps<Set<Part>> {
+  const parts = new Set<Part>();
+  let count = 0;
+  for (const item of items) {
+    for (const part of partsOf(item)) parts.add(part);
+    if (isPause(count++)) yield;
+  }
+  return parts;
+}
+
 /** A value that is worked out when it is first needed. Callers share the work, whether they pause in it or not. */
 export class Lazy<Value> {
   #state: { start: () => Steps<Value>; running?: Steps<Value> } | { value: Value };
