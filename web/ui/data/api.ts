@@ -1,7 +1,6 @@
 import { createClient, type RequestOptions } from '../../../core/client/client.js';
 import { keepingDigits } from '../../../core/client/exact-numbers.js';
 import { createApi, type Query } from '../../../core/client/request.js';
-import type { AutomationHosts, AutomationList, RunDetail, RunList } from '../../../core/model/automation.js';
 import type { RecentChanges } from '../../../core/model/history.js';
 import type { ApplicationDetail, FleetSummary, Pulse, TargetPreview, ValueList } from '../../../core/model/pages.js';
 import type { LinkedSearchResult, NamedCount, Plan, PlanPage, SearchPage } from '../../../core/model/terraboard.js';
@@ -31,10 +30,6 @@ interface Answers {
   '/api/tf_versions': string[];
   '/api/plans/summary': PlanPage;
   '/api/plans': Plan;
-  '/api/automations': AutomationList;
-  [path: `/api/automations/${string}/hosts`]: AutomationHosts;
-  '/api/runs': RunList;
-  [path: `/api/runs/${number}`]: RunDetail;
 }
 
 const api = createApi({ url: SERVER_URL, fetch: keepingDigits(fetch) });

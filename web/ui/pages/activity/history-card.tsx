@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { RequestOptions } from '../../../../core/client/client.js';
 import { pageUrl } from '../../data/address.js';
-import { client, get } from '../../data/api.js';
+import { client } from '../../data/api.js';
 import { useAsOf } from '../../data/as-of.js';
 import { useLive } from '../../data/live.js';
 import { useData } from '../../data/use-data.js';
@@ -22,7 +22,7 @@ async function historyOf(
 ): Promise<{ lines: Happening[]; cut: boolean }> {
   const [{ events }, { runs, cut }] = await Promise.all([
     client.events({ ...filters, to, order: 'desc', limit: MOST_LINES + 1 }, call),
-    host ? runsOn(host, to, (before) => get('/api/runs', { host, before }, call)) : { runs: [], cut: false },
+    host ? runsOn(host, to, (before) => client.runs({ host, before }, call)) : { runs: [], cut: false },
   ]);
   const lines = interleave(events, runs, cut);
   return { lines: lines.slice(0, MOST_LINES), cut: cut || lines.length > MOST_LINES };

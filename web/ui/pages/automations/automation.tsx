@@ -2,7 +2,7 @@
 import type { JSX } from 'preact';
 import type { AutomationStatus, AutomationSummary, HostAutomation } from '../../../../core/model/automation.js';
 import { pageUrl, useAddress, usePaging } from '../../data/address.js';
-import { get } from '../../data/api.js';
+import { client } from '../../data/api.js';
 import { useData } from '../../data/use-data.js';
 import { Card } from '../../parts/card.js';
 import { Empty } from '../../parts/empty.js';
@@ -27,7 +27,7 @@ function Hosts({ automation: { name, counts } }: { automation: AutomationSummary
   const paging = usePaging(20);
   const status = address.text('status') as AutomationStatus | undefined;
   const query = { status, ...paging };
-  const data = useData((call) => get(`/api/automations/${name}/hosts`, query, call), query);
+  const data = useData((call) => client.automationHosts(name, query, call), query);
   const all = Object.values(counts).reduce((sum, count) => sum + count);
   const tabs = [undefined, ...GRAVEST_FIRST].map((each) => ({
     text: each ?? 'all',

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { RunDetail, RunHostSummary } from '../../../../core/model/automation.js';
 import { pageUrl, useAddress } from '../../data/address.js';
-import { get } from '../../data/api.js';
+import { client } from '../../data/api.js';
 import { useLive } from '../../data/live.js';
 import { useData, type Data } from '../../data/use-data.js';
 import { Card } from '../../parts/card.js';
@@ -28,7 +28,7 @@ const WITHOUT_RESULT: Partial<Record<RunDetail['status'], string>> = {
 
 /** The pulse does not tell when output grows, so a run is polled until it ends. After that it never changes. */
 export function useRun(id: string | number): Data<RunDetail> {
-  const data = useData((call) => get(`/api/runs/${Number(id)}`, {}, call), id, { refresh: 'never' });
+  const data = useData((call) => client.run(Number(id), call), id, { refresh: 'never' });
   const isFollowed = useLive().failure === undefined && data.value?.status === 'running';
   useEffect(() => {
     if (!isFollowed) return undefined;

@@ -2,7 +2,7 @@
 import type { JSX } from 'preact';
 import type { RunSummary } from '../../../../core/model/automation.js';
 import { pageUrl, useAddress } from '../../data/address.js';
-import { get } from '../../data/api.js';
+import { client } from '../../data/api.js';
 import { useLive } from '../../data/live.js';
 import { useData } from '../../data/use-data.js';
 import { Card } from '../../parts/card.js';
@@ -62,7 +62,7 @@ function RunTable({ runs, narrowed }: { runs: readonly RunSummary[]; narrowed?: 
 }
 
 export function RecentRunsCard({ automation }: { automation?: string }): JSX.Element {
-  const data = useData((call) => get('/api/runs', { automation, limit: MOST_RECENT }, call), automation);
+  const data = useData((call) => client.runs({ automation, limit: MOST_RECENT }, call), automation);
   const all = (
     <a class="link" href={pageUrl('/runs', { automation })}>
       All runs
@@ -79,8 +79,8 @@ export function RunsPage(): JSX.Element {
   const address = useAddress();
   const { automations } = useLive().pulse;
   const automation = address.text('automation');
-  const query = { automation, host: address.text('host')?.trim() || undefined, before: address.text('before') };
-  const data = useData((call) => get('/api/runs', query, call), query);
+  const query = { automation, host: address.text('host')?.trim() || undefined, before: address.number('before') };
+  const data = useData((call) => client.runs(query, call), query);
   return (
     <Page title="Runs" trail={[['Automations', pageUrl('/automations')]]}>
       <div class="toolbar">

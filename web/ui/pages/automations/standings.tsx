@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { HostAutomation } from '../../../../core/model/automation.js';
 import type { HostSummary } from '../../../../core/model/fleet-answers.js';
 import { pageUrl } from '../../data/address.js';
-import { get } from '../../data/api.js';
+import { client } from '../../data/api.js';
 import { useAsOf } from '../../data/as-of.js';
 import { useLive } from '../../data/live.js';
 import { useData } from '../../data/use-data.js';
@@ -88,7 +88,7 @@ export function useStatusColumn(hosts: readonly HostSummary[] = []): Column<Host
   const { value, error, busy } = useData(
     async (call) => {
       if (host.length === 0) return [];
-      const pages = await Promise.all(names.map((name) => get(`/api/automations/${name}/hosts`, { host }, call)));
+      const pages = await Promise.all(names.map((name) => client.automationHosts(name, { host }, call)));
       return pages.flatMap((page) => page.hosts);
     },
     [names, host],

@@ -1,7 +1,7 @@
 // What is said of an automation as a whole.
 import type { JSX } from 'preact';
 import type { AutomationList, AutomationSummary } from '../../../../core/model/automation.js';
-import { get } from '../../data/api.js';
+import { client } from '../../data/api.js';
 import { useLive } from '../../data/live.js';
 import { useData, type Data } from '../../data/use-data.js';
 import { Badge, Chips } from '../../parts/badge.js';
@@ -14,7 +14,7 @@ import { RunHosts } from './runs.js';
 import { RunLink, Status } from './status.js';
 
 export function useAutomations(): Data<AutomationList> {
-  return useData((call) => get('/api/automations', {}, call));
+  return useData((call) => client.automations(call));
 }
 
 export function PausedBadge({ of }: { of?: AutomationSummary }): JSX.Element | null {
@@ -73,6 +73,6 @@ function RunInProgress({ id }: { id: number }): JSX.Element {
 
 /** An automation has one run at a time, so a live one is its newest. */
 export function LiveRun({ automation }: { automation: string }): JSX.Element | null {
-  const newest = useData((call) => get('/api/runs', { automation, limit: 1 }, call), automation).value?.runs[0];
+  const newest = useData((call) => client.runs({ automation, limit: 1 }, call), automation).value?.runs[0];
   return newest?.status === 'running' ? <RunInProgress key={newest.id} id={newest.id} /> : null;
 }
