@@ -40,7 +40,9 @@ function rowOf(event: FleetEvent): Listing['rows'][number] {
 function runRow({ id, automation, started_at: time, error, hosts }: RunSummary, name: string): Listing['rows'][number] {
   const own = hosts.find(({ hostname }) => hostKey(hostname) === hostKey(name));
   const said = own?.status === 'configured' ? null : (own?.error ?? error);
-  const text = [`${automation}, run ${id}: ${own?.status}`, own?.reason, said].filter(Boolean).join(' | ');
+  const text = [`${automation}, run ${id}: ${own?.status}`, own?.reason, said?.replaceAll('\n', ' ')]
+    .filter(Boolean)
+    .join(' | ');
   return [localTimeText(time), 'run', own?.hostname, null, null, null, null, text];
 }
 

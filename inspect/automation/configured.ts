@@ -64,7 +64,11 @@ export async function untilConfigured(
   const notes = await keepLooking(look, signal, tell);
 
   const configured = !hasFailed() && verdicts.length > 0 && count('pending') === 0;
-  const ending = configured ? 'Done' : hasFailed() ? 'Not configured' : `Timed out after ${formatDuration(timeoutMs)}`;
+  const ending = configured
+    ? 'Done'
+    : hasFailed()
+      ? 'Not all configured'
+      : `Timed out after ${formatDuration(timeoutMs)}`;
   const counts = [tally(verdicts), unselected.length > 0 && `${unselected.length} in no automation`];
   const among = names.automations ? ` among ${names.automations.join(', ')}` : '';
   return {

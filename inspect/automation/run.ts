@@ -133,7 +133,7 @@ export async function run(
   const stop = timedOut.aborted ? `Timed out after ${formatDuration(timeoutMs)}` : 'Stopped following';
   const summary = has('pending')
     ? `${stop}: ${tally(verdicts)}. The runs go on: see "kabang runs --automation ${name}".`
-    : `${has('failed') ? 'Not configured' : 'Done'}: ${tally(verdicts)}.`;
+    : `${has('failed') ? 'Not all configured' : 'Done'}: ${tally(verdicts)}.`;
   return {
     data: { ...asked, results: verdicts, notes },
     report: { summary, sections: [...verdictSections(verdicts), { title: 'Last seen', lines: notes }] },
