@@ -128,7 +128,8 @@ export async function history(given: string, flags: HistoryFlags, open: () => Pr
   const counts = counted(events.length, 'change') + (runs.length > 0 ? ` and ${counted(runs.length, 'run')}` : '');
   const notes = [`${counts} of the ${'host' in subject ? 'host' : 'application'} ${name}.`];
   if (found.length > limit) notes.push('There are earlier ones: raise --limit, or give --to.');
-  if (changes.length === 0) notes.push('What a source held when Kabang first read it is no change.');
+  if (changes.length === 0)
+    notes.push('Changes from before Kabang first read a source, or older than history.retention, are not known.');
   return {
     data: { events, runs, more: found.length > limit },
     columns: COLUMNS,

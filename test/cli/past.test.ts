@@ -66,7 +66,7 @@ describe('history', () => {
 
   it('tells a host that went, one that never changed, and a slip apart', async () => {
     expect(await run('history', 'web02')).toMatchObject({ code: 0, stdout: expect.stringContaining('host.removed') });
-    expect(await run('history', 'db01')).toMatchObject(failure(0, '0 changes of the host db01'));
+    expect(await run('history', 'db01')).toMatchObject(failure(0, '0 changes of the host db01.\nChanges from before'));
     expect(await run('history', 'db02')).toMatchObject(failure(1, 'Near names: db01'));
     expect(await run('history', 'shop/web/apj')).toMatchObject(failure(1, 'There is no application'));
   });
