@@ -23,7 +23,7 @@ export interface ApplicationDeclaration extends Place {
   readonly id: string;
   /** With the environment that it takes from its state. */
   readonly fields: ApplicationFields;
-  /** Held although its removal is certain, for live hosts of other states alone. */
+  /** Held although its removal is certain, for hosts of other states alone. */
   readonly removed: boolean;
 }
 

@@ -92,3 +92,23 @@ export function heldVerdicts(
     return machines.get(ip).some(isAnother) ? 'address-shared' : undefined;
   };
 }
+
+/** A host whose state cannot be read may be gone too, if a state that can be read gives its address to another. */
+export function unreadVerdicts(
+  hosts: Lookup<HostDeclaration>,
+  unread: ReadonlySet<string>,
+): (host: HostDeclaration) => Verdict | undefined {
+  const byIp = new Map<string, Set<string>>();
+  const namesAt = (ip: string): Set<string> =>
+    new Set(
+      hosts
+        .get(ip)
+        .filter((host) => ipOf(host) === ip && !host.held && !unread.has(host.state.id))
+        .map(nameOf),
+    );
+  return (host) => {
+    const ip = ipOf(host);
+    const names = ip === undefined ? undefined : remembered(byIp, ip, () => namesAt(ip));
+    return names?.size && !names.has(nameOf(host)) ? 'address-shared' : undefined;
+  };
+}

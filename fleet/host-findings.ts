@@ -81,7 +81,7 @@ function withoutIp({ hostname, declaration }: Member): Finding {
 function addressTaken({ hostname, declaration }: Member, reason: DisabledReason): Finding {
   return finding('address-taken', {
     message: `Host ${hostname} is disabled: ${DISABLED_TEXTS[reason]}, ${declaration.fields.ip}. No play reaches it.`,
-    fix: 'Declare it again with its present ip. If it is gone with its state, run kabang forget.',
+    fix: 'Let Kabang read a state that declares it with its present ip. If it is gone, run kabang forget.',
     ...at(declaration),
   });
 }

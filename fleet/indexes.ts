@@ -5,7 +5,7 @@ import type { Discovery, HostVerdict, Verdict } from '../core/model/resources.js
 import { compareText } from '../core/model/values.js';
 import type { Application, ApplicationDeclaration, DeclaredState, HostDeclaration, Member } from './catalog.js';
 import { gathered } from './collections.js';
-import { heldVerdicts } from './held.js';
+import { heldVerdicts, unreadVerdicts } from './held.js';
 import { joinApplication } from './join.js';
 import { Lookup, type Change } from './lookup.js';
 import {
@@ -33,6 +33,7 @@ export interface Indexes {
   readonly hostsByApplication: Lookup<HostDeclaration>;
   /** Those that came with the answer, by `keyOfVerdict`. */
   readonly verdicts: ReadonlyMap<string, HostVerdict>;
+  readonly unread: ReadonlySet<string>;
   /** By id. */
   readonly applications: readonly Application[];
   readonly membersByName: Lookup<Member>;
@@ -48,6 +49,7 @@ export const NO_INDEXES: Indexes = {
   declaredApplications: new Lookup(({ id }) => [id]),
   hostsByApplication: new Lookup(({ applicationId }) => [applicationId]),
   verdicts: new Map(),
+  unread: new Set(),
   applications: [],
   membersByName: new Lookup(({ hostname }) => [hostKey(hostname)]),
   matches: new Lazy<Matches>({ value: { hosts: new Lookup(keysOfHost), machines: NO_MACHINES, adopted: NO_CHANGE } }),
@@ -105,16 +107,29 @@ function* match(previous: Matches, states: Change<DeclaredState>, adopting: bool
   return { hosts: yield* declared.with(adopted), machines, adopted };
 }
 
-/** The applications of the held hosts that share a name, an address or an id with what changed. */
-function* heldNeighbours(
+/** The applications of the hosts in doubt that share a name, an address or an id with what changed. */
+function* neighboursInDoubt(
   known: Matches,
   hosts: readonly HostDeclaration[],
   states: Change<DeclaredState>,
+  isInDoubt: (host: HostDeclaration) => boolean,
 ): Steps<Set<string>> {
   const keys = yield* gathering([...hosts, ...(yield* candidatesOf(both(states)))], (each) =>
     'machine' in each ? keysOfMachine(each.machine) : keysOfHost(each),
   );
-  return yield* gathering(keys, (key) => known.hosts.get(key).flatMap((host) => (host.held ? host.applicationId : [])));
+  return yield* gathering(keys, (key) =>
+    known.hosts.get(key).flatMap((host) => (isInDoubt(host) ? host.applicationId : [])),
+  );
+}
+
+/** The hosts that have some key in common with one whose state has become unreadable, or readable again. */
+function judgedByReading({ hosts }: Matches, before: Indexes['unread'], after: Indexes['unread']): HostDeclaration[] {
+  const toggled = new Set([...before, ...after].filter((id) => before.has(id) !== after.has(id)));
+  if (toggled.size === 0) return [];
+  return hosts
+    .shared()
+    .filter((sharing) => sharing.some(({ state }) => toggled.has(state.id)))
+    .flat();
 }
 
 function keyOfVerdict(state: string, address: string, held: boolean, application: string): string {
@@ -155,8 +170,11 @@ function* withNamesakes(
 export function* updateIndexes(
   previous: Indexes,
   states: Change<DeclaredState>,
-  { adopt_machines: adopting, verdicts: given = [] }: Pick<Discovery, 'adopt_machines' | 'verdicts'>,
+  heading: Pick<Discovery, 'adopt_machines' | 'verdicts' | 'unread'>,
 ): Steps<Indexes> {
+  const { adopt_machines: adopting, verdicts: given = [] } = heading;
+  const unread = new Set(heading.unread);
+  const isInDoubt = ({ held, state }: HostDeclaration): boolean => held || unread.has(state.id);
   const [matchesBefore, ipsBefore] = [yield* previous.matches.steps(), yield* previous.membersByIp.steps()];
   const matches = new Lazy({ start: () => match(matchesBefore, states, adopting) });
   const { adopted } = adopting ? yield* matches.steps() : { adopted: NO_CHANGE };
@@ -172,26 +190,27 @@ export function* updateIndexes(
   // A first build joins everything, and so need not look for the neighbours of what changed.
   const isFirst = previous === NO_INDEXES;
   const changedHosts = both(hosts).concat(both(adopted));
-  const neighbours = isFirst ? [] : yield* heldNeighbours(matchesBefore, changedHosts, states);
+  const neighbours = isFirst ? [] : yield* neighboursInDoubt(matchesBefore, changedHosts, states, isInDoubt);
   const redeclared = new Set(both(declared).map(({ id }) => id));
   const affected = new Set([...redeclared, ...applicationsJudgedAnew(previous.verdicts, verdicts)]);
   for (const { applicationId } of changedHosts) affected.add(applicationId);
+  for (const { applicationId } of judgedByReading(matchesBefore, previous.unread, unread)) affected.add(applicationId);
   for (const id of neighbours) affected.add(id);
 
-  let verdictOnHeld: ReturnType<typeof heldVerdicts> | undefined;
+  let judges: Record<'held' | 'unread', (host: HostDeclaration) => Verdict | undefined> | undefined;
   function verdictOn(host: HostDeclaration): Verdict | undefined {
     const { state, address, held, applicationId } = host;
     const known = verdicts.size > 0 ? verdicts.get(keyOfVerdict(state.id, address, held, applicationId)) : undefined;
-    return known?.verdict ?? (held ? verdictOnHeld?.(host) : undefined);
+    return known?.verdict ?? (isInDoubt(host) ? judges?.[held ? 'held' : 'unread'](host) : undefined);
   }
 
   const joined = new Map<string, Omit<Application, 'namesakes'>>();
   const members = { removed: [] as Member[], added: [] as Member[] };
   for (const id of affected) {
     const own = hostsByApplication.get(id);
-    if (!verdictOnHeld && own.some(({ held }) => held)) {
+    if (!judges && own.some(isInDoubt)) {
       const all = yield* matches.steps();
-      verdictOnHeld = heldVerdicts(all.hosts, all.machines.candidates);
+      judges = { held: heldVerdicts(all.hosts, all.machines.candidates), unread: unreadVerdicts(all.hosts, unread) };
     }
     const before = findApplication(previous.applications, id)?.members ?? [];
     const application = joinApplication(declaredApplications.get(id), own, verdictOn, redeclared.has(id) ? [] : before);
@@ -207,6 +226,7 @@ export function* updateIndexes(
     declaredApplications,
     hostsByApplication,
     verdicts,
+    unread,
     applications: merged(previous.applications, fresh),
     membersByName,
     matches,

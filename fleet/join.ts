@@ -111,7 +111,7 @@ function fallingBack(all: ApplicationDeclaration[], served: ApplicationDeclarati
   return (host) => {
     let join = joinServed(host);
     if (join === MISSING) join = joinHeld(host);
-    if (join !== MISSING || host.held) return join;
+    if (join !== MISSING) return join;
     join = joinRemoved(host);
     return join.applications[0]?.state === host.state ? MISSING : join;
   };

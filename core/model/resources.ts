@@ -43,7 +43,7 @@ export interface Holdable {
   /** Gone from the state's current version, but its removal is not yet certain. */
   held?: true;
   /**
-   * Beside `held`, on an application whose removal is certain. It serves only live hosts of other states that would
+   * Beside `held`, on an application whose removal is certain. It serves only hosts of other states that would
    * otherwise join nothing.
    */
   removed?: true;
@@ -81,7 +81,7 @@ export interface DiscoveryState extends StateIdentity {
  *
  * - `replaced`: it is held or would be adopted, and another host has its place.
  * - `address-taken`: it is held, and a live host of another name has its IP address.
- * - `address-shared`: it is held, and another held host or an undeclared machine has its IP address.
+ * - `address-shared`: it is held or its state is `unread`, and another machine may have its IP address.
  * - `maintenance`: another declaration puts its machine in maintenance.
  */
 export const VERDICTS = ['replaced', 'address-taken', 'address-shared', 'maintenance'] as const;
@@ -101,6 +101,8 @@ export interface Discovery extends ResourceAnswer<DiscoveryState> {
   findings: Finding[];
   /** Ids of the states that have not yet been read unlocked, so that hosts may be missing. */
   incomplete: string[];
+  /** Ids of the states that cannot be read or listed now, so that their hosts' addresses may be out of date. */
+  unread?: string[];
   /** Whether a running machine that no host declares becomes a host. */
   adopt_machines: boolean;
   /** For a confined token, which cannot work them out, since it does not see the other hosts. */

@@ -53,6 +53,7 @@ export const resourceAnswerSchema = z.object({
   removed: z.array(z.string()).describe('Ids of the states that have gone since'),
   findings: z.array(findingSchema).optional().describe(DISCOVERY_ONLY),
   incomplete: z.array(z.string()).optional().describe(DISCOVERY_ONLY),
+  unread: z.array(z.string()).optional().describe(`${DISCOVERY_ONLY}: the states that cannot be read or listed now`),
   adopt_machines: z.boolean().optional().describe(DISCOVERY_ONLY),
   verdicts: z
     .array(

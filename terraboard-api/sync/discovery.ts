@@ -56,6 +56,12 @@ export function incompleteStates({ states, sources }: Records): string[] {
   ].sort();
 }
 
+function unreadStates({ states, sources }: Records): string[] {
+  const isUnread = ({ current, status, source }: StateRecord): boolean =>
+    current !== null && (status === 'failed' || !!sources.get(source)?.record.lastError);
+  return [...states.values()].flatMap(({ record }) => (isUnread(record) ? [record.id] : [])).sort();
+}
+
 export function syncFindings({ sources, states }: Records): Finding[] {
   return [
     ...[...sources.values()].flatMap(({ record }) => sourceFindings(record)),
@@ -74,6 +80,7 @@ function updateOf<State>(
     removed: removed.map(({ record }) => record.id),
     findings: syncFindings(published),
     incomplete: incompleteStates(published),
+    unread: unreadStates(published),
     adopt_machines: published.adoptMachines,
     states: {
       *[Symbol.iterator]() {

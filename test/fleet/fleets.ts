@@ -79,15 +79,16 @@ export function anyHistory({ machines = 3 } = {}) {
   const step = fc.tuple(
     fc.uniqueArray(change, { selector: idOf, minLength: 1, maxLength: 3 }),
     fc.constantFrom(false, false, false, false, true),
+    fc.subarray([...STATE_IDS], { maxLength: 2 }),
   );
   return fc.tuple(fc.array(step, { minLength: 1, maxLength: 6 }), fc.boolean()).map(([steps, adopting]) => {
     const fleet = new Map<string, DiscoveryState>();
-    return steps.map(([changes, toggles], n): { update: Discovery; whole: Discovery } => {
+    return steps.map(([changes, toggles, unread], n): { update: Discovery; whole: Discovery } => {
       const removed = changes.filter((each) => typeof each === 'string');
       const states = changes.filter((each) => typeof each !== 'string');
       for (const id of removed) fleet.delete(id);
       for (const state of states) fleet.set(state.id, state);
-      const heading = { revision: String(n), adopt_machines: adopting !== toggles };
+      const heading = { revision: String(n), adopt_machines: adopting !== toggles, unread };
       // Reversed, since no answer may depend on the order of arrival.
       const reversed = [...fleet.values()]
         .reverse()

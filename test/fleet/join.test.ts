@@ -208,13 +208,13 @@ describe('a removed application', () => {
   const gone = removed(app('removed'));
   const joined = (fleet: Parameters<typeof catalogOf>[0]) => member(catalogOf(fleet)).fields.description;
 
-  it('serves a live host of another state that would join nothing else', () => {
+  it('serves a host of another state that would join nothing else, also once that host is held', () => {
+    expect(joined({ 'a/1': [gone], 'a/2': [held(host('web01'))] })).toBe('removed');
     expect(joined({ 'a/1': [gone], 'a/2': [host('web01')] })).toBe('removed');
   });
 
   it.each([
     ['a host of its own state', { 'a/1': [gone, host('web01')] }, undefined],
-    ['a held host', { 'a/1': [gone], 'a/2': [held(host('web01'))] }, undefined],
     [
       'a host that has a live one',
       { 'a/1': [gone], 'a/2': [host('web01')], 'a/3': [app('live', { zone: 'b' })] },

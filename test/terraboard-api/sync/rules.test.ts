@@ -254,6 +254,8 @@ describe('a declaration', () => {
     await cycle();
     backend.write('app.tfstate', stateText([]));
     expect(await applications()).toMatchObject([{ held: true, removed: true }]);
+    backend.files.delete(PATH);
+    expect(await applications()).toHaveLength(1);
     backend.write(PATH, fleet());
     expect(await applications()).toEqual([]);
   });
@@ -395,6 +397,19 @@ describe('a state that cannot be read', () => {
     backend.forbidden.clear();
     backend.write(PATH, fleet('a'));
     expect(await cycle()).toMatchObject({ hosts: ['a', 'z'], codes: [] });
+  });
+
+  test("has a host disabled, but monitored, while a state that can be read gives that host's address to another", async () => {
+    const { backend, cycle, published } = await started();
+    const hostCalled = (name: string) =>
+      findHost(buildCatalog(discoveryOf(published, published.since(undefined))), name);
+    backend.write(PATH, stateText([host('olddb', { ip: '10.0.0.5' }), host('a', { ip: '10.0.0.6' })]));
+    await cycle();
+    backend.write(PATH, '{"vers');
+    backend.write('new.tfstate', stateText([host('newweb', { ip: '10.0.0.5' })]));
+    await cycle();
+    expect(hostCalled('olddb')).toMatchObject({ disabled: 'address-shared', members: [{ ip: '10.0.0.5' }] });
+    expect([hostCalled('a')!.disabled, hostCalled('newweb')!.disabled]).toEqual([undefined, undefined]);
   });
 
   test('raises nothing if it was only caught in the middle of a write', async () => {
