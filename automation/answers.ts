@@ -43,7 +43,13 @@ function timeOf(milliseconds: number): string {
 function upToDate(entry: Entry | undefined, host: Host, { inventory, fields }: Automation): Entry {
   const values = valuesOf(host, inventory.address);
   if (entry && !entry.away && (!isFinal(entry) || !changeBetween(entry.values, values, fields))) return entry;
-  return { status: 'due', reason: 'it has yet to be compared with its last run', since: Date.now(), values, state: '' };
+  return {
+    status: 'due',
+    reason: 'it has yet to be compared with its last run',
+    since: Date.now(),
+    values,
+    states: [],
+  };
 }
 
 /** Undefined if the reader may see none of its hosts. */

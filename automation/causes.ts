@@ -1,5 +1,6 @@
 // Tells what an apply changed from what only looks different: a first listing, an upgrade, other settings.
 import type { Catalog } from '../fleet/catalog.js';
+import { distinct } from '../fleet/collections.js';
 import type { Host } from '../fleet/hosts.js';
 import type { Sighting } from './entry.js';
 import type { StateFacts } from './sync.js';
@@ -41,10 +42,17 @@ export function causesOf(
       const written = version !== was?.version || (digest !== was?.digest && rules === was?.rules);
       const isOther = catalog.states.get(id) !== previous?.states.get(id);
       const mark = { ...was, ...(version && { version, digest, rules: rules ?? was?.rules }) };
-      const change = written ? 'written' : isOther ? 'reread' : undefined;
+      // What a new source shows was there before, also where it adds to hosts of other sources.
+      const isFound = first && was?.version === undefined;
+      const change = written && !isFound ? 'written' : written || isOther ? 'reread' : undefined;
       return [id, { key, first, change, mark: { ...mark, first: (first && incomplete.has(id)) || undefined } }];
     }),
   );
+}
+
+/** The keys of the states that an apply has changed. */
+export function writtenIn(causes: ReadonlyMap<string, Cause>): Set<string> {
+  return new Set([...causes.values()].flatMap(({ key, change }) => (change === 'written' ? key : [])));
 }
 
 export function causeOf(host: Host, causes: ReadonlyMap<string, Cause>): Omit<Sighting, 'values'> {
@@ -55,7 +63,7 @@ export function causeOf(host: Host, causes: ReadonlyMap<string, Cause>): Omit<Si
   const reread = changes.includes('reread') && !changes.includes('written');
   const listed = own.every((cause) => cause?.first) ? 'it existed when its source was first listed' : undefined;
   return {
-    state: own[0]?.key ?? '',
+    states: distinct([...own, ...joined].map((cause) => cause?.key)),
     reread,
     existed: listed ?? (reread ? 'it was declared before Kabang saw it' : undefined),
   };

@@ -21,8 +21,8 @@ export interface Entry {
   readonly since: number;
   /** What it declared when it was last seen. */
   readonly values: Values;
-  /** The key of the state that declared it then. */
-  readonly state: string;
+  /** The keys of the states that declared it then, and after them those of its applications. */
+  readonly states: readonly string[];
   /** The run that it is in, or else its last. */
   readonly run?: number;
   /** What it goes back to if the change that made it due is undone before any run. */
@@ -42,7 +42,7 @@ export type Row = ReadonlyMap<string, Entry>;
 /** A host that an automation selects. */
 export interface Sighting {
   readonly values: Values;
-  readonly state: string;
+  readonly states: readonly string[];
   /** No apply is behind what differs: the same states were read again, by another release or under other settings. */
   readonly reread: boolean;
   /** Why the host is not new although the automation does not know it, if so. */
@@ -65,8 +65,8 @@ export function isDone({ status }: Entry): boolean {
 
 function due(entry: Entry, reason: string, now: number): Entry {
   if (entry.status === 'running') return { ...entry, again: reason };
-  const { values, state, run, status, since } = entry;
-  return { status: 'due', reason, since: status === 'due' ? since : now, values, state, run };
+  const { values, states, run, status, since } = entry;
+  return { status: 'due', reason, since: status === 'due' ? since : now, values, states, run };
 }
 
 export function afterAbsence(entry: Entry, isRemoved: boolean, now: number): Entry {
@@ -74,9 +74,9 @@ export function afterAbsence(entry: Entry, isRemoved: boolean, now: number): Ent
 }
 
 /** Without an `instance_id` to tell, a host that returns to its own state was made anew, and any other was moved. */
-function wasMadeAnew({ away, values, state }: Entry, sighting: Sighting): boolean {
+function wasMadeAnew({ away, values, states }: Entry, sighting: Sighting): boolean {
   if (away?.removedAt === undefined) return false;
-  return !(values.instance && sighting.values.instance) && state === sighting.state;
+  return !(values.instance && sighting.values.instance) && states[0] === sighting.states[0];
 }
 
 export function afterSighting(
@@ -85,23 +85,23 @@ export function afterSighting(
   watched: readonly string[],
   now: number,
 ): Entry {
-  const { state, reread, existed } = sighting;
+  const { states, reread, existed } = sighting;
   if (!entry) {
-    const first = { since: now, values: sighting.values, state };
+    const first = { since: now, values: sighting.values, states };
     return existed
       ? { ...first, status: 'assumed', reason: existed }
       : { ...first, status: 'due', reason: 'it is new' };
   }
   // While a machine is being replaced its id may be unknown. The next one must still be seen as another.
   const values = { ...sighting.values, instance: sighting.values.instance ?? entry.values.instance };
-  const seen = { ...entry, values, state, away: undefined };
+  const seen = { ...entry, values, states, away: undefined };
   if (reread || (entry.away && existed)) return seen;
   if (wasMadeAnew(entry, sighting)) return due(seen, 'it was removed, and is declared again', now);
   if (!changeBetween(entry.values, values, watched)) return seen;
 
   const before = isFinal(entry) ? { ...entry, away: undefined } : entry.before;
   const reason = changeBetween((before ?? entry).values, values, watched);
-  if (before && !reason) return { ...before, values, state };
+  if (before && !reason) return { ...before, values, states };
   const isStillNew = entry.status === 'due' && !before;
   return { ...due(seen, isStillNew ? entry.reason : (reason as string), now), before };
 }
@@ -132,8 +132,8 @@ export function afterRun(
   reachTimeoutMs: number,
   now: number,
 ): Entry {
-  const { values, state, run, away, again, approved } = entry;
-  const kept = { values, state, run, away, since: now };
+  const { values, states, run, away, again, approved } = entry;
+  const kept = { values, states, run, away, since: now };
   if (again) return { ...kept, status: 'due', reason: again, approved };
   if (result === undefined) return { ...entry, status: entry.retry?.after === 'unreachable' ? 'unreachable' : 'due' };
   const retry = nextTry(entry, result, now);

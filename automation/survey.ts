@@ -7,7 +7,7 @@ import { remembered } from '../fleet/collections.js';
 import type { Filter } from '../fleet/filter.js';
 import { findHost } from '../fleet/hosts.js';
 import { readFilter } from '../fleet/query.js';
-import { causeOf, causesOf, type Cause, type Mark } from './causes.js';
+import { causeOf, causesOf, writtenIn, type Cause, type Mark } from './causes.js';
 import { afterAbsence, afterSighting, type Entry, type Row, type Sighting } from './entry.js';
 import type { Ledger } from './ledger.js';
 import type { Progress } from './plan.js';
@@ -48,7 +48,7 @@ function surveyRow(
   name: string,
   watchers: readonly Watcher[],
   catalog: Catalog,
-  causes: Map<string, Cause>,
+  { causes, written }: { causes: Map<string, Cause>; written: ReadonlySet<string> },
   now: number,
 ): Row {
   const sightings = new Map<string, Sighting | undefined>();
@@ -69,7 +69,9 @@ function surveyRow(
         : sighting.existed;
       const inputs = [entry, sighting, existed, entry && automation.fields.join()];
       if (!last?.inputs.every((input, at) => input === inputs[at])) {
-        last = { inputs, entry: afterSighting(entry, { ...sighting, existed }, automation.fields, now) };
+        // An apply may also have changed it in a state that has stopped declaring it.
+        const reread = sighting.reread && !entry?.states.some((key) => written.has(key));
+        last = { inputs, entry: afterSighting(entry, { ...sighting, reread, existed }, automation.fields, now) };
       }
       next.set(automation.name, last.entry);
     } else if (entry) {
@@ -110,11 +112,11 @@ export class Survey {
     const stored = ledger.progress;
     const watchers = watchersOf(automations, stored);
     const names = await this.touchedHosts(catalog);
-    const now = Date.now();
+    const [now, why] = [Date.now(), { causes, written: writtenIn(causes) }];
     for (let at = 0; at < names.length; at += HOSTS_PER_COMMIT) {
       signal.throwIfAborted();
       const hosts = names.slice(at, at + HOSTS_PER_COMMIT);
-      await ledger.commit({ hosts, row: (row, name) => surveyRow(row, name, watchers, catalog, causes, now) });
+      await ledger.commit({ hosts, row: (row, name) => surveyRow(row, name, watchers, catalog, why, now) });
     }
 
     function progress(own: Progress, name: string): Progress | undefined {

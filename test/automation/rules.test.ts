@@ -71,6 +71,14 @@ describe('a host is due', () => {
     await (await world.start()).ran('base: b');
   });
 
+  it('for an application that was taken off it while the server was down', async () => {
+    const second = { application: 'second' };
+    world.write([application(second), at('a', second)], 'other');
+    await (await startWith('ab')).stop();
+    world.write([application(second)], 'other');
+    await (await world.start()).ran('base: a');
+  });
+
   it('when it returns to its own state, unless its instance_id shows the same machine', async () => {
     const all = [...fleet('a'), at('b', { instance_id: 'i-1' })];
     world.write(all);
@@ -109,6 +117,13 @@ describe('nothing becomes due by', () => {
     await server.ran();
     await server.apply(fleet('abc'));
     await server.ran('base: c');
+  });
+
+  it("a source's first listing that gives known hosts their application, or other values", async () => {
+    world.write([at('a'), at('b')]);
+    await (await world.start()).stop();
+    world.write([application({ accounts: ['x'] })], 'applications');
+    await (await world.start(undefined, { place: 'elsewhere', environment: 'prod' })).ran();
   });
 
   it('reading the same states under other settings', async () => {
