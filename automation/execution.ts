@@ -15,6 +15,7 @@ import { afterRun, type Entry } from './entry.js';
 import { withEntry, type Ledger } from './ledger.js';
 import { keptText, masking, Output, type Redact } from './output.js';
 import { obstacleTo, progressAfter } from './plan.js';
+import { ORPHAN_MS } from './playbook/settings.js';
 import { keptRun, type RunRecord } from './records.js';
 import type { HostResult, Outcome, RunContext, Runner } from './runner.js';
 import type { Automation } from './settings.js';
@@ -45,7 +46,8 @@ export function newRun(id: number, automation: Automation, batch: readonly [Host
   const times = { startedAt: now, deadline: now + automation.timeoutMs, endedAt: null };
   const { name, runner } = automation;
   const said = { error: null, hosts: {} };
-  return { id, key: randomUUID(), automation: name, runner: runner.type, status: 'running', hosts, said, ...times };
+  const what = { automation: name, runner: runner.type, target: runner.target };
+  return { id, key: randomUUID(), ...what, status: 'running', hosts, said, ...times };
 }
 
 function resultIn(outcome: Outcome, name: string): HostResult | undefined {
@@ -60,7 +62,7 @@ function statusOf(outcome: Outcome, results: readonly (HostResult | undefined)[]
   return (['failed', 'unreachable', 'interrupted'] as const).find(has) ?? 'succeeded';
 }
 
-export function endedRun(run: RunRecord, outcome: Outcome, redact: Redact, now: number): RunRecord {
+function endedRun(run: RunRecord, outcome: Outcome, redact: Redact, now: number): RunRecord {
   const results = run.hosts.map(({ name }) => resultIn(outcome, name));
   const errors = run.hosts.flatMap(({ name }, at) =>
     results[at]?.error ? [[name, keptText(results[at].error, redact)]] : [],
@@ -78,6 +80,19 @@ export function endedRun(run: RunRecord, outcome: Outcome, redact: Redact, now: 
       return { ...host, status: status === 'interrupted' ? 'due' : status };
     }),
   };
+}
+
+/** For a run that no runner of this configuration can follow: its hosts stay in it for as long as it may go on. */
+export async function waitOut(run: RunRecord, { ledger, redact, signal }: Surroundings): Promise<void> {
+  if (run.note !== undefined) await pause(run.runner === 'playbook' ? ORPHAN_MS : run.deadline - Date.now(), signal);
+  signal.throwIfAborted();
+  const outcome: Outcome = { kind: 'interrupted', error: 'its automation was removed, or runs something else' };
+  const now = Date.now();
+  await ledger.commit({
+    hosts: run.hosts.map(({ name }) => hostKey(name)),
+    row: (row) => withEntry(row, run.automation, (entry) => afterRun(entry, 'interrupted', 0, now)),
+    run: keptRun(endedRun(run, outcome, redact, now)),
+  });
 }
 
 function* writingInventory(catalog: Catalog, { inventory }: Automation, write: (text: string) => void): Steps<void> {

@@ -5,15 +5,26 @@ import { DISABLED_TEXTS } from '../core/model/disabled.js';
 import { compareText } from '../core/model/values.js';
 import { backOffMs } from '../core/net/retry.js';
 import type { Catalog } from '../fleet/catalog.js';
+import type { Address } from '../fleet/filter.js';
 import { findHost, type Host } from '../fleet/hosts.js';
 import { isDone, isFinal, type Entry, type Row } from './entry.js';
 import type { Automation, Filters } from './settings.js';
 import type { Sync } from './sync.js';
 
+/** All that it takes to keep an automation's hosts up to date, so a replica can do that for one that it lacks. */
+export interface Definition {
+  readonly hosts: Filters;
+  readonly address: Address;
+  readonly fields: readonly string[];
+  readonly runner: string;
+}
+
 /** What is stored of an automation as a whole. */
 export interface Progress {
   /** What it was when every host was last looked at. Absent until then. */
-  readonly known?: { readonly hosts: Filters; readonly runner: string };
+  readonly known?: Definition;
+  /** When it left the configuration of the replica that syncs. */
+  readonly absentSince?: number;
   readonly counts: Readonly<Record<AutomationStatus, number>>;
   readonly paused?: { readonly reason: string; readonly since: number };
   /** Hosts configured since work last began or a run last failed. The next batch is one larger. */
@@ -103,8 +114,8 @@ export function paused(progress: Progress, reason: string, now: number): Progres
   return progress.paused ? progress : { ...progress, paused: { reason, since: now } };
 }
 
-export function resumed({ known, counts }: Progress): Progress {
-  return { ...NO_PROGRESS, known, counts };
+export function resumed({ known, absentSince, counts }: Progress): Progress {
+  return { ...NO_PROGRESS, known, absentSince, counts };
 }
 
 /** Why to pause, if too many hosts are due that nobody has approved. */

@@ -10,16 +10,17 @@ import type { Catalog } from '../fleet/catalog.js';
 import type { Host } from '../fleet/hosts.js';
 import { someOf } from '../fleet/phrases.js';
 import { afterLaunch, type Entry } from './entry.js';
-import { endedRun, Execution, newRun, type Surroundings } from './execution.js';
+import { Execution, newRun, waitOut, type Surroundings } from './execution.js';
 import { Ledger, withEntry } from './ledger.js';
 import { changeFor } from './orders.js';
 import type { Redact } from './output.js';
 import { floodIn, nextBatch, paused } from './plan.js';
 import { keptRun, runOf, type Order, type RunRecord } from './records.js';
-import type { Outcome, Runner } from './runner.js';
+import type { Runner } from './runner.js';
 import type { Automation } from './settings.js';
-import { Survey, watchersOf } from './survey.js';
+import { Survey } from './survey.js';
 import type { Sync } from './sync.js';
+import { watchersOf } from './watchers.js';
 
 export interface ReconcilerParts {
   readonly automations: readonly Automation[];
@@ -74,6 +75,7 @@ class Reconciler {
     const { ledger, signal } = this.around;
     for (const { name, runner } of automations) this.runners.set(name, await runner.open());
     const survey = await Survey.open(store, ledger, automations);
+    await survey.forgetAbsent(signal);
     const inherited = await this.inheritRuns();
     // The stored fleet may name machines that have gone since.
     await sync.catchUp(signal);
@@ -86,27 +88,24 @@ class Reconciler {
       for (const [run, automation] of inherited.splice(0)) this.follow(run, automation);
       await this.takeOrders(catalog);
       for (const automation of automations) await this.advance(automation, catalog);
+      await survey.forgetAbsent(signal);
       await this.expire();
     }
   }
 
-  /** The runs that the last replica to sync left open. */
-  private async inheritRuns(): Promise<[RunRecord, Automation][]> {
-    const { store, automations, redact } = this.parts;
+  /** The runs that the last replica to sync left open, each with the automation that can follow it. */
+  private async inheritRuns(): Promise<[RunRecord, Automation | undefined][]> {
+    const { store, automations } = this.parts;
     this.lastRun = (await store.runs({ limit: 1 }))[0]?.id ?? 0;
     const watchers = watchersOf(automations, this.ledger.progress);
-    const inherited: [RunRecord, Automation][] = [];
+    const inherited: [RunRecord, Automation | undefined][] = [];
     for (const stored of (await store.runs({ running: true, limit: KEPT_RUNS })).map(runOf)) {
-      const automation = watchers.find((each) =>
-        [each.formerName, each.automation.name].includes(stored.automation),
-      )?.automation;
-      const outcome: Outcome = { kind: 'interrupted', error: 'its automation was removed' };
-      const note = automation?.runner.type === stored.runner ? stored.note : undefined;
-      const run = automation
-        ? { ...stored, automation: automation.name, note }
-        : endedRun(stored, outcome, redact, Date.now());
+      const { name = stored.automation, automation } =
+        watchers.find((each) => [each.formerName, each.name].includes(stored.automation)) ?? {};
+      const run = { ...stored, automation: name };
       await this.ledger.commit({ run: keptRun(run) });
-      if (automation) inherited.push([run, automation]);
+      const isSame = automation?.runner.type === run.runner && automation.runner.target === run.target;
+      inherited.push([run, isSame ? automation : undefined]);
     }
     return inherited;
   }
@@ -147,13 +146,14 @@ class Reconciler {
     this.follow(run, automation, catalog);
   }
 
-  private follow(run: RunRecord, automation: Automation, catalog?: Catalog): void {
-    const { name } = automation;
-    const execution = new Execution(run, automation, this.runners.get(name) as Runner, this.around, catalog);
-    const ended = execution.carryOut().catch((error: unknown) => this.ending.abort(error));
+  private follow(run: RunRecord, automation: Automation | undefined, catalog?: Catalog): void {
+    const name = run.automation;
+    const ended = automation
+      ? new Execution(run, automation, this.runners.get(name) as Runner, this.around, catalog).carryOut()
+      : waitOut(run, this.around);
     this.underWay.set(
       name,
-      ended.finally(() => this.underWay.delete(name)),
+      ended.catch((error: unknown) => this.ending.abort(error)).finally(() => this.underWay.delete(name)),
     );
   }
 

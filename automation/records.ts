@@ -21,8 +21,9 @@ export interface RecordedHost extends RunHost {
 
 export interface RunRecord extends Run, Omit<KeptRun, 'record' | 'automation'> {
   readonly status: RunStatus;
-  /** The type of runner that understands the note. */
+  /** Only a runner of this type and with this target understands the note. */
   readonly runner: string;
+  readonly target: string;
   readonly hosts: readonly RecordedHost[];
   readonly url?: string;
 }

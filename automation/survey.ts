@@ -1,47 +1,20 @@
 // Compares the fleet with what each automation last saw of it: every host at the start, then only those that changed.
-import type { AutomationStore, KeptRecord } from '../core/model/automation-store.js';
+import { ABSENCE_MS, type AutomationStore, type KeptRecord } from '../core/model/automation-store.js';
 import { hostKey } from '../core/model/declaration.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { touchedApplications } from '../fleet/changes.js';
 import { remembered } from '../fleet/collections.js';
-import type { Filter } from '../fleet/filter.js';
 import { findHost } from '../fleet/hosts.js';
-import { readFilter } from '../fleet/query.js';
 import { causeOf, causesOf, writtenIn, type Cause, type Mark } from './causes.js';
 import { afterAbsence, afterSighting, type Entry, type Row, type Sighting } from './entry.js';
-import type { Ledger } from './ledger.js';
+import type { Change, Ledger } from './ledger.js';
 import type { Progress } from './plan.js';
 import type { Automation } from './settings.js';
 import type { Sync } from './sync.js';
 import { valuesOf } from './values.js';
+import { watchersOf, type Watcher } from './watchers.js';
 
 const HOSTS_PER_COMMIT = 250;
-
-/** An automation, with what it was when it last looked. */
-interface Watcher {
-  readonly automation: Automation;
-  /** Its own name, unless it was renamed. */
-  readonly formerName: string;
-  /** Undefined if it is new. */
-  readonly formerFilter: Filter | undefined;
-}
-
-function knownAs({ hosts, runner }: Automation): NonNullable<Progress['known']> {
-  return { hosts, runner: `${runner.type} ${runner.target}` };
-}
-
-/** A new automation that runs the same thing on the same hosts as one that has gone is that one, renamed. */
-export function watchersOf(automations: readonly Automation[], stored: ReadonlyMap<string, Progress>): Watcher[] {
-  const gone = new Map([...stored].filter(([name]) => !automations.some((each) => each.name === name)));
-  return automations.map((automation) => {
-    const isSame = ({ known }: Progress): boolean => JSON.stringify(known) === JSON.stringify(knownAs(automation));
-    const renamed = stored.get(automation.name)?.known ? undefined : [...gone].find(([, each]) => isSame(each));
-    const formerName = renamed?.[0] ?? automation.name;
-    gone.delete(formerName);
-    const hosts = stored.get(formerName)?.known?.hosts;
-    return { automation, formerName, formerFilter: hosts && readFilter(hosts) };
-  });
-}
 
 function surveyRow(
   row: Row,
@@ -55,9 +28,9 @@ function surveyRow(
   const next = new Map<string, Entry>();
   // Automations mostly stand alike with a host, and then share one entry.
   let last: { inputs: unknown[]; entry: Entry } | undefined;
-  for (const { automation, formerName, formerFilter } of watchers) {
-    const { filter, address } = automation.inventory;
-    const entry = row.get(automation.name) ?? row.get(formerName);
+  for (const { name: automation, definition, filter, formerName, formerFilter } of watchers) {
+    const { address, fields } = definition;
+    const entry = row.get(automation) ?? row.get(formerName);
     const sighting = remembered(sightings, address + filter.key, () => {
       const host = findHost(catalog, name, filter);
       return host && { ...causeOf(host, causes), values: valuesOf(host, address) };
@@ -67,15 +40,15 @@ function surveyRow(
       const existed = wasOutside
         ? `it existed when the automation was ${formerFilter ? 'widened' : 'added'}`
         : sighting.existed;
-      const inputs = [entry, sighting, existed, entry && automation.fields.join()];
+      const inputs = [entry, sighting, existed, entry && fields.join()];
       if (!last?.inputs.every((input, at) => input === inputs[at])) {
         // An apply may also have changed it in a state that has stopped declaring it.
         const reread = sighting.reread && !entry?.states.some((key) => written.has(key));
-        last = { inputs, entry: afterSighting(entry, { ...sighting, reread, existed }, automation.fields, now) };
+        last = { inputs, entry: afterSighting(entry, { ...sighting, reread, existed }, fields, now) };
       }
-      next.set(automation.name, last.entry);
+      next.set(automation, last.entry);
     } else if (entry) {
-      next.set(automation.name, afterAbsence(entry, catalog.membersNamed(name).length === 0, now));
+      next.set(automation, afterAbsence(entry, catalog.membersNamed(name).length === 0, now));
     }
   }
   return next;
@@ -113,19 +86,35 @@ export class Survey {
     const watchers = watchersOf(automations, stored);
     const names = await this.touchedHosts(catalog);
     const [now, why] = [Date.now(), { causes, written: writtenIn(causes) }];
-    for (let at = 0; at < names.length; at += HOSTS_PER_COMMIT) {
-      signal.throwIfAborted();
-      const hosts = names.slice(at, at + HOSTS_PER_COMMIT);
-      await ledger.commit({ hosts, row: (row, name) => surveyRow(row, name, watchers, catalog, why, now) });
-    }
+    await this.changeRows(names, (row, name) => surveyRow(row, name, watchers, catalog, why, now), signal);
 
     function progress(own: Progress, name: string): Progress | undefined {
-      const watcher = watchers.find(({ automation }) => automation.name === name);
+      const watcher = watchers.find((each) => each.name === name);
       const former = watcher?.formerName === name ? own : stored.get(watcher?.formerName ?? '');
-      return watcher && former && { ...former, counts: own.counts, known: knownAs(watcher.automation) };
+      const absentSince = watcher?.automation ? undefined : (own.absentSince ?? now);
+      return watcher && former && { ...former, counts: own.counts, known: watcher.definition, absentSince };
     }
     await ledger.commit({ records: this.learn(causes, sources), progress: this.surveyed ? undefined : progress });
     this.surveyed = catalog;
+  }
+
+  /** Forgets the automations that have been out of the configuration for long. */
+  async forgetAbsent(signal: AbortSignal): Promise<void> {
+    const { store, ledger } = this;
+    const gone = [...ledger.progress].flatMap(([name, { absentSince = Infinity }]) =>
+      Date.now() - absentSince > ABSENCE_MS ? name : [],
+    );
+    if (gone.length === 0) return;
+    const without = (row: Row): Row => new Map([...row].filter(([name]) => !gone.includes(name)));
+    await this.changeRows(await store.automationHostNames(), without, signal);
+    await ledger.commit({ progress: (progress, name) => (gone.includes(name) ? undefined : progress) });
+  }
+
+  private async changeRows(names: string[], row: Change['row'], signal: AbortSignal): Promise<void> {
+    for (let at = 0; at < names.length; at += HOSTS_PER_COMMIT) {
+      signal.throwIfAborted();
+      await this.ledger.commit({ hosts: names.slice(at, at + HOSTS_PER_COMMIT), row });
+    }
   }
 
   private async touchedHosts(catalog: Catalog): Promise<string[]> {

@@ -15,18 +15,13 @@ import { pause, waitAtMost } from '../../core/net/wait.js';
 import { inTurns } from '../../fleet/steps.js';
 import type { Outcome, Run, RunContext, Runner, RunnerCheck } from '../runner.js';
 import { outcomeOf, type Report } from './reports.js';
-import type { PlaybookSettings } from './settings.js';
+import { ORPHAN_MS, type PlaybookSettings } from './settings.js';
 
 const SUPPORT = fileURLToPath(new URL('ansible', import.meta.url));
 /** All that a play gets of the server's environment. */
 const INHERITED = ['PATH', 'HOME', 'USER', 'LOGNAME', 'TMPDIR', 'TZ'];
 const SECRET_NAME = /pass|secret|token|key$|credential/i;
 const BEAT_MS = 1000;
-/**
- * A play ends at once with its server, or after 15 seconds without a beat. Another replica takes over from one that
- * hangs after 10 seconds, so this much later the play has ended, on whichever machine it was.
- */
-const ORPHAN_MS = 10_000;
 /** For a command that does not end when it is told to, and for pipes that something it started keeps open. */
 const ENDING_MS = 2000;
 const WRITE_CHARACTERS = 65_536;

@@ -12,6 +12,12 @@ export interface PlaybookSettings {
   readonly env: Readonly<Record<string, string>>;
 }
 
+/**
+ * A play ends at once with its server, or after 15 seconds without a beat. Another replica takes over from one that
+ * hangs after 10 seconds, so this much later the play has ended, on whichever machine it was.
+ */
+export const ORPHAN_MS = 10_000;
+
 /** These choose other hosts, or let a play succeed that did nothing. Ansible also takes any start of a long option. */
 const REFUSED = ['limit', 'inventory-file', 'check', 'syntax-check', 'list-hosts', 'list-tasks', 'list-tags', 'step'];
 

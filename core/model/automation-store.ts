@@ -46,6 +46,12 @@ export interface RunQuery {
   limit: number;
 }
 
+/**
+ * An automation or a webhook that leaves the configuration is remembered for this long, so that nothing is lost to a
+ * rollback, or to a replica that has yet to get it.
+ */
+export const ABSENCE_MS = 86_400_000;
+
 /** The store itself gives this order, when it finds that it is a copy. */
 export const RESTORED_ORDER = '{"kind":"restored"}';
 

@@ -16,6 +16,7 @@ const fleet = (names: string, fields = {}) => [application(fields), ...names.spl
 const onDisk = (folder = tempFolder()) => ({ location: { type: 'sqlite', folder } as const });
 const later = (ms: number) => vi.setSystemTime(Date.now() + ms);
 const RESUME = { kind: 'resume', automation: 'base', who: 'ada' } as const;
+const OTHER = { name: 'other', hosts: { zone: 'none' } };
 
 let world: World;
 beforeEach(() => {
@@ -157,14 +158,61 @@ describe('nothing becomes due by', () => {
     expect(await server.of('a')).toMatchObject({ status: 'assumed' });
   });
 
-  it('removing an automation and adding it again', async () => {
+  it.each([
+    ['is still running', true],
+    ['has stopped', false],
+  ])('adding an automation again a day after it was removed, while the server %s', async (_, isRunning) => {
     await (await startWith('a')).stop();
-    const without = await world.start([]);
-    await vi.waitFor(async () => expect(await without.store.automationRecords('automation')).toEqual([]));
-    await without.stop();
-    world.write(fleet('ab'));
-    await (await world.start()).ran();
+    const without = await world.start([OTHER]);
+    if (!isRunning) await without.stop();
+    later(86_400_001);
+    if (isRunning) await without.tick().then(without.stop);
+    world.write(fleet('ab', { accounts: ['x'] }));
+    await (await world.start([{ name: 'base' }, OTHER])).ran();
   });
+});
+
+describe('a replica with another configuration', () => {
+  it('loses no due host of an automation that it lacks', async () => {
+    const first = await startWith('a');
+    await first.order({ ...RESUME, kind: 'pause' });
+    await first.apply(fleet('ab'));
+    await first.stop();
+    const without = await world.start([OTHER]);
+    await without.apply(fleet('abc'));
+    await without.ran();
+    await without.stop();
+    const server = await world.start();
+    await server.ran();
+    await server.order(RESUME);
+    await server.ran('base: b', 'base: c');
+  });
+
+  const awx = (url: string) => {
+    const token = `${tempFolder({ token: 'abcdefghijklmnop' })}/token`;
+    return { name: 'base', playbook: undefined, awx: { url, 'token-file': token, 'job-template': 'Deploy' } };
+  };
+
+  it.each([
+    ['lacks its automation', () => []],
+    ['has another AWX', () => [awx('https://127.0.0.2')]],
+  ])(
+    'keeps the hosts of a job that it cannot follow from other runs until its time is up, if it %s',
+    async (_, own) => {
+      const first = await startWith('', [awx('https://127.0.0.1'), { name: 'audit' }]);
+      hold();
+      await first.apply(fleet('a'));
+      await vi.waitFor(() => expect(world.launches).toHaveLength(1));
+      await first.stop();
+      world.play = (run) => ended(run);
+      const second = await world.start([{ name: 'audit' }, ...own()]);
+      await second.tick();
+      expect(await second.of('a')).toMatchObject({ status: 'due', waiting: 'base is running on it' });
+      await second.stop();
+      later(3_600_000);
+      await (await world.start([{ name: 'audit' }, ...own()])).ran('base: a', 'audit: a');
+    },
+  );
 });
 
 describe('a due host waits', () => {
