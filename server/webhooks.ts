@@ -53,7 +53,7 @@ export function openWebhooks(settings: readonly WebhookSettings[], { store }: Sy
     asking ??= store
       .webhooks()
       .then(
-        (all) => (known = all),
+        (all) => (known = all.filter(({ record }) => record.absentSince === undefined)),
         () => {},
       )
       .finally(() => (asking = undefined));

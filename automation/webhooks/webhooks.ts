@@ -12,7 +12,7 @@ const STORE_BACK_OFF: BackOff = { firstMs: 100, longestMs: 5000 };
 
 /** What writes rejects once another replica has taken over. */
 export interface Cursors {
-  /** Forgets every other webhook, and gives those that are new this record. */
+  /** Gives those that are new this record, and forgets any that has been absent for long. */
   keepOnly(names: string[], record: WebhookRecord): Promise<void>;
   all(): Promise<StoredWebhook[]>;
   save(name: string, record: WebhookRecord): Promise<void>;

@@ -20,6 +20,8 @@ export interface WebhookRecord {
   readonly first?: string;
   /** Those that a gap has been noted for. */
   readonly restores: number;
+  /** When it left the configuration of the replica that syncs. */
+  readonly absentSince?: number;
   readonly gap?: Gap;
   readonly failing?: { readonly since: number; readonly error: string };
 }

@@ -1,3 +1,4 @@
+import { ABSENCE_MS } from '../../core/model/automation-store.js';
 import type { StoredWebhook, WebhookRecord } from '../../core/model/webhooks.js';
 import type { Db } from './tables.js';
 
@@ -7,11 +8,17 @@ export async function readWebhooks(db: Db): Promise<StoredWebhook[]> {
 }
 
 export async function keepOnlyWebhooks(db: Db, names: string[], fresh: WebhookRecord): Promise<void> {
-  const stored = (await readWebhooks(db)).map(({ name }) => name);
-  for (const name of stored.filter((each) => !names.includes(each))) {
-    await db.deleteFrom('webhooks').where('name', '=', name).execute();
+  const kept = new Set<string>();
+  for (const { name, record } of await readWebhooks(db)) {
+    const { absentSince = fresh.time } = record;
+    if (fresh.time - absentSince > ABSENCE_MS) {
+      await db.deleteFrom('webhooks').where('name', '=', name).execute();
+      continue;
+    }
+    await writeWebhook(db, name, { ...record, absentSince: names.includes(name) ? undefined : absentSince });
+    kept.add(name);
   }
-  for (const name of names.filter((each) => !stored.includes(each))) {
+  for (const name of names.filter((each) => !kept.has(each))) {
     await db
       .insertInto('webhooks')
       .values({ name, record: JSON.stringify(fresh), restores: 0 })

@@ -3,7 +3,7 @@ import { createHmac } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Webhook } from 'standardwebhooks';
-import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { webhookFindings } from '../../../automation/webhooks/findings.js';
 import { webhookSettings } from '../../../automation/webhooks/settings.js';
 import { deliverWebhooks } from '../../../automation/webhooks/webhooks.js';
@@ -104,7 +104,7 @@ test('a second secret in the file signs too, without a restart', async () => {
 });
 
 describeStores('a webhook', (newLocation) => {
-  test('starts at now, goes on after a restart, and starts anew once it has been removed', async () => {
+  test('starts at now, goes on after a restart or a replica that lacked it, and starts anew after a day away', async () => {
     const { journal, receiver } = await setUp({ location: await newLocation() });
     await journal.apply(hosts('old', 'before'));
     const first = deliver(journal, { url: receiver.url, events: 'host.added' });
@@ -117,12 +117,18 @@ describeStores('a webhook', (newLocation) => {
     await caughtUp(journal);
     await second.stop();
 
-    deliver(journal);
-    await eventually(() => journal.store.webhooks()).toEqual([]);
-    await journal.apply(hosts('a', 'b', 'unheard'));
+    await deliver(journal).stop();
+    await journal.apply(hosts('a', 'b', 'meanwhile'));
+    const third = deliver(journal, { url: receiver.url, events: 'host.added' });
+    await caughtUp(journal);
+    await third.stop();
+
+    await deliver(journal).stop();
+    await journal.apply(hosts('unheard'));
+    vi.setSystemTime(Date.now() + DAY);
     deliver(journal, { url: receiver.url });
-    await journal.apply(hosts('a', 'b', 'unheard', 'c'));
-    await eventually(receiver.lines).toEqual(added('a', 'b', 'c'));
+    await journal.apply(hosts('unheard', 'c'));
+    await eventually(receiver.lines).toEqual(added('a', 'b', 'meanwhile', 'c'));
   });
 
   test('sends nothing more, and keeps its cursor, once another replica has taken over', async () => {
