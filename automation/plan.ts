@@ -76,31 +76,30 @@ export function precedenceIn(row: Row, { name, after }: Automation): string | un
   return undefined;
 }
 
-function isReady(entry: Entry | undefined, now: number): entry is Entry {
-  return !!entry && !entry.away && entry.status !== 'running' && !isFinal(entry) && (entry.retry?.at ?? 0) <= now;
-}
+/** The hosts that wait for an automation and for no other. */
+export type Queue = readonly { readonly name: string; readonly entry: Entry }[];
 
-/** The hosts of the next run, which may be none. Those that were unreachable go last, and in runs of their own. */
-export function nextBatch(
-  automation: Automation,
-  progress: Progress,
-  rows: ReadonlyMap<string, Row>,
-  scene: Scene,
-  now: number,
-): Host[] {
-  if (progress.paused || (progress.stalled?.until ?? 0) > now) return [];
-  const ready = [...rows].flatMap(([name, row]) => {
+/** In the order of their turns. Those that were unreachable go last. */
+export function queueOf(rows: ReadonlyMap<string, Row>, automation: Automation): Queue {
+  const waiting = [...rows].flatMap(([name, row]) => {
     const entry = row.get(automation.name);
-    return isReady(entry, now) && !precedenceIn(row, automation) ? { name, entry } : [];
+    const waits = entry && !entry.away && entry.status !== 'running' && !isFinal(entry);
+    return waits && !precedenceIn(row, automation) ? { name, entry } : [];
   });
   const turnOf = ({ retry, since }: Entry): number => retry?.at ?? since;
-  ready.sort(
+  return waiting.sort(
     (a, b) =>
       compareText(a.entry.status, b.entry.status) || turnOf(a.entry) - turnOf(b.entry) || compareText(a.name, b.name),
   );
+}
+
+/** The hosts of the next run, which may be none. Those that were unreachable get runs of their own. */
+export function nextBatch(automation: Automation, progress: Progress, queue: Queue, scene: Scene, now: number): Host[] {
+  if (progress.paused || (progress.stalled?.until ?? 0) > now || scene.catalog.incomplete.length > 0) return [];
   const batch: Host[] = [];
   let status: AutomationStatus | undefined;
-  for (const { name, entry } of ready) {
+  for (const { name, entry } of queue) {
+    if ((entry.retry?.at ?? 0) > now) continue;
     if (batch.length >= Math.min(automation.batch, progress.proven + 1) || (status && entry.status !== status)) break;
     const host = findHost(scene.catalog, name, automation.inventory.filter);
     if (!host || obstacleTo(host, automation, scene)) continue;

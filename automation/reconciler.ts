@@ -7,6 +7,7 @@ import { messageOf } from '../core/model/errors.js';
 import { pause } from '../core/net/wait.js';
 import type { Log } from '../core/server/log.js';
 import type { Catalog } from '../fleet/catalog.js';
+import { memoise } from '../fleet/collections.js';
 import type { Host } from '../fleet/hosts.js';
 import { someOf } from '../fleet/phrases.js';
 import { afterLaunch, type Entry } from './entry.js';
@@ -14,7 +15,7 @@ import { Execution, newRun, waitOut, type Surroundings } from './execution.js';
 import { Ledger, withEntry } from './ledger.js';
 import { changeFor } from './orders.js';
 import type { Redact } from './output.js';
-import { floodIn, nextBatch, paused } from './plan.js';
+import { floodIn, nextBatch, paused, queueOf } from './plan.js';
 import { keptRun, runOf, type Order, type RunRecord } from './records.js';
 import type { Runner } from './runner.js';
 import type { Automation } from './settings.js';
@@ -44,6 +45,13 @@ class Reconciler {
   /** By automation: each has one run at a time. */
   private readonly underWay = new Map<string, Promise<void>>();
   private readonly runners = new Map<string, Runner>();
+  /** Each write gives the ledger a new `progress`, so the open hosts are looked through only after one. */
+  private readonly workOf = memoise((_: Ledger['progress']) =>
+    memoise((automation: Automation) => ({
+      flood: floodIn(this.ledger.open.values(), automation),
+      queue: queueOf(this.ledger.open, automation),
+    })),
+  );
   private lastRun = 0;
   private expiredAt = 0;
 
@@ -126,12 +134,12 @@ class Reconciler {
     const { due, unreachable } = progress.counts;
     if (progress.paused || due + unreachable === 0 || this.underWay.has(name) || sync.catalog() !== catalog) return;
     const now = Date.now();
-    const flood = floodIn(ledger.open.values(), automation);
+    const { flood, queue } = this.workOf(ledger.progress)(automation);
     if (flood) {
       log.error(`paused the automation ${name}: ${flood}`);
       return ledger.commit({ progress: (each, of) => (of === name ? paused(each, flood, now) : each) });
     }
-    const batch = nextBatch(automation, progress, ledger.open, { catalog, doubtAbout: sync.doubtAbout }, now);
+    const batch = nextBatch(automation, progress, queue, { catalog, doubtAbout: sync.doubtAbout }, now);
     if (batch.length === 0) return;
 
     const entryOf = (host: Host): [Host, Entry] => [host, ledger.open.get(hostKey(host.hostname))?.get(name) as Entry];

@@ -3,6 +3,7 @@ import { cpSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { automationFindings } from '../../automation/findings.js';
+import * as plan from '../../automation/plan.js';
 import { forecast } from '../../automation/preview.js';
 import type { Outcome } from '../../automation/runner.js';
 import { tempFolder } from '../support/files.js';
@@ -280,6 +281,17 @@ it('never says configured of a host whose change it has yet to look at', async (
   await server.cycle();
   await vi.waitUntil(() => reading.mock.calls.length);
   expect([await server.of('a'), await server.of('b')]).toMatchObject([{ status: 'due' }, { status: 'due' }]);
+});
+
+it('does not look through the hosts of a paused automation while another waits', async () => {
+  const server = await startWith('', [{ name: 'base' }, { name: 'zoned', hosts: { zone: 'z' } }]);
+  await server.order({ ...RESUME, kind: 'pause' });
+  await server.apply([application(), at('a'), at('b', { zone: 'z', status: 'maintenance' })]);
+  const looks = [vi.spyOn(plan, 'queueOf'), vi.spyOn(plan, 'floodIn')];
+  await server.tick();
+  expect(looks.flatMap(({ mock }) => mock.calls)).toEqual([]);
+  await server.order({ ...RESUME, automation: 'zoned' });
+  expect(looks.flatMap(({ mock }) => mock.calls)).toHaveLength(2);
 });
 
 it('foretells what an apply makes due', async () => {
