@@ -14,7 +14,7 @@ import { isPause, type Steps } from '../fleet/steps.js';
 import { afterRun, type Entry } from './entry.js';
 import { withEntry, type Ledger } from './ledger.js';
 import { keptText, masking, Output, type Redact } from './output.js';
-import { obstacleTo, progressAfter } from './plan.js';
+import { obstacleTo, precedenceIn, progressAfter } from './plan.js';
 import { ORPHAN_MS } from './playbook/settings.js';
 import { keptRun, type RunRecord } from './records.js';
 import type { HostResult, Outcome, RunContext, Runner } from './runner.js';
@@ -190,7 +190,8 @@ export class Execution {
       const host = findHost(catalog, name, inventory.filter);
       const isSame = host && ansibleHost(host, inventory.address) === address;
       const obstacle = isSame
-        ? obstacleTo(host, this.automation, { catalog, doubtAbout: sync.doubtAbout })
+        ? (obstacleTo(host, this.automation, { catalog, doubtAbout: sync.doubtAbout }) ??
+          precedenceIn(ledger.open.get(hostKey(name)) ?? new Map(), this.automation))
         : 'it has changed';
       if (obstacle) throw new Withdrawn(`${name} may not be touched any more: ${obstacle}`);
     }

@@ -260,6 +260,14 @@ describe('a due host waits', () => {
     expect(await server.of('a')).toMatchObject({ status: 'due', error: expect.stringContaining('maintenance') });
   });
 
+  it('if an automation that comes first fell due while the runner was getting ready', async () => {
+    const server = await startWith('a', [{ name: 'base' }, { name: 'deploy', after: 'base' }]);
+    world.prepare = () => ((world.prepare = () => {}), server.apply(fleet('a', { accounts: ['x'] })));
+    await server.order({ kind: 'run', automation: 'deploy', who: 'ada', hosts: ['a'] });
+    await server.rest().then(() => later(2000));
+    await server.ran('base: a', 'deploy: a');
+  });
+
   it('for the automations that come first, and is in one run at a time', async () => {
     const server = await startWith('', [{ name: 'base' }, { name: 'deploy', after: 'base' }, { name: 'audit' }]);
     const release = hold();
