@@ -14,7 +14,7 @@ import { isPause, type Steps } from '../fleet/steps.js';
 import { afterRun, type Entry } from './entry.js';
 import { withEntry, type Ledger } from './ledger.js';
 import { keptText, masking, Output, type Redact } from './output.js';
-import { obstacleTo, precedenceIn, progressAfter } from './plan.js';
+import { CONTROL_NODE, obstacleTo, precedenceIn, progressAfter } from './plan.js';
 import { ORPHAN_MS } from './playbook/settings.js';
 import { keptRun, type RunRecord } from './records.js';
 import type { HostResult, Outcome, RunContext, Runner } from './runner.js';
@@ -97,7 +97,7 @@ export async function waitOut(run: RunRecord, { ledger, redact, signal }: Surrou
 
 function* writingInventory(catalog: Catalog, { inventory }: Automation, write: (text: string) => void): Steps<void> {
   let count = 0;
-  for (const piece of inventoryPieces(new Inventory(catalog, inventory))) {
+  for (const piece of inventoryPieces(new Inventory(catalog, inventory), CONTROL_NODE)) {
     write(piece);
     if (isPause(count++)) yield;
   }

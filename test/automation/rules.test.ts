@@ -6,6 +6,7 @@ import { automationFindings } from '../../automation/findings.js';
 import * as plan from '../../automation/plan.js';
 import { forecast } from '../../automation/preview.js';
 import type { Outcome } from '../../automation/runner.js';
+import { atOnce } from '../../fleet/steps.js';
 import { tempFolder } from '../support/files.js';
 import { application, host } from '../support/states.js';
 import { describeStores } from '../support/stores.js';
@@ -380,6 +381,17 @@ describe('runs', () => {
     }
     expect(await server.of('a')).toMatchObject({ status: 'unreachable', final: true });
     expect((await server.summary()).paused).toBeNull();
+  });
+
+  it('keep a host named localhost from the tasks that a play delegates to the control node', async () => {
+    const server = await startWith('');
+    let seen = '';
+    world.play = (run, { inventory }) => (atOnce(inventory((text) => (seen += text))), ended(run));
+    await server.apply([...fleet('a'), at('localhost')]);
+    await server.ran('base: a');
+    expect(Object.keys(JSON.parse(seen)._meta.hostvars)).toEqual(['a']);
+    expect(seen).not.toContain('localhost');
+    expect((await server.of('localhost')).waiting).toContain('control node');
   });
 
   it('configure no host that they did not touch', async () => {
