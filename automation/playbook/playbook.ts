@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
@@ -32,8 +32,8 @@ function environmentOf({ env }: PlaybookSettings, inventory: string): NodeJS.Pro
     LC_ALL: 'C.UTF-8',
     PYTHONUNBUFFERED: '1',
     ...env,
-    ANSIBLE_CALLBACK_PLUGINS: [SUPPORT, env.ANSIBLE_CALLBACK_PLUGINS].filter(Boolean).join(delimiter),
-    ANSIBLE_INVENTORY_ENABLED: 'script',
+    ANSIBLE_INVENTORY_PLUGINS: SUPPORT,
+    ANSIBLE_INVENTORY_ENABLED: 'kabang_run,script',
     ANSIBLE_INVENTORY_UNPARSED_FAILED: 'true',
     ANSIBLE_NOCOLOR: 'true',
     KABANG_RUN_INVENTORY: inventory,

@@ -9,6 +9,8 @@ import signal
 import threading
 
 from ansible.plugins.callback import CallbackBase
+from ansible.plugins.inventory import BaseInventoryPlugin
+from ansible.plugins.loader import callback_loader
 
 LIFELINE = 3
 SILENCE_SECONDS = 15
@@ -46,6 +48,16 @@ def message_of(result):
     text = " ".join(str(result[key]).strip() for key in ("censored", "msg", "stderr") if result.get(key))
     # A secret that is cut in two would not be recognised, so only whole words are kept.
     return text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS].rpartition(" ")[0] + " ..."
+
+
+class InventoryModule(BaseInventoryPlugin):
+    """Reads no inventory. Ansible asks it early, so it can add the callback and leave the user's own in place."""
+
+    NAME = "kabang_run"
+
+    def verify_file(self, path):
+        callback_loader.add_directory(os.path.dirname(__file__))
+        return False
 
 
 class CallbackModule(CallbackBase):

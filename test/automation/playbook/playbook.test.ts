@@ -18,10 +18,10 @@ const DOWN = {
 
 describeWith([...ANSIBLES, 'ssh-keygen'], 'the playbook runner', () => {
   describe.each(ANSIBLES)('with %s', (name) => {
-    function prepare(plays: object[] | string) {
+    function prepare(plays: object[] | string, files = {}) {
       const text =
         typeof plays === 'string' ? plays : JSON.stringify(plays.map((play) => ({ gather_facts: false, ...play })));
-      const folder = tempFolder({ 'site.yml': text });
+      const folder = tempFolder({ 'site.yml': text, ...files });
       const local = { ansible_connection: 'local', ansible_python_interpreter: ansible(name).python };
       const hostvars = Object.fromEntries(NAMES.map((host) => [host, host === 'down' ? DOWN : local]));
       const inventory = {
@@ -86,6 +86,21 @@ describeWith([...ANSIBLES, 'ssh-keygen'], 'the playbook runner', () => {
     ])('does not call a host configured when Ansible gave up because %s', async (_, plays) => {
       const { hosts } = (await prepare(plays).run(['good', 'bad'])) as any;
       expect([hosts.get('good').status, hosts.get('bad').status]).toEqual(['interrupted', 'failed']);
+    });
+
+    it("keeps the callback plugins of the user's ansible.cfg", async () => {
+      const plugin = [
+        'from ansible.plugins.callback import CallbackBase',
+        'class CallbackModule(CallbackBase):',
+        '    CALLBACK_VERSION, CALLBACK_TYPE, CALLBACK_NAME = 2.0, "stdout", "audit"',
+        '    def v2_playbook_on_stats(self, stats): print("audited")',
+      ].join('\n');
+      const { run, said } = prepare([{ hosts: 'all', tasks: [{ debug: null }] }], {
+        'ansible.cfg': '[defaults]\ncallback_plugins = own\nstdout_callback = audit\n',
+        'own/audit.py': plugin,
+      });
+      expect(await run(['good'])).toEqual({ kind: 'ended', hosts: new Map([['good', { status: 'configured' }]]) });
+      expect(said.output).toBe('audited\n');
     });
 
     it('refuses a playbook that does not parse, as its check does', async () => {
