@@ -16,7 +16,7 @@ const eventShape = z.object({
   failed: z.boolean(),
   host_name: z.string(),
   stdout: z.string(),
-  event_data: z.object({ task: z.string().nullish(), res: z.unknown().optional() }),
+  event_data: z.object({ task: z.string().nullish(), task_action: z.string().nullish(), res: z.unknown().optional() }),
 });
 
 const summaryShape = z.object({
@@ -39,8 +39,10 @@ export interface Playbook {
   summaries: z.output<typeof summaryShape>[];
   /** Each host's last error. */
   readonly errors: Map<string, { text: string; unreachable: boolean }>;
-  /** The hosts of the last play, or of its last batch, that Ansible began. */
+  /** The hosts of the last task that ran on any. */
   readonly lastHosts: Set<string>;
+  /** A play or a task has begun since. */
+  movedOn: boolean;
   /** Ansible said that it gave up, as with `any_errors_fatal`. */
   gaveUp: boolean;
 }
@@ -64,6 +66,12 @@ function errorOf({ task, res }: z.output<typeof eventShape>['event_data']): stri
   return [task, censored, msg, stderr].filter((part) => part && typeof part === 'string').join(': ');
 }
 
+/** Only a module's result has an `invocation`: a task such as `debug` succeeds without a connection. */
+function hasConnected({ event, host_name: host, stdout, event_data: data }: z.output<typeof eventShape>): boolean {
+  if (event !== 'runner_on_ok' || stdout.includes(`[${host} -> `)) return false;
+  return (isObject(data.res) && 'invocation' in data.res) || /wait_for_connection$/.test(data.task_action ?? '');
+}
+
 /** Events are saved out of order, so reading stops at a gap until no more can come. Gives the last counter read. */
 async function readEvents(
   { awx, print }: Following,
@@ -83,8 +91,13 @@ async function readEvents(
         playbook.errors.set(event.host_name, { text: errorOf(event.event_data), unreachable });
       }
       if (event.event === 'playbook_on_no_hosts_remaining') playbook.gaveUp = true;
-      if (event.event === 'playbook_on_play_start') playbook.lastHosts.clear();
-      if (event.host_name) playbook.lastHosts.add(event.host_name);
+      if (hasConnected(event) && playbook.errors.get(event.host_name)?.unreachable)
+        playbook.errors.delete(event.host_name);
+      if (/^playbook_on_(?:play|task)_start$/.test(event.event)) playbook.movedOn = true;
+      if (!event.host_name) continue;
+      if (playbook.movedOn) playbook.lastHosts.clear();
+      playbook.movedOn = false;
+      playbook.lastHosts.add(event.host_name);
     }
     if (!next) return counter;
   }
@@ -93,7 +106,14 @@ async function readEvents(
 async function followPlaybook(following: Following, { url }: JobLink): Promise<Ending> {
   const { awx, watch } = following;
   const job = await awx.get(url, jobShape);
-  const playbook: Playbook = { job, summaries: [], errors: new Map(), lastHosts: new Set(), gaveUp: false };
+  const playbook: Playbook = {
+    job,
+    summaries: [],
+    errors: new Map(),
+    lastHosts: new Set(),
+    movedOn: false,
+    gaveUp: false,
+  };
   for (let counter = 0, polls = 0; ; playbook.job = await awx.get(url, jobShape)) {
     await watch(playbook.job);
     const isFinal =

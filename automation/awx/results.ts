@@ -9,7 +9,7 @@ function isLost({ failures, dark }: Summary): boolean {
   return failures > 0 || dark > 0;
 }
 
-/** When a play loses all of its hosts, Ansible leaves out the later plays without a word. */
+/** When a play loses all of its hosts, or a `run_once` task fails, Ansible leaves out the rest without a word. */
 function wasCut({ gaveUp, lastHosts, summaries }: Playbook): boolean {
   const lost = new Set(summaries.filter(isLost).map(({ host_name: name }) => name));
   return gaveUp || (lost.size > 0 && [...lastHosts].every((name) => lost.has(name)));

@@ -9,6 +9,7 @@ import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { parseJson } from '../../core/client/parse-json.js';
 import { formatDuration } from '../../core/model/duration.js';
 import { messageOf } from '../../core/model/errors.js';
 import { pause, waitAtMost } from '../../core/net/wait.js';
@@ -81,7 +82,11 @@ async function play(settings: PlaybookSettings, run: Run, inventory: string, con
   const lifeline = (child.stdio[3] as Duplex).on('error', () => {});
   const reports: Report[] = [];
   createInterface(lifeline)
-    .on('line', (line) => line.endsWith('}') && reports.push(JSON.parse(line) as Report))
+    .on('line', (line) => {
+      // A play that is killed may leave half a line.
+      const report = parseJson(line);
+      if (report) reports.push(report as Report);
+    })
     .on('error', () => {});
   const beat = setInterval(() => lifeline.write('.'), BEAT_MS);
 

@@ -11,6 +11,8 @@ interface Recap {
 export type Report =
   | { event: 'started' }
   | { event: 'error'; host: string; error: string; unreachable: boolean }
+  /** It answers again, as after a reboot. */
+  | { event: 'reached'; host: string }
   /** `cut`: Ansible gave up early, so hosts that did not fail may have missed tasks. */
   | { event: 'recap'; hosts: Record<string, Recap>; cut: boolean };
 
@@ -47,7 +49,11 @@ export function outcomeOf(
     if (code === null && !timedOut) return { kind: 'interrupted', error };
     return { kind: 'ended', hosts: new Map(), error: code === 0 ? 'the command reported no play recap' : error };
   }
-  const errors = new Map(reports.flatMap((report) => (report.event === 'error' ? [[report.host, report]] : [])));
+  const errors = new Map<string, Report & { event: 'error' }>();
+  for (const report of reports) {
+    if (report.event === 'error') errors.set(report.host, report);
+    if (report.event === 'reached') errors.delete(report.host);
+  }
   const hosts = new Map<string, HostResult>();
   for (const [host, counts] of Object.entries(recap.hosts)) {
     const last = errors.get(host);
@@ -55,7 +61,7 @@ export function outcomeOf(
     hosts.set(host, resultOf(counts, counts.failures > 0 || last?.unreachable ? last?.error : undefined));
   }
   for (const name of recap.cut ? names : []) {
-    if (hosts.get(name)?.error === undefined) hosts.set(name, BYSTANDER);
+    if (!['failed', 'unreachable'].includes(hosts.get(name)?.status ?? '')) hosts.set(name, BYSTANDER);
   }
   return { kind: 'ended', hosts };
 }

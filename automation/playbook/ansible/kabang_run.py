@@ -71,6 +71,7 @@ class CallbackModule(CallbackBase):
         self.stopped_early = False
         self.batch = []
         self.fatal = set()
+        self.unreached = set()
 
     def v2_playbook_on_start(self, playbook):
         report(event="started")
@@ -80,7 +81,7 @@ class CallbackModule(CallbackBase):
         self.batch = [host.name for host in play.get_variable_manager()._inventory.get_hosts(play.hosts)]
 
     def report_error(self, result, unreachable):
-        if result._task.any_errors_fatal:
+        if result._task.any_errors_fatal or result._task.run_once:
             self.fatal.add(result._host.get_name())
         error = f"{result._task.get_name()}: {message_of(result._result)}"
         report(event="error", host=result._host.get_name(), error=error, unreachable=unreachable)
@@ -90,7 +91,15 @@ class CallbackModule(CallbackBase):
             self.report_error(result, False)
 
     def v2_runner_on_unreachable(self, result):
+        self.unreached.add(result._host.get_name())
         self.report_error(result, True)
+
+    def v2_runner_on_ok(self, result):
+        # Only a module's result has an invocation: a task such as debug succeeds without a connection.
+        connected = "invocation" in result._result or result._task.action.endswith("wait_for_connection")
+        if connected and not result._task.delegate_to and result._host.get_name() in self.unreached:
+            self.unreached.remove(result._host.get_name())
+            report(event="reached", host=result._host.get_name())
 
     def v2_playbook_on_no_hosts_remaining(self):
         self.stopped_early = True

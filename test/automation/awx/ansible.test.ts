@@ -1,5 +1,8 @@
 // The runner against the stand-in for AWX, with the real Ansible of AWX's stock image behind it.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { tempFolder } from '../../support/files.js';
 import { describeWith } from '../../support/programs.js';
 import { setUp, statuses } from './harness.js';
 
@@ -32,6 +35,17 @@ describeWith(['ansible-playbook-2.15'], 'with real Ansible', () => {
     const { results, touched } = await outcomeOf(playbook, 'a', 'b');
     expect(results).toEqual({ a: 'interrupted', b: 'failed' });
     expect(touched).toEqual(['a', 'b']);
+  });
+
+  it('calls a host configured that answers again after a lost connection, and no other', async () => {
+    const lose =
+      '{ ping: {}, ignore_unreachable: true, vars: { ansible_connection: ssh, ansible_ssh_executable: ./ssh } }';
+    const tasks = `${lose}, ${GREET}, { ping: {}, when: inventory_hostname == "a" }`;
+    // It fails as ssh does when it cannot connect.
+    const ssh = join(tempFolder(), 'ssh');
+    writeFileSync(ssh, '#!/bin/sh\nexit 255\n', { mode: 0o755 });
+    const { results } = await outcomeOf(play('web', tasks.replace('./ssh', ssh)), 'a', 'b');
+    expect(results).toEqual({ a: 'configured', b: 'unreachable' });
   });
 
   it('fails the hosts of a playbook that does not parse', async () => {

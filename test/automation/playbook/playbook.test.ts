@@ -83,9 +83,20 @@ describeWith([...ANSIBLES, 'ssh-keygen'], 'the playbook runner', () => {
         'any error is fatal',
         [{ hosts: 'all', any_errors_fatal: true, tasks: [{ debug: null }, fail, { debug: null }] }],
       ],
+      [
+        'a task that runs once failed',
+        [{ hosts: 'bad,good', tasks: [{ debug: null }, { ...fail, run_once: true }, { debug: null }] }],
+      ],
     ])('does not call a host configured when Ansible gave up because %s', async (_, plays) => {
       const { hosts } = (await prepare(plays).run(['good', 'bad'])) as any;
       expect([hosts.get('good').status, hosts.get('bad').status]).toEqual(['interrupted', 'failed']);
+    });
+
+    it('calls a host configured that answers again after a lost connection, and no other', async () => {
+      const lose = { ping: null, ignore_unreachable: true, vars: DOWN };
+      const tasks = [lose, { debug: null }, { ping: null, when: 'inventory_hostname == "good"' }];
+      const { hosts } = (await prepare([{ hosts: 'all', tasks }]).run(['good', 'bad'])) as any;
+      expect([hosts.get('good').status, hosts.get('bad').status]).toEqual(['configured', 'unreachable']);
     });
 
     it("keeps the callback plugins of the user's ansible.cfg", async () => {
