@@ -1,25 +1,15 @@
-import { Gauge, type Registry } from 'prom-client';
+import type { Registry } from 'prom-client';
 import { AUTOMATION_STATUSES } from '../core/model/automation.js';
+import { addGauge, type Sample } from '../core/server/gauges.js';
 import type { Answers } from './answers.js';
 import { troubles, TROUBLES } from './findings.js';
-
-type Sample = [labels: Record<string, string>, value: number];
 
 export function automationMetrics(registry: Registry, answers: Answers): void {
   const { automations } = answers.parts;
 
   function gauge(name: string, help: string, labelNames: string[], samples: () => Promise<Sample[]>): void {
-    const metric: Gauge = new Gauge({
-      name: `kabang_automation_${name}`,
-      help,
-      labelNames: ['automation', ...labelNames],
-      registers: [registry],
-      async collect() {
-        const found = (await answers.ifQuick(samples)) ?? [];
-        metric.reset();
-        for (const [labels, value] of found) metric.set(labels, value);
-      },
-    });
+    const quickly = async (): Promise<Sample[]> => (await answers.ifQuick(samples)) ?? [];
+    addGauge(registry, `kabang_automation_${name}`, help, ['automation', ...labelNames], quickly);
   }
 
   gauge('hosts', 'Hosts, by their status with an automation.', ['status'], async () =>

@@ -1,5 +1,6 @@
-import { Counter, Gauge, type Registry } from 'prom-client';
+import { Counter, type Registry } from 'prom-client';
 import type { StoredWebhook, WebhookRecord } from '../../core/model/webhooks.js';
+import { addGauge, type Sample } from '../../core/server/gauges.js';
 import { hasRecentGap } from './findings.js';
 
 /** Counts from before there is a registry to show it. */
@@ -11,17 +12,9 @@ export function attemptCounter(): Counter<'webhook' | 'result'> {
 /** They come from the store, so every replica reports the same. */
 export function registerWebhookMetrics(registry: Registry, stored: () => Promise<StoredWebhook[]>): void {
   function add(name: string, help: string, isSo: (record: WebhookRecord) => boolean): void {
-    const gauge: Gauge = new Gauge({
-      name,
-      help,
-      labelNames: ['webhook'],
-      registers: [registry],
-      async collect() {
-        const webhooks = await stored();
-        gauge.reset();
-        for (const { name: webhook, record } of webhooks) gauge.set({ webhook }, Number(isSo(record)));
-      },
-    });
+    addGauge(registry, name, help, ['webhook'], async () =>
+      (await stored()).map(({ name: webhook, record }): Sample => [{ webhook }, Number(isSo(record))]),
+    );
   }
 
   add('kabang_webhook_up', 'Whether the receiver accepts its events.', ({ failing }) => !failing);
