@@ -31,6 +31,10 @@ describeWith(['ansible-playbook-2.15'], 'with real Ansible', () => {
   it.each([
     ['a play loses all of its hosts', play('all', GREET) + play('b', BREAK_B) + play('all', GREET)],
     ['any error is fatal', play('all', `${GREET}, ${BREAK_B}, ${GREET}`, 'any_errors_fatal: true,')],
+    [
+      'the failed task ran on one host alone and nothing followed, as after run_once in newer Ansible',
+      play('all', `${GREET}, { meta: end_host, when: inventory_hostname == "a" }, ${BREAK_B}`),
+    ],
   ])('does not call the other hosts configured when %s', async (_, playbook) => {
     const { results, touched } = await outcomeOf(playbook, 'a', 'b');
     expect(results).toEqual({ a: 'interrupted', b: 'failed' });

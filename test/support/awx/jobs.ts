@@ -52,6 +52,9 @@ class CallbackModule(CallbackBase):
     def v2_runner_on_ok(self, result):
         self.result('runner_on_ok', 'ok', result)
 
+    def v2_runner_on_skipped(self, result):
+        self.result('runner_on_skipped', 'skipping', result)
+
     def v2_runner_on_failed(self, result, ignore_errors=False):
         self.result('runner_on_failed', 'fatal', result, ignore_errors=ignore_errors)
 
