@@ -46,7 +46,7 @@ class Reconciler {
   private readonly underWay = new Map<string, Promise<void>>();
   private readonly runners = new Map<string, Runner>();
   /** Each write gives the ledger a new `progress`, so the open hosts are looked through only after one. */
-  private readonly workOf = memoise((_: Ledger['progress']) =>
+  private readonly workOf = memoise(() =>
     memoise((automation: Automation) => ({
       flood: floodIn(this.ledger.open.values(), automation),
       queue: queueOf(this.ledger.open, automation),

@@ -69,7 +69,7 @@ function errorOf({ task, res }: z.output<typeof eventShape>['event_data']): stri
 /** Only a module's result has an `invocation`: a task such as `debug` succeeds without a connection. */
 function hasConnected({ event, host_name: host, stdout, event_data: data }: z.output<typeof eventShape>): boolean {
   if (event !== 'runner_on_ok' || stdout.includes(`[${host} -> `)) return false;
-  return (isObject(data.res) && 'invocation' in data.res) || /wait_for_connection$/.test(data.task_action ?? '');
+  return (isObject(data.res) && 'invocation' in data.res) || !!data.task_action?.endsWith('wait_for_connection');
 }
 
 /** Events are saved out of order, so reading stops at a gap until no more can come. Gives the last counter read. */
