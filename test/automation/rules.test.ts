@@ -135,6 +135,28 @@ describe('nothing becomes due by', () => {
     await (await world.start(undefined, { environment: 'prod', redaction: { names: ['licence'] } })).ran();
   });
 
+  describe.each(['locked', 'forbidden'] as const)('other settings that reach a state late, as it was %s:', (away) => {
+    const machine = { type: 'aws_instance', name: 'db', attributes: { id: 'i-1', private_ip: '127.0.1.1' } };
+    const state = [...fleet('a', { labels: { licence: 'abcdef123456' } }), machine];
+
+    it.each([
+      ['redaction', { redaction: { names: ['licence'] } }, false],
+      ['adoption', { adoptMachines: true }, false],
+      ['adoption, and an apply meanwhile', { adoptMachines: true }, true],
+    ])('%s', async (_, settings, isApplied) => {
+      world.write(state);
+      await (await world.start()).stop();
+      world.backend[away].add('a');
+      const server = await world.start(undefined, settings);
+      if (isApplied) world.write(state);
+      world.backend[away].clear();
+      later(600_000);
+      await server.cycle();
+      await server.ran();
+      expect((await server.summary()).counts).toMatchObject({ due: 0, assumed: 'adoptMachines' in settings ? 2 : 1 });
+    });
+  });
+
   it('renaming a source, which still shows what was applied meanwhile', async () => {
     await (await startWith('a')).stop();
     world.write(fleet('ab'));
