@@ -11,6 +11,7 @@ import type { Api } from '../core/client/request.js';
 import { retryForever } from '../core/net/retry.js';
 import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
 import { FIELDS } from '../core/model/fields.js';
+import { revisionNumber } from '../core/model/resources.js';
 import { SYNC_WAIT_MS, type RefreshAnswer, type Status } from '../core/model/status.js';
 import { isHopeless, type FleetAccess, type OpenFleet } from './access.js';
 import { untilConfigured } from './automation/configured.js';
@@ -79,8 +80,8 @@ async function watch({ feed, api }: FleetAccess, judge: Judge, timeoutMs: number
   async function refresh(server: Api, states: string[]): Promise<void> {
     const call = { method: 'POST', body: JSON.stringify({ states }), heldMs: SYNC_WAIT_MS, signal } as const;
     const { revision, stale } = (await server.request('/api/refresh', call)) as RefreshAnswer;
-    // The next answer of the feed may come from a replica that is behind. A revision begins with its number.
-    for (let catalog = follower.current(); parseInt(catalog.revision) < parseInt(revision);) {
+    // The next answer of the feed may come from a replica that is behind.
+    for (let catalog = follower.current(); revisionNumber(catalog.revision) < revisionNumber(revision);) {
       catalog = await follower.changed(catalog, signal);
     }
     seen.stale = new Map(stale.map(({ id, reason }) => [id, reason]));

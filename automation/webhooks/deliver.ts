@@ -6,12 +6,28 @@ import type { WebhookRecord } from '../../core/model/webhooks.js';
 import { backOffMs, retry, type BackOff } from '../../core/net/retry.js';
 import type { Log } from '../../core/server/log.js';
 import { cloudEventOf, noticeOf, type CloudEvent } from './cloud-events.js';
-import { Declined, type Receiver } from './receiver.js';
 
 const EVENTS_AT_ONCE = 100;
 /** One lost request is not worth a finding. */
 const FAILURES_TO_REPORT = 3;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
+
+export class Declined extends Error {
+  constructor(
+    message: string,
+    /** From `Retry-After`; 0 without it. */
+    readonly retryAfterMs: number,
+  ) {
+    super(message);
+  }
+}
+
+export interface Receiver {
+  /** Resolves once the receiver has answered 2xx. */
+  deliver(event: CloudEvent, signal: AbortSignal): Promise<void>;
+  /** Shows that its server answers, with a request that goes to another path and holds no event and no token. */
+  probe(): Promise<string>;
+}
 
 export interface EventQuestion {
   readonly since?: string;

@@ -2,27 +2,10 @@
 import { Webhook } from 'standardwebhooks';
 import type { Reply } from '../../core/net/transport.js';
 import { openRemote } from '../remote.js';
-import type { CloudEvent } from './cloud-events.js';
+import { Declined, type Receiver } from './deliver.js';
 import type { WebhookSettings } from './settings.js';
 
 const LONGEST_ANSWER_BYTES = 2 ** 16;
-
-export class Declined extends Error {
-  constructor(
-    message: string,
-    /** From `Retry-After`; 0 without it. */
-    readonly retryAfterMs: number,
-  ) {
-    super(message);
-  }
-}
-
-export interface Receiver {
-  /** Resolves once the receiver has answered 2xx. */
-  deliver(event: CloudEvent, signal: AbortSignal): Promise<void>;
-  /** Shows that its server answers, with a request that goes to another path and holds no event and no token. */
-  probe(): Promise<string>;
-}
 
 /** The body is never quoted or kept: it may echo the request. */
 async function withoutBody(reply: Reply): Promise<Reply> {

@@ -4,7 +4,6 @@ import type { StoredWebhook, WebhookRecord } from '../../core/model/webhooks.js'
 import { backOffMs, retry, type BackOff } from '../../core/net/retry.js';
 import type { Log } from '../../core/server/log.js';
 import { Delivery, type Events } from './deliver.js';
-import { openReceiver } from './receiver.js';
 import type { WebhookSettings } from './settings.js';
 
 const RECEIVER_BACK_OFF: BackOff = { firstMs: 1000, longestMs: 300_000, jitter: true };
@@ -44,7 +43,9 @@ export async function deliverWebhooks(webhooks: readonly WebhookSettings[], part
     return retry(work, delayAfter, signal);
   }
 
-  function deliver(settings: WebhookSettings): Promise<void> {
+  async function deliver(settings: WebhookSettings): Promise<void> {
+    // Loaded late: a server with no webhook needs no HTTP client.
+    const { openReceiver } = await import('./receiver.js');
     const { name, events: types } = settings;
     // Nothing is sent until the last step is stored. That is what stops a replica that has been replaced.
     const save = (record: WebhookRecord): Promise<void> => outlastingStore(() => cursors.save(name, record));

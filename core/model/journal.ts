@@ -64,3 +64,6 @@ export interface EventPage {
   /** Give it as `since`, with the same `order`, for what follows. */
   next: string;
 }
+
+/** The form of `next` and of an event's id: a revision's number, its nonce and, for an event, a tag. */
+export const CURSOR = /^(\d{1,15})-([\da-f]{12})(?:-([\da-f]{12}))?$/;

@@ -126,3 +126,8 @@ export interface Feed<State = DiscoveryState> {
    */
   next(since: string | undefined, signal: AbortSignal): Promise<DiscoveryUpdate<State>>;
 }
+
+/** Within Kabang, a revision is its number and a nonce. To everyone else it is opaque. */
+export function revisionNumber(revision: string): number {
+  return Number.parseInt(revision);
+}

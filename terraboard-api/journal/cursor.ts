@@ -2,13 +2,12 @@
 // cursor from the lost part of the journal matches nothing, and no later event has its id.
 import type { Only } from '../../core/model/access.js';
 import { ApiError } from '../../core/model/errors.js';
+import { CURSOR } from '../../core/model/journal.js';
 import type { Db } from '../store/tables.js';
 import { timeOf } from '../sync/findings.js';
 import { confineHappening, viewOf } from './event-view.js';
 import { unpackHappening } from './happenings.js';
 import { oldestRevision, revisionNumbered } from './revisions.js';
-
-export const CURSOR = /^(\d{1,15})-([\da-f]{12})(?:-([\da-f]{12}))?$/;
 
 /** After every event of a revision. */
 export const END = 2 ** 31 - 1;

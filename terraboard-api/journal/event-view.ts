@@ -9,7 +9,7 @@ import { distinct } from '../../fleet/collections.js';
 import type { Filter } from '../../fleet/filter.js';
 import { allows } from '../../fleet/visibility.js';
 import type { Declared, Happening } from './happenings.js';
-import { soleAuthor } from './steps.js';
+import { soleAuthor } from './author.js';
 
 /** An event, but for what its row adds. */
 export type EventView = Omit<FleetEvent, 'id' | 'time'>;

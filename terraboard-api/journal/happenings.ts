@@ -16,7 +16,8 @@ import { distinct, groupBy, memoise, remembered } from '../../fleet/collections.
 import { findApplication } from '../../fleet/indexes.js';
 import type { Steps } from '../../fleet/steps.js';
 import { compress, decompress, shortHash } from '../store/packing.js';
-import { soleAuthor, type Cause, type EventRow, type Step, type StepCause } from './steps.js';
+import { soleAuthor } from './author.js';
+import type { Cause, EventRow, Step, StepCause } from './steps.js';
 
 export interface Declared {
   facts: Facts;

@@ -1,4 +1,5 @@
 // The fleet at a past time: the same catalog, built by the same functions, from the journal's rows.
+import { revisionNumber } from '../../core/model/resources.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { buildCatalog, type Snapshot } from '../../fleet/snapshot.js';
 import type { StateRecord } from '../store/records.js';
@@ -6,7 +7,7 @@ import type { ReadSnapshot } from '../store/snapshot.js';
 import type { Db } from '../store/tables.js';
 import { discoveryOf } from '../sync/discovery.js';
 import { requireReady } from '../sync/readiness.js';
-import { readMove, requireRevisionAt, revisionNumber, revisionText, settingAt } from './revisions.js';
+import { readMove, requireRevisionAt, revisionText, settingAt } from './revisions.js';
 import { findRevision, statesBetween, type Move } from './revisions.js';
 import { progressOf } from './steps.js';
 import { updateOf } from './update.js';

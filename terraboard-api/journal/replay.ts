@@ -1,13 +1,14 @@
 // Works out the events, by replaying the journal a step at a time. The live catalog skips revisions, so it is only where
 // the replay starts: a fleet that is built from it shares all that did not change, and a second whole one would double
 // the memory. Every replica does this, and the first to finish a step stores it.
+import { revisionNumber } from '../../core/model/resources.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { Snapshot } from '../../fleet/snapshot.js';
 import { inTurns } from '../../fleet/steps.js';
 import type { Store } from '../store/store.js';
 import type { Remote } from '../threads.js';
 import { eventRows } from './happenings.js';
-import { revisionNumber, type Move } from './revisions.js';
+import type { Move } from './revisions.js';
 import type { EventRow, Step } from './steps.js';
 import { updateOf } from './update.js';
 

@@ -1,5 +1,6 @@
 // Finds a revision of the journal, and what differs between two of them.
 import { ApiError } from '../../core/model/errors.js';
+import { revisionNumber } from '../../core/model/resources.js';
 import type { SourceRecord } from '../store/records.js';
 import type { Db, Tables } from '../store/tables.js';
 import { timeOf } from '../sync/findings.js';
@@ -24,10 +25,6 @@ export interface Move extends Setting {
 /** As the resource API and a catalog have it. */
 export function revisionText({ number, nonce }: PastRevision): string {
   return `${number}-${nonce}`;
-}
-
-export function revisionNumber(text: string): number {
-  return Number.parseInt(text);
 }
 
 export function revisionNumbered(db: Db, number: number): Promise<PastRevision | undefined> {

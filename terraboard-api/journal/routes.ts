@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { ApiError } from '../../core/model/errors.js';
 import { eventPage } from '../../core/model/journal-schemas.js';
-import { EVENT_TYPES } from '../../core/model/journal.js';
+import { CURSOR, EVENT_TYPES } from '../../core/model/journal.js';
 import type { App } from '../../core/server/app.js';
 import { DEFAULT_LIMIT, MAX_LIMIT } from '../../core/server/parameters.js';
 import { choice, filled, instant, integer, many, mustBe, one, withFilters } from '../../fleet/query.js';
-import { CURSOR } from './cursor.js';
 import type { PageText } from './events-worker.js';
 import type { EventQuery } from './events.js';
 import type { EventFeed } from './feed.js';

@@ -4,6 +4,7 @@ import { groupBy } from '../../fleet/collections.js';
 import type { StateRecord } from '../store/records.js';
 import type { Db, Tables } from '../store/tables.js';
 import { isReady } from '../sync/readiness.js';
+import { soleAuthor } from './author.js';
 import { statesAt } from './chains.js';
 import { findRevision, oldestRevision, revisionNumbered, revisionText, settingAt, type Move } from './revisions.js';
 
@@ -36,11 +37,6 @@ export interface Step extends Progress {
 export type EventRow = Omit<Tables['events'], 'revision' | 'position'>;
 
 type Entry = Pick<Tables['journal'], 'state' | 'baseline' | 'written' | 'record'> & { id: number };
-
-/** Who did something of which each part has an author, or none that is known. It never guesses. */
-export function soleAuthor(authors: readonly (string | null)[]): string | null {
-  return new Set(authors).size === 1 ? (authors[0] ?? null) : null;
-}
 
 export function progressOf(db: Db): Promise<Progress> {
   return db.selectFrom('head').select(['replayed', 'rewritten']).executeTakeFirstOrThrow();
