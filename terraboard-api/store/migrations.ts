@@ -45,6 +45,7 @@ const MIGRATIONS: Migration[] = [
     `alter table head add column mark text not null default ''`,
     `alter table head add column replayed bigint not null default 0`,
     `alter table head add column rewritten bigint not null default 0`,
+    `alter table head add column redacting text`,
     `alter table versions add column author text`,
     `alter table states add column redacted_again bigint`,
     `create table journal_revisions (number bigint primary key, nonce text not null, time bigint not null)`,

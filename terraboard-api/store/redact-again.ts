@@ -102,11 +102,19 @@ async function redactState(db: Db, id: string, redactor: Redactor, rules: Readin
 
 export async function redactAgain(db: Db, transact: Transact, rules: ReadingRules): Promise<void> {
   const redactor = createRedactor(rules.redaction);
-  for (const { id } of await db.selectFrom('states').select('id').execute()) {
+  // A long history can take longer than a supervisor waits, so a start goes on where the last one was killed.
+  const { redacting } = await db.selectFrom('head').select('redacting').executeTakeFirstOrThrow();
+  const ids = (await db.selectFrom('states').select('id').orderBy('id').execute()).map(({ id }) => id);
+  const progressAt = (id: string): string => `${redactor.fingerprint} ${id}`;
+  for (const id of ids.slice(ids.findIndex((each) => progressAt(each) === redacting) + 1)) {
     await transact(async (transaction) => {
       await redactState(transaction, id, redactor, rules, []);
       const state = transaction.updateTable('states').where('id', '=', id);
       await state.set((column) => ({ redacted_again: column.ref('version') })).execute();
+      await transaction
+        .updateTable('head')
+        .set({ redacting: progressAt(id) })
+        .execute();
     });
   }
   const plans = await db.selectFrom('plans').select('id').where('redaction', '!=', redactor.fingerprint).execute();

@@ -89,16 +89,19 @@ export class Store {
   async applyRules(term: number, fingerprint: string, rules: ReadingRules): Promise<void> {
     this.rules = rules;
     const { db } = this.database;
-    const { redaction } = await db.selectFrom('head').select('redaction').executeTakeFirstOrThrow();
+    const { redaction, redacting } = await db
+      .selectFrom('head')
+      .select(['redaction', 'redacting'])
+      .executeTakeFirstOrThrow();
     const plan = await db.selectFrom('plans').select('id').where('redaction', '!=', fingerprint).limit(1).execute();
-    if (redaction === fingerprint && plan.length === 0) return;
+    if (redaction === fingerprint && redacting === null && plan.length === 0) return;
     if (redaction !== '' || plan.length > 0) {
       const { redactAgain } = await import('./redact-again.js');
       await redactAgain(db, (work) => this.transactIn(term, work), rules);
       await this.database.scrub();
     }
     await this.transactIn(term, (transaction) =>
-      transaction.updateTable('head').set({ redaction: fingerprint }).execute(),
+      transaction.updateTable('head').set({ redaction: fingerprint, redacting: null }).execute(),
     );
   }
 

@@ -11,6 +11,8 @@ export interface Tables {
     sequence: number;
     /** The fingerprint of the redaction rules that everything stored has been through. */
     redaction: string;
+    /** While other rules are being applied: their fingerprint, a space, and the id of the last state that is done. */
+    redacting: string | null;
     adopt_machines: number;
     /** Tells this store from a copy of it: see driver.ts. Empty until the first commit. */
     mark: string;

@@ -119,7 +119,12 @@ export async function configureStore(term: Term): Promise<void> {
   const { store, published, settings, log } = term;
   const { redaction, machines, release, adoptMachines } = settings;
   const { fingerprint } = createRedactor(redaction);
-  await published.watching('write', store.applyRules(term.term, fingerprint, { redaction, machines }));
+  const slow = setTimeout(
+    () => log.info('redacting what is stored under the new rules; nothing is served until then'),
+    2000,
+  );
+  const applying = store.applyRules(term.term, fingerprint, { redaction, machines }).finally(() => clearTimeout(slow));
+  await published.watching('write', applying);
   await published.refresh();
 
   const rules = shortHash(JSON.stringify([fingerprint, machines, adoptMachines, release]));

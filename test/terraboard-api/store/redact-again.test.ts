@@ -1,5 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { REDACTED } from '../../../core/model/formats.js';
+import { redactionSettings } from '../../../terraboard-api/state/redact.js';
+import { openDatabase } from '../../../terraboard-api/store/database.js';
+import { redactAgain } from '../../../terraboard-api/store/redact-again.js';
 import { compress, packVersion } from '../../../terraboard-api/store/packing.js';
 import { madeUp } from '../../support/made-up.js';
 import { block, format4, resourceOf } from '../../support/reading.js';
@@ -37,6 +40,25 @@ function withCopies(secret: string, original: string, hosts: string[]) {
 }
 
 describeStores('changed rules', (newLocation) => {
+  test('go on from where a killed start had got to, unless they have changed again', async () => {
+    const [location, backend] = [await newLocation(), new Backend()];
+    for (const name of 'abcde') backend.write(`${name}.tfstate`, stateText([host(name)]));
+    const first = await open(backend, { location });
+    await first.cycle();
+    await first.close();
+
+    const { db, close } = await openDatabase(location, 'write');
+    onTestFinished(close);
+    async function statesDone(name: string, most: number) {
+      const rules = { ...first.settings, redaction: redactionSettings.parse({ names: [name] }) };
+      let done = 0;
+      const transact = (work: any) => (done < most ? (done++, db.transaction().execute<void>(work)) : Promise.reject());
+      await redactAgain(db, transact, rules).catch(() => {});
+      return done;
+    }
+    expect([await statesDone('x', 2), await statesDone('x', 9), await statesDone('y', 9)]).toEqual([2, 3, 5]);
+  });
+
   test('reach past versions, with copies in other resources', async () => {
     const [location, backend] = [await newLocation(), new Backend()];
     const first = await open(backend, { location });
