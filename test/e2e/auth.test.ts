@@ -90,7 +90,7 @@ describe.each(['serve', 'http-sd'])('kabang %s', (name) => {
   }
 
   function ask(method: string, path: string, token?: string) {
-    const body = method === 'GET' || method === 'HEAD' ? undefined : '{}';
+    const body = ['POST', 'PUT', 'PATCH'].includes(method) ? '{}' : undefined;
     const headers = { ...(token && bearer(tokenOf(token))), ...(body && { 'content-type': 'application/json' }) };
     return send(services[name]!.url + path, { method, headers, body });
   }

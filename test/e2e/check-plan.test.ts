@@ -124,7 +124,7 @@ describeWith(['terraform'], 'check --plan', () => {
     const { code, stdout } = await checking.exited;
     expect(code).toBe(1);
     expect(stdout).toMatch(/^### Kabang: 1 new error, 0 new warnings; hosts \+0 -2/);
-    expect(stdout).toContain('error application-missing  fleet/pay.tfstate  kabang-resource_host.borrower');
+    expect(stdout).toContain('error application-removed  fleet/shop.tfstate  kabang-resource_application.api');
     expect(stdout).toContain('```diff\n- web01  10.0.0.1  shop/web/api');
   });
 
