@@ -1,5 +1,6 @@
 // Records a small store of the current format on each database, with what it answered. Every later release must give
 // those answers from it, so a recorded format is never recorded again.
+import { DatabaseSync } from '@photostructure/sqlite';
 import { copyFileSync, existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { FORMAT } from '../terraboard-api/store/migrations.js';
@@ -20,7 +21,15 @@ const ROUTES = [
   '/api/lineages/lineage-1/activity',
   '/api/search/attribute?key=hostname&versionid=*',
   '/api/plans?planid=1',
+  '/api/events?host=b',
 ];
+
+/** Unties a store from where it was made. Without its mark, a copy opens as the store itself, not as a restored backup. */
+function untie(states: string): string {
+  return `update head set mark = '';
+    update sources set record = replace(record, '${states}', '/states');
+    update journal_sources set records = replace(records, '${states}', '/states');`;
+}
 
 const VM = {
   type: 'aws_instance',
@@ -30,7 +39,7 @@ const VM = {
 const PLAN = {
   lineage: 'lineage-1',
   git_commit: 'ab12cd3',
-  plan_json: { format_version: '1.2', variables: { size: { value: 2 } } },
+  plan_json: { format_version: '1.2', planned_values: {}, variables: { size: { value: 2 } } },
 };
 
 const EXACT = stateText([{ type: 'counter', name: 'c', attributes: { value: 12345 } }], {
@@ -43,8 +52,8 @@ function fleet(serial: number, ...names: string[]): string {
 }
 
 /** Leaves history, a held host, an exact number and a plan in the store. */
-async function fill(store: string[]): Promise<Record<string, unknown>> {
-  const folder = join(tempFolder(), 'lab');
+async function fill(states: string, store: string[]): Promise<Record<string, unknown>> {
+  const folder = join(states, 'lab');
   writeFiles(folder, { 'web.tfstate': fleet(1, 'a'), 'exact.tfstate': EXACT });
   const server = await startKabang(['serve', folder, ...store]);
   const changes: Record<string, string>[] = [
@@ -65,12 +74,17 @@ async function fill(store: string[]): Promise<Record<string, unknown>> {
 }
 
 async function record(folder: string): Promise<void> {
-  const data = tempFolder();
-  const sqlite = await fill(['--data-dir', data]);
+  const [data, first, second] = [tempFolder(), tempFolder(), tempFolder()];
+  const sqlite = await fill(first, ['--data-dir', data]);
+  const db = new DatabaseSync(join(data, 'store.db'));
+  db.exec(`${untie(first)} vacuum`);
+  db.close();
+
   const { url } = await startPostgres();
-  const postgresql = await fill(['--database-url', url]);
-  const pgDump = join(dirname(realpathSync(program('initdb'))), 'pg_dump');
-  const dump = await succeed(pgDump, ['--schema=kabang', '--inserts', '--no-owner', url]);
+  const postgresql = await fill(second, ['--database-url', url]);
+  const bin = dirname(realpathSync(program('initdb')));
+  await succeed(join(bin, 'psql'), ['--command', `set search_path = kabang; ${untie(second)}`, url]);
+  const dump = await succeed(join(bin, 'pg_dump'), ['--schema=kabang', '--inserts', '--no-owner', url]);
   // Comments, psql's own commands and settings differ between versions of PostgreSQL.
   const portable = dump.split('\n').filter((line) => !/^(?:--|\\|SET |$)/.test(line));
 

@@ -36,7 +36,8 @@ describeStores('a stored format', (newLocation) => {
     expect(answers['/http-sd'][0].targets).toEqual(['a', 'b']);
     for (const [route, answer] of Object.entries(answers)) {
       // The missing source makes a revision and a finding. A later release may add members.
-      const expected = route.startsWith('/api/resources') ? { states: answer.states } : answer;
+      const part = { '/api/resources': 'states', '/api/events': 'events' }[route.split('?')[0]!];
+      const expected = part ? { [part]: answer[part] } : answer;
       expect(await server.get(route), route).toMatchObject(expected);
     }
     expect(await (await fetch(`${server.url}/api/resources?type=counter`)).text()).toContain('9007199254740993');
