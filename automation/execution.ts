@@ -1,7 +1,5 @@
 // One run, from the record of its intent to the record of its results.
 import { randomUUID } from 'node:crypto';
-import { Inventory } from '../awx-inventory/inventory.js';
-import { inventoryPieces } from '../awx-inventory/render.js';
 import { ansibleHost } from '../awx-inventory/variables.js';
 import type { RunStatus } from '../core/model/automation.js';
 import { hostKey } from '../core/model/declaration.js';
@@ -10,11 +8,11 @@ import { pause } from '../core/net/wait.js';
 import type { Log } from '../core/server/log.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { findHost, type Host } from '../fleet/hosts.js';
-import { isPause, type Steps } from '../fleet/steps.js';
 import { afterRun, type Entry } from './entry.js';
+import type { Inventories } from './inventories.js';
 import { withEntry, type Ledger } from './ledger.js';
 import { keptText, masking, Output, type Redact } from './output.js';
-import { CONTROL_NODE, obstacleTo, precedenceIn, progressAfter } from './plan.js';
+import { obstacleTo, precedenceIn, progressAfter } from './plan.js';
 import { ORPHAN_MS } from './playbook/settings.js';
 import { keptRun, type RunRecord } from './records.js';
 import type { HostResult, Outcome, RunContext, Runner } from './runner.js';
@@ -23,6 +21,7 @@ import type { Sync } from './sync.js';
 
 export interface Surroundings {
   readonly ledger: Ledger;
+  readonly inventories: Inventories;
   readonly sync: Sync;
   readonly redact: Redact;
   readonly log: Log;
@@ -95,14 +94,6 @@ export async function waitOut(run: RunRecord, { ledger, redact, signal }: Surrou
   });
 }
 
-function* writingInventory(catalog: Catalog, { inventory }: Automation, write: (text: string) => void): Steps<void> {
-  let count = 0;
-  for (const piece of inventoryPieces(new Inventory(catalog, inventory), CONTROL_NODE)) {
-    write(piece);
-    if (isPause(count++)) yield;
-  }
-}
-
 export class Execution {
   private readonly redact: Redact;
   private output: Output;
@@ -163,12 +154,13 @@ export class Execution {
 
   private context(): RunContext {
     const output = (this.output = new Output(this.redact));
+    const { signal, inventories } = this.around;
     return {
-      signal: this.around.signal,
+      signal,
       launching: (note) => this.requireAllowed().then(() => this.keep({ ...this.run, note })),
       save: (note, url) => this.keep({ ...this.run, note, url: url ?? this.run.url }),
       output: (text) => output.add(text),
-      inventory: (write) => writingInventory(this.catalog as Catalog, this.automation, write),
+      writeInventory: (path) => inventories.write(path, this.catalog as Catalog, this.automation.inventory, signal),
     };
   }
 

@@ -12,6 +12,7 @@ import type { Host } from '../fleet/hosts.js';
 import { someOf } from '../fleet/phrases.js';
 import { afterLaunch, type Entry } from './entry.js';
 import { Execution, newRun, waitOut, type Surroundings } from './execution.js';
+import { Inventories } from './inventories.js';
 import { Ledger, withEntry } from './ledger.js';
 import { changeFor } from './orders.js';
 import type { Redact } from './output.js';
@@ -61,7 +62,7 @@ class Reconciler {
     private readonly ledger: Ledger,
   ) {
     setMaxListeners(0, this.ending.signal);
-    this.around = { ...parts, ledger, signal: this.ending.signal };
+    this.around = { ...parts, ledger, inventories: new Inventories(), signal: this.ending.signal };
   }
 
   /** It ends only by rejecting, and only once its runners have let go. */
@@ -75,12 +76,13 @@ class Reconciler {
       stop.removeEventListener('abort', end);
       end();
       await Promise.all(this.underWay.values());
+      this.around.inventories.forget();
     }
   }
 
   private async loop(): Promise<void> {
     const { automations, store, sync, tickMs = TICK_MS } = this.parts;
-    const { ledger, signal } = this.around;
+    const { ledger, inventories, signal } = this.around;
     for (const { name, runner } of automations) this.runners.set(name, await runner.open());
     const survey = await Survey.open(store, ledger, automations);
     await survey.forgetAbsent(signal);
@@ -96,6 +98,7 @@ class Reconciler {
       for (const [run, automation] of inherited.splice(0)) this.follow(run, automation);
       await this.takeOrders(catalog);
       for (const automation of automations) await this.advance(automation, catalog);
+      if (this.underWay.size === 0) inventories.forget();
       await survey.forgetAbsent(signal);
       await this.expire();
     }

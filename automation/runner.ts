@@ -1,5 +1,4 @@
 // What the reconciler asks of whatever runs a play. docs/automation.md describes the runners.
-import type { Steps } from '../fleet/steps.js';
 
 export interface RunHost {
   /** As the inventory spells it. It is a plain name, and no group of Kabang's inventory has it. */
@@ -35,8 +34,8 @@ export interface RunContext {
   readonly save: (note: unknown, url?: string) => Promise<void>;
   /** Adds to the output, which starts empty at each call of `run`. The reconciler redacts and bounds it. */
   readonly output: (text: string) => void;
-  /** Writes the automation's whole inventory, in Ansible's script protocol. */
-  readonly inventory: (write: (text: string) => void) => Steps<void>;
+  /** Writes the automation's whole inventory, in Ansible's script protocol, to a new file. */
+  readonly writeInventory: (path: string) => Promise<void>;
 }
 
 export interface HostResult {

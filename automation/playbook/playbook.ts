@@ -1,7 +1,6 @@
 // Runs the real ansible-playbook beside the server. ansible/kabang_run.py is its other half.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -13,7 +12,6 @@ import { parseJson } from '../../core/client/parse-json.js';
 import { formatDuration } from '../../core/model/duration.js';
 import { messageOf } from '../../core/model/errors.js';
 import { pause, waitAtMost } from '../../core/net/wait.js';
-import { inTurns } from '../../fleet/steps.js';
 import type { Outcome, Run, RunContext, Runner, RunnerCheck } from '../runner.js';
 import { outcomeOf, type Report } from './reports.js';
 import { ORPHAN_MS, type PlaybookSettings } from './settings.js';
@@ -25,7 +23,7 @@ const SECRET_NAME = /pass|secret|token|key$|credential/i;
 const BEAT_MS = 1000;
 /** For a command that does not end when it is told to, and for pipes that something it started keeps open. */
 const ENDING_MS = 2000;
-const WRITE_CHARACTERS = 65_536;
+const COMPLAINT_CHARACTERS = 65_536;
 
 function environmentOf({ env }: PlaybookSettings, inventory: string): NodeJS.ProcessEnv {
   return {
@@ -39,24 +37,6 @@ function environmentOf({ env }: PlaybookSettings, inventory: string): NodeJS.Pro
     ANSIBLE_NOCOLOR: 'true',
     KABANG_RUN_INVENTORY: inventory,
   };
-}
-
-/** In pieces, so that a large inventory is never in memory. */
-async function writeInventory(path: string, { inventory, signal }: RunContext): Promise<void> {
-  const file = openSync(path, 'wx', 0o600);
-  let waiting = '';
-  function write(text: string): void {
-    waiting += text;
-    if (waiting.length < WRITE_CHARACTERS) return;
-    writeFileSync(file, waiting);
-    waiting = '';
-  }
-  try {
-    await inTurns(inventory(write), signal);
-    writeFileSync(file, waiting);
-  } finally {
-    closeSync(file);
-  }
 }
 
 async function play(settings: PlaybookSettings, run: Run, inventory: string, context: RunContext): Promise<Outcome> {
@@ -76,7 +56,7 @@ async function play(settings: PlaybookSettings, run: Run, inventory: string, con
   child.stdout?.setEncoding('utf8').on('data', context.output);
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
     context.output(text);
-    if (complaints.length < WRITE_CHARACTERS) complaints += text;
+    if (complaints.length < COMPLAINT_CHARACTERS) complaints += text;
   });
 
   const lifeline = (child.stdio[3] as Duplex).on('error', () => {});
@@ -124,7 +104,7 @@ async function runOnce(settings: PlaybookSettings, run: Run, context: RunContext
     await rm(folder, { recursive: true, force: true });
     await mkdir(folder, { mode: 0o700 });
     const inventory = join(folder, 'inventory.json');
-    await writeInventory(inventory, context);
+    await context.writeInventory(inventory);
     await context.launching('launched');
     return await play(settings, run, inventory, context);
   } finally {

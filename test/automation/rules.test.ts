@@ -1,12 +1,12 @@
 // The rules of docs/automation.md.
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { automationFindings } from '../../automation/findings.js';
 import * as plan from '../../automation/plan.js';
 import { forecast } from '../../automation/preview.js';
 import type { Outcome } from '../../automation/runner.js';
-import { atOnce } from '../../fleet/steps.js';
 import { tempFolder } from '../support/files.js';
 import { application, host } from '../support/states.js';
 import { describeStores } from '../support/stores.js';
@@ -407,10 +407,11 @@ describe('runs', () => {
 
   it('keep a host named localhost from the tasks that a play delegates to the control node', async () => {
     const server = await startWith('');
-    let seen = '';
-    world.play = (run, { inventory }) => (atOnce(inventory((text) => (seen += text))), ended(run));
+    const path = join(tempFolder(), 'inventory.json');
+    world.play = (run, { writeInventory }) => writeInventory(path).then(() => ended(run));
     await server.apply([...fleet('a'), at('localhost')]);
     await server.ran('base: a');
+    const seen = readFileSync(path, 'utf8');
     expect(Object.keys(JSON.parse(seen)._meta.hostvars)).toEqual(['a']);
     expect(seen).not.toContain('localhost');
     expect((await server.of('localhost')).waiting).toContain('control node');

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { openPlaybook } from '../../../automation/playbook/playbook.js';
@@ -42,9 +43,7 @@ describeWith([...ANSIBLES, 'ssh-keygen'], 'the playbook runner', () => {
             launching: async () => {},
             save: async () => {},
             output: (more) => (said.output += more),
-            *inventory(write) {
-              yield write(JSON.stringify(inventory));
-            },
+            writeInventory: (path) => writeFile(path, JSON.stringify(inventory)),
           },
         );
       }
