@@ -87,19 +87,18 @@ export function afterSighting(
 ): Entry {
   const { states, reread, existed } = sighting;
   if (!entry) {
-    const first = { since: now, values: sighting.values, states };
-    return existed
-      ? { ...first, status: 'assumed', reason: existed }
-      : { ...first, status: 'due', reason: 'it is new' };
+    const status = existed ? 'assumed' : 'due';
+    return { status, reason: existed ?? 'it is new', since: now, values: sighting.values, states };
   }
   // While a machine is being replaced its id may be unknown. The next one must still be seen as another.
   const values = { ...sighting.values, instance: sighting.values.instance ?? entry.values.instance };
-  const seen = { ...entry, values, states, away: undefined };
-  if (reread || (entry.away && existed)) return seen;
+  const { away, ...present } = entry;
+  const seen = { ...present, values, states };
+  if (reread || (away && existed)) return seen;
   if (wasMadeAnew(entry, sighting)) return due(seen, 'it was removed, and is declared again', now);
   if (!changeBetween(entry.values, values, watched)) return seen;
 
-  const before = isFinal(entry) ? { ...entry, away: undefined } : entry.before;
+  const before = isFinal(entry) ? present : entry.before;
   const reason = changeBetween((before ?? entry).values, values, watched);
   if (before && !reason) return { ...before, values, states };
   const isStillNew = entry.status === 'due' && !before;

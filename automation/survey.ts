@@ -16,6 +16,10 @@ import { watchersOf, type Watcher } from './watchers.js';
 
 const HOSTS_PER_COMMIT = 250;
 
+/**
+ * It runs for every host, so nothing under it adds a key after a spread (`{ ...a, b }`): Node 20 gives each such object
+ * a hidden class of its own, which stays in memory long after it.
+ */
 function surveyRow(
   row: Row,
   name: string,
@@ -33,7 +37,7 @@ function surveyRow(
     const entry = row.get(automation) ?? row.get(formerName);
     const sighting = remembered(sightings, address + filter.key, () => {
       const host = findHost(catalog, name, filter);
-      return host && { ...causeOf(host, causes), values: valuesOf(host, address) };
+      return host && { values: valuesOf(host, address), ...causeOf(host, causes) };
     });
     if (sighting) {
       const wasOutside = formerFilter?.key !== filter.key && !(formerFilter && findHost(catalog, name, formerFilter));

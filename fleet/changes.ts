@@ -19,7 +19,7 @@ export interface Difference<Item> {
 }
 
 export function factsOf({ fields, hostname, ip, status, declaration }: Member): Facts {
-  return { ...fields, hostname, ip, status, instance_id: declaration.fields.instance_id };
+  return { hostname, ip, status, instance_id: declaration.fields.instance_id, ...fields };
 }
 
 const NAMES = ['project', 'service', 'application'];
