@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { SECRET, startReceiver } from '../automation/webhooks/harness.js';
 import { ROOT, tempFolder, writeFiles } from '../support/files.js';
 import { startKabang } from '../support/kabang.js';
 import { freePort, run, start, succeed } from '../support/processes.js';
@@ -194,14 +195,20 @@ describeWith([...PROGRAMS], 'real scrapers', () => {
   });
 
   it('exposes sound metrics, among them all that the alert rules use', async () => {
-    const pages = await Promise.all(
-      [world.serve, world.sd].map(async ({ url }) => (await fetch(`${url}/metrics`)).text()),
-    );
-    for (const name of readFileSync(join(EXAMPLES, 'alerts.yml'), 'utf8').match(/kabang_\w+/g)!) {
-      expect(pages.join('')).toMatch(new RegExp(`^${name}[{ ]`, 'm'));
+    const config = {
+      sources: [{ name: 'empty', type: 'local', path: '.', 'allow-empty': true }],
+      automations: [{ name: 'base', playbook: { path: 'base.yml' } }],
+      webhooks: [{ name: 'cmdb', url: (await startReceiver()).url, 'secret-file': 'secret' }],
+    };
+    const folder = tempFolder({ 'kabang.yaml': JSON.stringify(config), 'base.yml': '[]', secret: SECRET });
+    const automated = await startKabang(['serve', '--config', join(folder, 'kabang.yaml')]);
+    const page = async ({ url }: { url: string }) => (await fetch(`${url}/metrics`)).text();
+    const allPages = async () => (await Promise.all([world.serve, world.sd, automated].map(page))).join('');
+    for (const name of new Set(readFileSync(join(EXAMPLES, 'alerts.yml'), 'utf8').match(/kabang_\w+/g))) {
+      await expect.poll(allPages).toMatch(new RegExp(`^${name}[{ ]`, 'm'));
     }
     const check = start(program('promtool'), ['check', 'metrics'], { stdio: 'pipe' });
-    check.child.stdin!.end(pages[1]);
+    check.child.stdin!.end(await page(world.sd));
     expect(await check.exited).toMatchObject({ code: 0 });
   });
 
