@@ -204,7 +204,7 @@ describeWith([...PROGRAMS], 'real scrapers', () => {
     const automated = await startKabang(['serve', '--config', join(folder, 'kabang.yaml')]);
     const page = async ({ url }: { url: string }) => (await fetch(`${url}/metrics`)).text();
     const allPages = async () => (await Promise.all([world.serve, world.sd, automated].map(page))).join('');
-    for (const name of new Set(readFileSync(join(EXAMPLES, 'alerts.yml'), 'utf8').match(/kabang_\w+/g))) {
+    for (const name of readFileSync(join(EXAMPLES, 'alerts.yml'), 'utf8').match(/kabang_\w+/g)!) {
       await expect.poll(allPages).toMatch(new RegExp(`^${name}[{ ]`, 'm'));
     }
     const check = start(program('promtool'), ['check', 'metrics'], { stdio: 'pipe' });
