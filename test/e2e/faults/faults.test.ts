@@ -164,7 +164,8 @@ describeWith(['initdb'], 'under faults', () => {
           outdated.signal('SIGCONT');
           await expect.poll(async () => (await outdated.get('/api/status')).store.syncing).toBe(true);
           await applyAll();
-          for (const route of ROUTE_NAMES) expect(await check(outdated.url, route)).toBeDefined();
+          // It may have been suspended while it synced, and before it had a fleet to serve.
+          for (const route of ROUTE_NAMES) await expect.poll(() => check(outdated.url, route)).toBeDefined();
           await cluster.suspendOutdated();
           await Promise.all(replicas.map(({ start }) => start()));
         },
