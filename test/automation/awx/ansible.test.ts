@@ -24,7 +24,8 @@ describeWith(['ansible-playbook-2.15'], 'with real Ansible', () => {
     const { outcome, results, output, touched } = await outcomeOf(play('web', `${GREET}, ${BREAK_B}`), 'a', 'b', 'c');
     expect(results).toEqual({ a: 'configured', b: 'failed', c: 'skipped' });
     expect(outcome.hosts.get('b').error).toBe('Break: no disk');
-    expect(output).toContain('TASK [Greet]\nok: [a]\n');
+    // Ansible works on the hosts at once, so either may report first.
+    expect(output).toMatch(/TASK \[Greet]\n(ok: \[[ab]]\n){2}/);
     expect(touched).toEqual(['a', 'b']);
   });
 
