@@ -18,7 +18,7 @@ export interface Group {
   readonly children: readonly string[];
 }
 
-function isListed(host: Host, { address }: InventoryOptions): boolean {
+export function isListed(host: Host, { address }: InventoryOptions): boolean {
   if (isMarker(host.hostname)) return false;
   // Without an IP, Ansible resolves the name. Without the label, the host is not on the network that was asked for.
   return address === 'ip' || !host.reachable || ansibleHost(host, address) !== undefined;

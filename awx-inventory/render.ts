@@ -36,10 +36,16 @@ function empty(catalog: Catalog, { filter, address }: InventoryOptions): ApiErro
 }
 
 /** AWX deletes what a sync omits, so an inventory that may lack hosts is refused unless the options allow it. */
-function trustworthyInventory(catalog: Catalog, options: InventoryOptions): Inventory {
+export function refuseDoubtfulInventory(catalog: Catalog, options: InventoryOptions, isEmpty: boolean): void {
   if (catalog.incomplete.length > 0 && !options.allowIncomplete) throw incomplete(catalog.incomplete);
+  if (isEmpty && !options.allowEmpty) throw empty(catalog, options);
+}
+
+function trustworthyInventory(catalog: Catalog, options: InventoryOptions): Inventory {
+  // An incomplete fleet is refused before the work of grouping it.
+  refuseDoubtfulInventory(catalog, options, false);
   const inventory = new Inventory(catalog, options);
-  if (inventory.memberCount === 0 && !options.allowEmpty) throw empty(catalog, options);
+  refuseDoubtfulInventory(catalog, options, inventory.memberCount === 0);
   return inventory;
 }
 

@@ -52,6 +52,7 @@ export interface FieldFault {
   readonly project: string | undefined;
   readonly environment: string | undefined;
   readonly hostname: string | undefined;
+  readonly ip: string | undefined;
 }
 
 /** All that one state declares. */

@@ -9,36 +9,51 @@ import { contestOf, hostOf, ipOf, type Host } from './hosts.js';
 import { compareMembers } from './order.js';
 import { at, placeText, someOf } from './phrases.js';
 
+const BY_NAME_ALONE = 'Prometheus scrapes the one machine that the name leads to.';
+
 const CONTESTS = {
   addresses: {
     problem: 'is declared with different IP addresses',
     claim: ipOf,
+    scraped: 'Prometheus gets the targets of each, but they lead to one machine unless its job has address=ip.',
     fix: 'Rename one of the hosts, correct its ip, or remove the declaration that is out of date.',
   },
   environments: {
     problem: 'is declared in several environments, and not with one IP address in each',
     claim: ({ fields }: Member) => fields.environment,
-    fix: 'Rename one of the hosts, or filter the inventory by environment. If they are one machine, give each its ip.',
+    scraped: BY_NAME_ALONE,
+    fix: 'Rename one of the hosts or, if they are one machine, give each its ip.',
   },
   machines: {
     problem: 'is the name of different machines',
     claim: ({ declaration }: Member) => declaration.fields.instance_id ?? 'no instance_id',
+    scraped: BY_NAME_ALONE,
     fix: 'Rename one of the machines, or declare a host with its instance_id.',
   },
 };
+
+const UNPLAYED = 'In an inventory that has them all it is disabled, and no play reaches it.';
+const BY_ENVIRONMENT = 'An inventory for each environment works as it is.';
+
+/** Contests are judged after a request's filter. */
+function environmentsTellApart(namesakes: readonly Member[]): boolean {
+  const environments = groupBy(namesakes, ({ fields }) => fields.environment);
+  return !environments.has(undefined) && [...environments.values()].every((own) => !contestOf(own));
+}
 
 /** Each claimant hears of it, since each may be another team. */
 function hostConflicts(namesakes: readonly Member[]): Finding[] {
   const contest = contestOf(namesakes);
   if (!contest) return [];
-  const { problem, claim, fix } = CONTESTS[contest];
+  const { problem, claim, scraped, fix } = CONTESTS[contest];
   const claimants = namesakes.filter(claim).sort(compareMembers);
   const firsts = [...groupBy(claimants, claim).values()].map(([first]) => first as Member);
   const claims = someOf(firsts, (each) => `${claim(each)} (${placeText(each.declaration)})`);
+  const remedy = environmentsTellApart(namesakes) ? `${fix} ${BY_ENVIRONMENT}` : fix;
   return claimants.map(({ hostname, declaration }) =>
     finding('host-conflict', {
-      message: `Host ${hostname} ${problem}: ${claims}. No play reaches it.`,
-      fix,
+      message: `Host ${hostname} ${problem}: ${claims}. ${UNPLAYED} ${scraped}`,
+      fix: remedy,
       ...at(declaration),
     }),
   );

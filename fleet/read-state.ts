@@ -76,7 +76,7 @@ function faultOf(problem: Problem, resource: Resource, state: StateInfo, cost: s
   const correction =
     problem.code === 'unknown-field' ? `Correct the name of ${field}, or remove it` : `Correct ${field}`;
   const { message, remedy } = redactionCause(problem) ?? { message: problem.message, remedy: correction };
-  const written = (name: 'project' | 'environment' | 'hostname'): string | undefined => {
+  const written = (name: 'project' | 'environment' | 'hostname' | 'ip'): string | undefined => {
     const value = carriedBy(resource)?.values[name];
     return (typeof value === 'string' && value.trim().normalize('NFC')) || undefined;
   };
@@ -88,6 +88,7 @@ function faultOf(problem: Problem, resource: Resource, state: StateInfo, cost: s
       address: resource.address,
     }),
     hostname: written('hostname'),
+    ip: written('ip'),
     project: written('project'),
     environment: written('environment') ?? state.environment,
   };

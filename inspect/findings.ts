@@ -1,9 +1,10 @@
 import { inventoryFindings } from '../awx-inventory/findings.js';
-import type { Catalog, Place } from '../fleet/catalog.js';
+import type { Catalog, FieldFault, Place } from '../fleet/catalog.js';
 import { groupBy, memoise } from '../fleet/collections.js';
 import { findingsOf } from '../fleet/findings.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareFindings, type Finding } from '../core/model/findings.js';
+import { canonicalIp } from '../core/model/formats.js';
 
 /** The findings of the sync, of the catalog and of the inventory, errors first. */
 export const allFindings = memoise((catalog: Catalog): readonly Finding[] =>
@@ -26,10 +27,14 @@ export function findingsAt(catalog: Catalog, places: readonly Pick<Place, 'state
   return [...own, ...(byState.get(undefined) ?? [])].sort(compareFindings);
 }
 
-/** The faults of declarations that write this hostname, even those that were left out for them. */
-export function faultsOfHost({ states }: Catalog, hostname: string): Finding[] {
+/** The faults of declarations that write this hostname or IP address, even those that were left out for them. */
+export function faultsOfHost({ states }: Catalog, nameOrIp: string): Finding[] {
+  const address = canonicalIp(nameOrIp);
+  const isCalled = ({ hostname, ip }: FieldFault): boolean =>
+    (hostname !== undefined && hostKey(hostname) === hostKey(nameOrIp)) ||
+    (address !== undefined && canonicalIp(ip ?? '') === address);
   return [...states.values()]
-    .flatMap(({ faults }) => faults.filter((fault) => fault.hostname && hostKey(fault.hostname) === hostKey(hostname)))
+    .flatMap(({ faults }) => faults.filter(isCalled))
     .map(({ finding }) => finding)
     .sort(compareFindings);
 }

@@ -3,9 +3,11 @@ import type { Application, ApplicationDeclaration, Catalog, Member, Place } from
 import { groupBy } from '../fleet/collections.js';
 import { EVERYTHING, type Filter } from '../fleet/filter.js';
 import { findHost, hostKeysOf, ipOf, type Host } from '../fleet/hosts.js';
+import { byCloseness, CLOSENESS, closeness, closestFirst } from '../core/model/closeness.js';
 import { hostKey } from '../core/model/declaration.js';
 import type { ApplicationList, ApplicationSummary, HostList, HostSummary } from '../core/model/fleet-answers.js';
 import { canonicalIp } from '../core/model/formats.js';
+import { withoutPort } from './flags.js';
 
 export interface ListQuery {
   readonly filter: Filter;
@@ -36,20 +38,32 @@ export function describeHost({ hostname, ip, contested, disabled, members }: Hos
   return { hostname, ip: ip ?? null, contested, disabled: disabled ?? null, applications: members.map(describeMember) };
 }
 
+/** How close a member's name or address is to what was typed, which may be a target with its port. */
+function closenessTo(search: string): (member: Member) => number | undefined {
+  const typed = search.toLowerCase();
+  const bare = withoutPort(typed);
+  const ipv6 = bare.includes(':') ? canonicalIp(bare) : undefined;
+  return (member) => {
+    const [name, ip = ''] = [hostKey(member.hostname), member.ip?.toLowerCase()];
+    if (name === bare || ip === bare || (ipv6 && ipOf(member) === ipv6)) return CLOSENESS.whole;
+    return closeness(typed, name) ?? (ip.includes(typed) ? CLOSENESS.part : undefined);
+  };
+}
+
 function matchingKeys(catalog: Catalog, { filter, search }: ListQuery): readonly string[] {
   const keys = hostKeysOf(catalog);
   if (filter === EVERYTHING && search === '') return keys;
-  const text = search.toLowerCase();
-  const ipv6 = text.includes(':') ? canonicalIp(text) : undefined;
-  const matching = new Set<string>();
+  const rankOf = search === '' ? (): number => CLOSENESS.part : closenessTo(search);
+  const ranks = new Map<string, number>();
   for (const { members } of catalog.applications) {
     for (const member of members) {
+      const rank = rankOf(member);
+      if (rank === undefined || !filter.matches(member)) continue;
       const key = hostKey(member.hostname);
-      const found = key.includes(text) || member.ip?.toLowerCase().includes(text) || (ipv6 && ipOf(member) === ipv6);
-      if (found && filter.matches(member)) matching.add(key);
+      ranks.set(key, Math.min(rank, ranks.get(key) ?? rank));
     }
   }
-  return keys.filter((key) => matching.has(key));
+  return byCloseness(keys, (key) => ranks.get(key));
 }
 
 export function listHosts(catalog: Catalog, query: ListQuery): HostList {
@@ -68,7 +82,7 @@ interface Row {
 }
 
 /** A filter may match a declaration itself or any host of it, since a host can have its own zone or environment. */
-function rowsOf({ declarations, members }: Application, filter: Filter): Row[] {
+export function rowsOf({ declarations, members }: Application, filter: Filter): Row[] {
   const rows = new Map(
     declarations.map((declaration): [ApplicationDeclaration, Row] => [declaration, { declaration, members: [] }]),
   );
@@ -81,15 +95,12 @@ function rowsOf({ declarations, members }: Application, filter: Filter): Row[] {
   );
 }
 
-function describeRow({ declaration, members }: Row): ApplicationSummary {
+export function describeRow({ declaration, members }: Row): ApplicationSummary {
   const hosts = new Set(members.flat().map(({ hostname }) => hostKey(hostname))).size;
   return { id: declaration.id, ...describePlace(declaration), fields: declaration.fields, hosts };
 }
 
 export function listApplications(catalog: Catalog, { filter, search, offset, limit }: ListQuery): ApplicationList {
-  const text = search.toLowerCase();
-  const rows = catalog.applications
-    .filter(({ id }) => id.toLowerCase().includes(text))
-    .flatMap((application) => rowsOf(application, filter));
+  const rows = closestFirst(catalog.applications, search, ({ id }) => id).flatMap((each) => rowsOf(each, filter));
   return { total: rows.length, applications: rows.slice(offset, offset + limit).map(describeRow) };
 }

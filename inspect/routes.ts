@@ -15,6 +15,7 @@ import type { App } from '../core/server/app.js';
 import type { SendPast } from '../core/server/past.js';
 import { explainAbsence } from './absence.js';
 import { allFindings, withMore } from './findings.js';
+import { withoutPort } from './flags.js';
 import { listApplications, listHosts } from './lists.js';
 import { hostsCalled, traceHost } from './trace.js';
 
@@ -69,11 +70,14 @@ const PAGE = {
 };
 
 export function listParameters(searched: string): typeof PAGE & { q: z.ZodType<string> } {
-  const q = one(z.string()).default('').describe(`Only those with this text in their ${searched}, in any case.`);
+  const q = one(z.string())
+    .default('')
+    .describe(`Only those with this text in their ${searched}, in any case; the closest first.`);
   return { q, ...PAGE };
 }
 
-export function oneHost(catalog: Catalog, name: string): HostDetail {
+export function oneHost(catalog: Catalog, given: string): HostDetail {
+  const name = withoutPort(given);
   const hosts = hostsCalled(catalog, name);
   if (hosts.length > 1) {
     const names = someOf(hosts, ({ hostname }) => hostname);
@@ -142,7 +146,7 @@ export function inspectRoutes(
     tags,
     summary: 'One host: its declarations, joins, targets, groups and findings',
     description: 'For a host that is absent, the 404 says when it went and why, and offers near names.',
-    params: z.object({ name: z.string().describe('A hostname, in any case, or an IP address.') }),
+    params: z.object({ name: z.string().describe('A hostname, in any case, or an IP address. A port is ignored.') }),
     querystring: z.strictObject(atIf(past)),
     response: { 200: hostDetail },
   };
@@ -154,7 +158,7 @@ export function inspectRoutes(
       return { ...host, automations: await automationsOf?.(host.hostname, only) };
     } catch (error) {
       if (!(error instanceof ApiError) || error.status !== 404) throw error;
-      const went = await departure?.(name, { only, at });
+      const went = await departure?.(withoutPort(name), { only, at });
       throw new ApiError(404, error.error, [`There is no host ${name}.`, went ?? [], error.details].flat().join(' '));
     }
   });

@@ -1,4 +1,5 @@
 // States, and the versions of one.
+import { byCloseness, CLOSENESS, closeness } from '../../core/model/closeness.js';
 import { ApiError } from '../../core/model/errors.js';
 import type { StateList, StateSummary } from '../../core/model/history.js';
 import { compareText } from '../../core/model/values.js';
@@ -67,7 +68,10 @@ export async function listStates(db: Db, query: Queries['states']): Promise<Stat
   }
 
   const found = records.filter(matches).sort((a, b) => rank(b) - rank(a) || compareText(a.id, b.id));
-  const page = pageOf(found, query);
+  const text = query.q?.toLowerCase();
+  const nearness = ({ id }: StateRecord): number =>
+    (text ? closeness(text, id.toLowerCase()) : undefined) ?? CLOSENESS.part;
+  const page = pageOf(query.order === 'modified' ? found : byCloseness(found, nearness), query);
   const histories = await historiesOf(
     db,
     page.map(({ id }) => id),
