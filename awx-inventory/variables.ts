@@ -8,11 +8,13 @@ import { FIELDS } from '../core/model/fields.js';
 /** Plain data: `markedJson` makes it safe for Ansible. */
 export type Variables = Record<string, unknown>;
 
-const APPLICATION_VARIABLES = Object.entries(FIELDS.application).map(([field, { type }]) => ({
-  field: field as keyof ApplicationFields,
-  name: `kabang_${field}`,
-  isList: type === 'list(string)',
-}));
+const APPLICATION_VARIABLES = Object.entries(FIELDS.application)
+  .filter(([field]) => field !== 'vars' && field !== 'groups')
+  .map(([field, { type }]) => ({
+    field: field as keyof ApplicationFields,
+    name: `kabang_${field}`,
+    isList: type === 'list(string)',
+  }));
 
 /** A label is free text, and Ansible hands the address to ssh, which would take `-o…` for an option. */
 const NAME_OR_IP = /^[\w:][\w.:%-]*$/;

@@ -3,20 +3,41 @@ import { textMap } from '../core/model/read-fields.js';
 import { compareText, isObject } from '../core/model/values.js';
 import { memoise } from './collections.js';
 
-/** Equality of fields and their values. The order of a list means nothing. */
+/** The same text for equal JSON, in which the order of a list counts and that of keys does not. */
+export function exactKey(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(exactKey).join()}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const entries = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${exactKey(item)}`);
+  return `{${entries.sort(compareText).join()}}`;
+}
+
+function sameExactly(a: unknown, b: unknown): boolean {
+  return a === b || exactKey(a) === exactKey(b);
+}
+
+/** The fields in which the order of a list counts. */
+const ORDERED = new Set(['vars', 'order']);
+
+function sameField(name: string, a: unknown, b: unknown): boolean {
+  return ORDERED.has(name) ? sameExactly(a, b) : sameValue(a, b);
+}
+
+/** Equality of fields and their values. The order of a list means nothing, unless its field is `ORDERED`. */
 export function sameValue(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && common(a, b).length === a.length;
   if (!isObject(a) || !isObject(b)) return false;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], b[key]));
+  return keys.length === Object.keys(b).length && keys.every((key) => sameField(key, a[key], b[key]));
 }
 
 /** The same text for values that are the same by `sameValue`. */
 export function valueKey(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(valueKey).sort(compareText).join()}]`;
   if (!isObject(value)) return JSON.stringify(value);
-  const entries = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${valueKey(item)}`);
+  const entries = Object.entries(value).map(
+    ([key, item]) => `${JSON.stringify(key)}:${ORDERED.has(key) ? exactKey(item) : valueKey(item)}`,
+  );
   return `{${entries.sort(compareText).join()}}`;
 }
 
@@ -33,24 +54,23 @@ function agreedValue(a: unknown, b: unknown): unknown {
     const items = common(a, b);
     return items.length > 0 ? items : undefined;
   }
-  if (isObject(a) && isObject(b)) return textMap(Object.entries(a).filter(([key, item]) => sameValue(item, b[key])));
+  if (isObject(a) && isObject(b)) return textMap(Object.entries(a).filter(([key, item]) => sameExactly(item, b[key])));
   return a === b ? a : undefined;
 }
 
-/** Each field, list item and map entry that two applications of one name both have. */
-export function agreement(a: ApplicationFields, b: ApplicationFields): ApplicationFields {
+/** Each field, list item and map entry that two declarations of one name both have. */
+export function agreement<Fields extends object>(a: Fields, b: Fields): Fields {
   const agreed: Record<string, unknown> = {};
-  for (const name of Object.keys(a) as (keyof ApplicationFields)[]) {
-    const value = agreedValue(a[name], b[name]);
+  for (const [name, own] of Object.entries(a)) {
+    const other = b[name as keyof Fields];
+    const value = name === 'order' && !sameExactly(own, other) ? undefined : agreedValue(own, other);
     if (value !== undefined) agreed[name] = value;
   }
-  return { project: a.project, service: a.service, application: a.application, ...agreed };
+  return agreed as Fields;
 }
 
-/** The names of the fields in which applications differ. */
-export function differingFields([first, ...others]: readonly ApplicationFields[]): string[] {
-  const names = new Set(
-    [first, ...others].flatMap((fields) => Object.keys(fields ?? {}) as (keyof ApplicationFields)[]),
-  );
-  return [...names].filter((name) => others.some((other) => !sameValue(first?.[name], other[name])));
+/** The names of the fields in which declarations differ. */
+export function differingFields<Fields extends object>([first, ...others]: readonly Fields[]): string[] {
+  const names = new Set([first, ...others].flatMap((fields) => Object.keys(fields ?? {}) as (keyof Fields & string)[]));
+  return [...names].filter((name) => others.some((other) => !sameField(name, first?.[name], other[name])));
 }

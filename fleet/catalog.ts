@@ -1,5 +1,5 @@
 // What views read. Nothing here changes once it is built.
-import type { ApplicationFields, HostFields, HostStatus } from '../core/model/declaration.js';
+import type { ApplicationFields, GroupFields, HostFields, HostStatus } from '../core/model/declaration.js';
 import type { Finding } from '../core/model/findings.js';
 import type { JoinOutcome, JoinStep } from '../core/model/joining.js';
 import type { Machine, StateIdentity, Verdict } from '../core/model/resources.js';
@@ -39,6 +39,11 @@ export interface HostDeclaration extends Place {
   readonly adopted: boolean;
 }
 
+export interface GroupDeclaration extends Place {
+  /** With the environment that it takes from its state. */
+  readonly fields: GroupFields;
+}
+
 export interface StateMachine {
   readonly state: StateInfo;
   readonly machine: Machine;
@@ -60,6 +65,8 @@ export interface DeclaredState {
   readonly state: StateInfo;
   readonly applications: readonly ApplicationDeclaration[];
   readonly hosts: readonly HostDeclaration[];
+  /** `selectGroups` makes groups of them. */
+  readonly groups: readonly GroupDeclaration[];
   /** They may have to be decoded at each call. */
   readonly machines: () => readonly Machine[];
   readonly faults: readonly FieldFault[];
@@ -84,7 +91,10 @@ export interface Member {
   readonly status: HostStatus;
   /** What hosts beyond its namesakes, or hidden from the reader, mean for it. */
   readonly verdict: Exclude<Verdict, 'replaced'> | undefined;
-  /** The application's fields under the host's own environment, zone and labels. Members often share this object. */
+  /**
+   * The application's fields under the host's own environment, zone and labels. Members often share this object, so
+   * the host's own `vars` and `groups` stay in its declaration.
+   */
   readonly fields: ApplicationFields;
   readonly join: Join;
   readonly declaration: HostDeclaration;

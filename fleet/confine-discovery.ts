@@ -9,20 +9,20 @@ import { hiddenId } from './hidden.js';
 import { candidatesIn } from './machines.js';
 import { placeText } from './phrases.js';
 import { readState } from './read-state.js';
-import { confineIncomplete, confineRecord, confineSyncFindings } from './visibility.js';
+import { confineIncomplete, confineRecord, confineSyncFindings, declarationsIn } from './visibility.js';
 
 /** For each `only`, the ids of the states that this process has let it see. */
 const everShown = new Map<string, Set<string>>();
 
-function reduceState(state: DiscoveryState, { applications, hosts, machines, faults }: DeclaredState): DiscoveryState {
+function reduceState(state: DiscoveryState, record: DeclaredState): DiscoveryState {
   const key = (address: string | undefined, held: boolean | undefined): string =>
     `${held ? 'held' : 'live'} ${address}`;
   const shown = new Set([
-    ...[...applications, ...hosts].map(({ address, held }) => key(address, held)),
-    ...faults.map(({ finding }) => key(finding.address, false)),
+    ...declarationsIn(record).map(({ address, held }) => key(address, held)),
+    ...record.faults.map(({ finding }) => key(finding.address, false)),
   ]);
   const resources = state.resources.filter(({ address, held }) => shown.has(key(address, held)));
-  return { ...state, resources, machines: [...machines()] };
+  return { ...state, resources, machines: [...record.machines()] };
 }
 
 function told({ applicationId, state, address, held }: HostDeclaration, verdict: Verdict): HostVerdict {

@@ -1,5 +1,5 @@
 import { compareText } from '../core/model/values.js';
-import type { Member, StateInfo } from './catalog.js';
+import type { GroupDeclaration, Member, StateInfo } from './catalog.js';
 
 /** What a filter looks at. A member is one; so is an application's declaration, which has no status. */
 export interface Filterable extends Pick<Member, 'fields'> {
@@ -29,9 +29,11 @@ export interface Filter {
   /** Equal for equal filters, and `""` for the one that keeps everything. */
   readonly key: string;
   readonly matches: (subject: Filterable) => boolean;
+  /** By what a group has: other filters choose among hosts, which must keep their groups' variables. */
+  readonly matchesGroup: (group: GroupDeclaration) => boolean;
 }
 
-export const EVERYTHING: Filter = { key: '', matches: () => true };
+export const EVERYTHING: Filter = { key: '', matches: () => true, matchesGroup: () => true };
 
 /** The key in `labels.<key>`. */
 export function labelKeyOf(name: string): string | undefined {
@@ -53,7 +55,15 @@ export function makeFilter(wanted: ReadonlyMap<string, readonly string[]>): Filt
       return typeof found === 'string' ? accepted.has(found) : !!found?.some((item) => accepted.has(item));
     };
   });
-  return { key: JSON.stringify(entries), matches: (subject) => tests.every((test) => test(subject)) };
+  return {
+    key: JSON.stringify(entries),
+    matches: (subject) => tests.every((test) => test(subject)),
+    // A group without an environment belongs to all of them.
+    matchesGroup: ({ fields: { project, environment }, state: { workspace, source } }) =>
+      Object.entries({ project, environment, workspace, source }).every(
+        ([name, value]) => value === undefined || (wanted.get(name)?.includes(value) ?? true),
+      ),
+  };
 }
 
 /** The filter that `makeFilter` gave this key, which is how one travels to another thread. */

@@ -5,7 +5,7 @@ import { finding, type Finding } from '../core/model/findings.js';
 import type { Application, Member, StateInfo } from './catalog.js';
 import { groupBy, memoise } from './collections.js';
 import { endpointsOf, type Claim, type Endpoint } from './endpoints.js';
-import { contestOf, hostOf, ipOf, type Host } from './hosts.js';
+import { claimedIp, contestOf, hostOf, routeOf, type Host } from './hosts.js';
 import { compareMembers } from './order.js';
 import { at, placeText, someOf } from './phrases.js';
 
@@ -14,9 +14,15 @@ const BY_NAME_ALONE = 'Prometheus scrapes the one machine that the name leads to
 const CONTESTS = {
   addresses: {
     problem: 'is declared with different IP addresses',
-    claim: ipOf,
     scraped: 'Prometheus gets the targets of each, but they lead to one machine unless its job has address=ip.',
+    claim: claimedIp,
     fix: 'Rename one of the hosts, correct its ip, or remove the declaration that is out of date.',
+  },
+  routes: {
+    problem: 'is declared with different values of ansible_host',
+    claim: routeOf,
+    scraped: BY_NAME_ALONE,
+    fix: 'Rename one of the hosts, correct its ansible_host, or remove the declaration that is out of date.',
   },
   environments: {
     problem: 'is declared in several environments, and not with one IP address in each',
@@ -106,7 +112,7 @@ export const addressFindings = memoise(({ members }: Application): readonly Find
   for (const member of members) {
     const { ip, verdict, declaration } = member;
     if (verdict && verdict !== 'maintenance') findings.push(addressTaken(member, verdict));
-    else if (!ip && !declaration.held) findings.push(withoutIp(member));
+    else if (!ip && !declaration.held && !routeOf(member)) findings.push(withoutIp(member));
   }
   return findings;
 });

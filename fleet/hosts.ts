@@ -3,10 +3,11 @@ import { hostKey, type HostStatus } from '../core/model/declaration.js';
 import type { DisabledReason } from '../core/model/disabled.js';
 import { canonicalIp } from '../core/model/formats.js';
 import { compareText } from '../core/model/values.js';
-import { fieldsKey } from './agreement.js';
+import { fieldsKey, valueKey } from './agreement.js';
 import type { Application, Catalog, Member } from './catalog.js';
 import { distinct, groupBy, memoise } from './collections.js';
 import { EVERYTHING, type Filter } from './filter.js';
+import { ansibleHostOf } from './host-vars.js';
 import { compareMembers } from './order.js';
 
 /** One machine, with every application that it runs. */
@@ -31,8 +32,20 @@ export function ipOf({ ip }: Member): string | undefined {
   return ip && canonicalIp(ip);
 }
 
-function saying({ status, join, fields }: Member): string {
-  return `${status} ${join.outcome} ${fieldsKey(fields)}`;
+/** Its own `ansible_host`, in one spelling. */
+export function routeOf(member: Member): string | undefined {
+  const written = ansibleHostOf(member);
+  return written && (canonicalIp(written) ?? hostKey(written).replace(/\.$/, ''));
+}
+
+/** Its IP address, even if only its `ansible_host` gives one. */
+export function claimedIp(member: Member): string | undefined {
+  return ipOf(member) ?? canonicalIp(ansibleHostOf(member) ?? '');
+}
+
+function saying({ status, join, fields, declaration }: Member): string {
+  const { vars = null, groups = null } = declaration.fields;
+  return `${status} ${join.outcome} ${fieldsKey(fields)} ${valueKey({ vars, groups })}`;
 }
 
 /** Of the declarations of one host in one application, keeps those that say something of their own. */
@@ -70,12 +83,16 @@ export function selectMembers(application: Application, filter = EVERYTHING): re
 }
 
 /** Why members of one hostname cannot be taken for one machine; undefined if they can. */
-export function contestOf(members: readonly Member[]): 'addresses' | 'environments' | 'machines' | undefined {
+export function contestOf(
+  members: readonly Member[],
+): 'addresses' | 'routes' | 'environments' | 'machines' | undefined {
   if (members.length < 2) return undefined;
-  if (distinct(members.map(ipOf)).length > 1) return 'addresses';
+  if (distinct(members.map(claimedIp)).length > 1) return 'addresses';
+  if (distinct(members.map(routeOf)).length > 1) return 'routes';
   // Environments share a machine only if each of them gives its address: none borrows another's.
   const environments = [...groupBy(members, ({ fields }) => fields.environment)].filter(([name]) => name !== undefined);
-  if (environments.length > 1 && environments.some(([, own]) => !own.some(({ ip }) => ip))) return 'environments';
+  const eachGives = (addressOf: typeof ipOf): boolean => environments.every(([, own]) => own.some(addressOf));
+  if (environments.length > 1 && !eachGives(claimedIp) && !eachGives(routeOf)) return 'environments';
   // A machine is adopted only if no host declares it, so a namesake is another machine, unless a state was copied.
   if (!members.some(({ declaration }) => declaration.adopted)) return undefined;
   const ids = members.map(({ declaration }) => declaration.fields.instance_id ?? declaration);

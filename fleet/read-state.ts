@@ -4,7 +4,14 @@ import { applicationId } from '../core/model/declaration.js';
 import { finding } from '../core/model/findings.js';
 import { formatPath, type Accepted, type Problem } from '../core/model/read-fields.js';
 import type { CatalogState, Machine, Resource } from '../core/model/resources.js';
-import type { ApplicationDeclaration, DeclaredState, FieldFault, HostDeclaration, StateInfo } from './catalog.js';
+import type {
+  ApplicationDeclaration,
+  DeclaredState,
+  FieldFault,
+  GroupDeclaration,
+  HostDeclaration,
+  StateInfo,
+} from './catalog.js';
 import { remembered } from './collections.js';
 import { placeApplications, placeHosts } from './environments.js';
 import { redactionCause } from './redacted-fields.js';
@@ -23,6 +30,7 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
   const state = { id, source, path, workspace, lineage, serial, environment: input.environment ?? undefined };
   const applications: ApplicationDeclaration[] = [];
   const hosts: HostDeclaration[] = [];
+  const groups: GroupDeclaration[] = [];
   const problems: { resource: Resource; problem: Problem; isValid: boolean }[] = [];
   const heldAddresses = new Set<string>();
   const accepted: Accepted = new Map();
@@ -42,6 +50,17 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
       for (const problem of declaration.problems) problems.push({ resource, problem, isValid: !!declaration.fields });
     if (!declaration.fields) continue;
     if (held && !removed) heldAddresses.add(address);
+    if (declaration.kind === 'group') {
+      const { environment = state.environment } = declaration.fields;
+      groups.push({
+        state,
+        address,
+        module,
+        held,
+        fields: { ...declaration.fields, ...(environment && { environment }) },
+      });
+      continue;
+    }
     const ownId = applicationId(declaration.fields);
     const sharedId = remembered(ids, ownId, () => ownId);
     if (declaration.kind === 'application') {
@@ -68,7 +87,7 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
   });
   placeApplications(state, applications, hosts);
   placeHosts(state, applications, hosts);
-  return { state, applications, hosts, machines: onDemand(input.machines), faults };
+  return { state, applications, hosts, groups, machines: onDemand(input.machines), faults };
 }
 
 function faultOf(problem: Problem, resource: Resource, state: StateInfo, cost: string): FieldFault {

@@ -3,7 +3,7 @@ import type { Only } from '../core/model/access.js';
 import { finding, type Finding } from '../core/model/findings.js';
 import type { Machine } from '../core/model/resources.js';
 import { withHosts } from './adopt.js';
-import type { ApplicationDeclaration, DeclaredState } from './catalog.js';
+import type { DeclaredState, Place } from './catalog.js';
 import { distinct } from './collections.js';
 import { declaredAmong } from './machines.js';
 
@@ -26,8 +26,8 @@ export function allows(only: Only, { project, environment }: Owner): boolean {
   return within(only.project, project) && within(only.environment, environment);
 }
 
-/** An application without an environment belongs to all of them: their hosts join it. */
-export function allowsApplication(only: Only, { fields }: ApplicationDeclaration): boolean {
+/** An application or a group without an environment belongs to all of them: their hosts join it. */
+export function allowsApplication(only: Only, { fields }: { readonly fields: Owner }): boolean {
   return allows(fields.environment === undefined ? { project: only.project } : only, fields);
 }
 
@@ -39,21 +39,32 @@ function allowedMachines(only: Only, record: DeclaredState): Machine[] {
   return owned.map(({ machine }) => machine).filter((machine) => !isOthers(machine));
 }
 
+export function declarationsIn(record: Pick<DeclaredState, 'applications' | 'hosts' | 'groups'>): Place[] {
+  return [...record.applications, ...record.hosts, ...record.groups];
+}
+
 /** Undefined if nothing of the state is left. */
 export function confineRecord(only: Only, record: DeclaredState): DeclaredState | undefined {
   const applications = record.applications.filter((each) => allowsApplication(only, each));
   const hosts = record.hosts.filter(({ fields }) => allows(only, fields));
+  const groups = record.groups.filter((each) => allowsApplication(only, each));
   const machines = allowedMachines(only, record);
   const read = new Set(
-    [...record.applications, ...record.hosts].filter(({ held }) => !held).map(({ address }) => address),
+    declarationsIn(record)
+      .filter(({ held }) => !held)
+      .map(({ address }) => address),
   );
-  const shown = new Set([...applications, ...hosts].filter(({ held }) => !held).map(({ address }) => address));
+  const shown = new Set(
+    declarationsIn({ applications, hosts, groups })
+      .filter(({ held }) => !held)
+      .map(({ address }) => address),
+  );
   const faults = record.faults.filter((fault) => {
     const { address = '' } = fault.finding;
     return read.has(address) ? shown.has(address) : allows(only, fault);
   });
-  const isEmpty = [applications, hosts, machines, faults].every((items) => items.length === 0);
-  return isEmpty ? undefined : { state: record.state, applications, hosts, machines: () => machines, faults };
+  const isEmpty = [applications, hosts, groups, machines, faults].every((items) => items.length === 0);
+  return isEmpty ? undefined : { state: record.state, applications, hosts, groups, machines: () => machines, faults };
 }
 
 type Shown = (id: string) => DeclaredState | undefined;
@@ -64,9 +75,7 @@ export function confineSyncFindings(findings: readonly Finding[], shown: Shown):
       if (each.state === undefined) return each.code === 'source-unreachable' ? SOME_SOURCE_UNREACHABLE : undefined;
       const record = shown(each.state);
       if (!record || each.address === undefined) return record && each;
-      return [...record.applications, ...record.hosts].some(({ address }) => address === each.address)
-        ? each
-        : undefined;
+      return declarationsIn(record).some(({ address }) => address === each.address) ? each : undefined;
     }),
   );
 }

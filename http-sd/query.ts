@@ -71,6 +71,7 @@ function withMetrics(given: Filter, keys: string[] | undefined): Pick<SdQuery, '
   const labels = new Set(keys.map(metricLabel));
   const wantsMetric = (key: string): boolean => labels.has(metricLabel(key));
   const filter: Filter = {
+    ...given,
     key: JSON.stringify([given.key, ...labels]),
     matches: (subject) => given.matches(subject) && Object.keys(subject.fields.metrics ?? {}).some(wantsMetric),
   };

@@ -12,4 +12,4 @@ export const PROVIDER_ADDRESSES = [
 ];
 
 /** Independent of the package's version. It rises whenever the bundle's bytes change, because lock files pin them. */
-export const PROVIDER_VERSION = '0.1.0';
+export const PROVIDER_VERSION = '0.2.0';

@@ -8,6 +8,7 @@ const TYPES: Record<Field['type'], string> = {
   'map(string)': 'Readonly<Record<string, string>>',
   'map(number)': 'Readonly<Record<string, number>>',
   'map(object)': 'Readonly<Record<string, Scrape>>',
+  'map(any)': 'Readonly<Record<string, unknown>>',
 };
 
 /** The strings of which TypeScript can say more than the schema does. */
@@ -33,4 +34,5 @@ type StringToken = string & {};
 
 ${interfaceOf('ApplicationFieldProps', 'The fields of an application.', FIELDS.application)}
 ${interfaceOf('HostFieldProps', 'The fields of a host.', FIELDS.host)}
+${interfaceOf('GroupFieldProps', 'The fields of a group.', FIELDS.group)}
 ${interfaceOf('Scrape', 'How Prometheus scrapes one port of `metrics`.', SCRAPE_FIELDS)}`;

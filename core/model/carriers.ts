@@ -1,5 +1,5 @@
 // The three forms in which a declaration reaches a state.
-import { applicationId, hostId, hostKey, type FieldsOf, type Kind, type TextMap } from './declaration.js';
+import { applicationId, groupId, hostId, hostKey, type FieldsOf, type Kind, type TextMap } from './declaration.js';
 import { schemaOf } from './fields.js';
 import { REDACTED } from './formats.js';
 import { readFields, type Accepted, type Problem, type Reading } from './read-fields.js';
@@ -11,7 +11,10 @@ export type Carrier = 'provider' | 'null_resource' | 'terraform_data';
 export const RESOURCE_TYPES = {
   application: 'kabang-resource_application',
   host: 'kabang-resource_host',
+  group: 'kabang-resource_group',
 } as const satisfies Record<Kind, string>;
+
+const KINDS = Object.keys(RESOURCE_TYPES) as Kind[];
 
 /** The key that makes a `null_resource` or a `terraform_data` a declaration, and says of which kind. */
 export const MARKER = 'kabang_resource';
@@ -34,6 +37,7 @@ export function carriedBy({ mode, type, attributes }: Carrying): Carried | undef
   switch (type) {
     case RESOURCE_TYPES.application:
     case RESOURCE_TYPES.host:
+    case RESOURCE_TYPES.group:
       return { carrier: 'provider', values: attributes };
     case 'null_resource':
       return marked(type, attributes.triggers);
@@ -50,6 +54,7 @@ export function carriedBy({ mode, type, attributes }: Carrying): Carried | undef
 export type Declaration = { readonly carrier: Carrier } & (
   | ({ readonly kind: 'application' } & Reading<FieldsOf['application']>)
   | ({ readonly kind: 'host' } & Reading<FieldsOf['host']>)
+  | ({ readonly kind: 'group' } & Reading<FieldsOf['group']>)
   | { readonly kind: undefined; readonly fields: undefined; readonly problems: readonly Problem[] }
 );
 
@@ -58,20 +63,35 @@ export function readDeclaration(resource: Carrying, accepted?: Accepted): Declar
   const carried = carriedBy(resource);
   if (!carried) return undefined;
   const { carrier, values } = carried;
-  const marker = values[MARKER];
-  const kind = carrier === 'provider' ? kindOfType(resource.type) : typeof marker === 'string' && marker.trim();
-  if (kind !== 'application' && kind !== 'host') {
-    const problem = { code: 'invalid-field', path: [MARKER], message: 'must be "application" or "host"' } as const;
+  const kind = kindOfType(resource.type) ?? kindOfMarker(values[MARKER]);
+  if (!kind) {
+    const problem = {
+      code: 'invalid-field',
+      path: [MARKER],
+      message: 'must be "application", "host" or "group"',
+    } as const;
     return { carrier, kind: undefined, fields: undefined, problems: [problem] };
   }
-  const input = carrier === 'null_resource' ? decodeTriggers(kind, values) : values;
+  const input = carrier === 'null_resource' ? decodeTriggers(kind, values) : withPlainVars(values);
   const { fields, problems } = readFields(kind, input, carrier === 'provider' ? 'id' : MARKER, accepted);
   return { carrier, kind, fields, problems } as Declaration;
 }
 
 export function kindOfType(type: string): Kind | undefined {
-  if (type === RESOURCE_TYPES.host) return 'host';
-  return type === RESOURCE_TYPES.application ? 'application' : undefined;
+  return KINDS.find((kind) => RESOURCE_TYPES[kind] === type);
+}
+
+export function kindOfMarker(marker: unknown): Kind | undefined {
+  return KINDS.find((kind) => typeof marker === 'string' && kind === marker.trim());
+}
+
+/** A state wraps the provider's `vars` in {value, type}; `show -json` does not. */
+export function withPlainVars(values: TextMap<unknown>): TextMap<unknown> {
+  const { vars } = values;
+  if (!isObject(vars) || Object.keys(vars).length !== 2 || !('value' in vars)) return values;
+  const isWrapped =
+    Array.isArray(vars.type) && vars.type.length === 2 && ['object', 'map'].includes(vars.type[0] as string);
+  return isWrapped ? { ...values, vars: vars.value } : values;
 }
 
 /** Triggers are strings, so lists and maps come as JSON text. Text that is not JSON is left for the reader to refuse. */
@@ -93,5 +113,6 @@ export function decodeTriggers(kind: Kind, triggers: TextMap<unknown>): TextMap<
 export function declaredId(declaration: Declaration): string | undefined {
   if (!declaration.fields) return undefined;
   if (declaration.kind === 'application') return applicationId(declaration.fields);
+  if (declaration.kind === 'group') return groupId(declaration.fields);
   return hostId({ ...declaration.fields, hostname: hostKey(declaration.fields.hostname) });
 }

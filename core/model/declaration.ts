@@ -1,10 +1,15 @@
-export type Kind = 'application' | 'host';
+export type Kind = 'application' | 'host' | 'group';
 
 export const HOST_STATUSES = ['active', 'provisioning', 'maintenance'] as const;
 export type HostStatus = (typeof HOST_STATUSES)[number];
 
 /** Keyed by users' text. Maps that the model makes have no prototype, so any key is safe to look up. */
 export type TextMap<Value> = Readonly<Record<string, Value>>;
+
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
+
+/** Ansible variables. Unlike in other fields, the order of a list counts, and text is kept as it was written. */
+export type Vars = TextMap<Json>;
 
 export interface Scrape {
   readonly job?: string;
@@ -23,6 +28,8 @@ export interface SharedFields extends ApplicationName {
   readonly environment?: string;
   readonly zone?: string;
   readonly labels?: TextMap<string>;
+  readonly vars?: Vars;
+  readonly groups?: readonly string[];
 }
 
 export interface ApplicationFields extends SharedFields {
@@ -45,9 +52,19 @@ export interface HostFields extends SharedFields {
   readonly instance_id?: string;
 }
 
+export interface GroupFields {
+  readonly name: string;
+  readonly project: string;
+  readonly environment?: string;
+  readonly children?: readonly string[];
+  readonly vars?: Vars;
+  readonly order?: readonly string[];
+}
+
 export interface FieldsOf {
   application: ApplicationFields;
   host: HostFields;
+  group: GroupFields;
 }
 
 export function applicationId({ project, service, application }: ApplicationName): string {
@@ -56,6 +73,10 @@ export function applicationId({ project, service, application }: ApplicationName
 
 export function hostId(host: ApplicationName & { readonly hostname: string }): string {
   return `${applicationId(host)}/${host.hostname}`;
+}
+
+export function groupId({ project, name }: GroupFields): string {
+  return `${project}/${name}`;
 }
 
 /** Hostnames are compared ignoring case. */

@@ -1,12 +1,13 @@
 // The one schema. The provider, the constructs, the reader and the reference page derive from it.
 import { HOST_STATUSES, type FieldsOf, type Kind, type Scrape, type SharedFields } from './declaration.js';
 import { canonicalIp, metricLabel, OWN_LABEL_PREFIX, parsePortEntry, PRIVATE_KEY_TEXT } from './formats.js';
+import { groupNameProblem } from './variables.js';
 
 /** Says what is wrong with a text, or nothing. */
 export type Rule = (text: string) => string | undefined;
 
 export interface Field {
-  readonly type: 'string' | 'list(string)' | 'map(string)' | 'map(number)' | 'map(object)';
+  readonly type: 'string' | 'list(string)' | 'map(string)' | 'map(number)' | 'map(object)' | 'map(any)';
   readonly description: string;
   readonly required?: true;
   /** Free text, whose surrounding space is kept. */
@@ -42,6 +43,11 @@ const notOwnLabel = rule(
   `would become a label under ${OWN_LABEL_PREFIX}, which is reserved`,
 );
 
+function groupName(text: string): string | undefined {
+  const problem = groupNameProblem(text);
+  return problem && `${quoted(text)} ${problem}`;
+}
+
 const SHARED = {
   project: { type: 'string', required: true, rule: name, description: 'The project. No `/`.' },
   service: { type: 'string', required: true, rule: name, description: 'The service within the project. No `/`.' },
@@ -57,7 +63,7 @@ const SHARED = {
   },
   zone: { type: 'string', description: 'Where it runs, such as a data centre.' },
   labels: { type: 'map(string)', rule: notAnsibleMarker, description: 'Your own labels. No key starts `__ansible_`.' },
-} as const satisfies Record<keyof SharedFields, Field>;
+} as const satisfies Record<Exclude<keyof SharedFields, 'vars' | 'groups'>, Field>;
 
 export const FIELDS = {
   application: {
@@ -88,6 +94,8 @@ export const FIELDS = {
     },
     description: { type: 'string', prose: true, description: 'Free text.' },
     deployment: { type: 'string', description: 'How it is deployed, such as `docker`.' },
+    vars: { type: 'map(any)', description: "Ansible variables of the application's group. Any JSON." },
+    groups: { type: 'list(string)', rule: groupName, description: 'Ansible groups that its hosts are in.' },
   },
   host: {
     ...SHARED,
@@ -108,6 +116,29 @@ export const FIELDS = {
       description: '`active` (the default), `provisioning` or `maintenance`.',
     },
     instance_id: { type: 'string', description: "The VM's own id, so that a rebuild shows." },
+    vars: { type: 'map(any)', description: 'Ansible variables of the host. Any JSON.' },
+    groups: {
+      type: 'list(string)',
+      rule: groupName,
+      description: "Ansible groups that it is in, beside its application's.",
+    },
+  },
+  group: {
+    name: {
+      type: 'string',
+      required: true,
+      rule: (text) => (text === 'all' ? undefined : groupName(text)),
+      description: "The Ansible group's name, which is served as written.",
+    },
+    project: SHARED.project,
+    environment: SHARED.environment,
+    children: {
+      type: 'list(string)',
+      rule: (text) => (text === 'ungrouped' ? '"ungrouped" is a name that Ansible reserves' : groupName(text)),
+      description: 'Groups whose hosts are in this one too.',
+    },
+    vars: { type: 'map(any)', description: 'Ansible variables of the group. Any JSON.' },
+    order: { type: 'list(string)', rule: hostname, description: 'Hostnames that come first in it, in this order.' },
   },
 } as const satisfies { [K in Kind]: Record<keyof FieldsOf[K], Field> };
 

@@ -11,6 +11,7 @@ import { JOIN_OUTCOMES, JOIN_STEPS } from './joining.js';
 function valueOf({ type }: Field): z.ZodType {
   if (type === 'string') return z.string();
   if (type === 'list(string)') return z.array(z.string());
+  if (type === 'map(any)') return z.record(z.string(), z.unknown());
   if (type === 'map(object)') return z.record(z.string(), objectOf(SCRAPE_FIELDS));
   return z.record(z.string(), type === 'map(number)' ? z.int() : z.string());
 }

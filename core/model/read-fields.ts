@@ -3,6 +3,7 @@ import type { FieldsOf, Kind, TextMap } from './declaration.js';
 import { schemaOf, SCRAPE_FIELDS, type Field, type Schema } from './fields.js';
 import { isPort, metricLabel, REDACTED } from './formats.js';
 import { compareText, isObject, shallowEqual } from './values.js';
+import { variableProblem } from './variables.js';
 
 /** Stands, at any depth, for a value that is known only after apply. It is neither checked nor kept. */
 export const UNKNOWN = Symbol('unknown');
@@ -41,9 +42,13 @@ export function readFields<K extends Kind>(
   carrierKey?: string,
   accepted?: Accepted,
 ): Reading<FieldsOf[K]> {
-  const reader = new Reader(accepted);
+  const reader = new Reader(kind, accepted);
   const fields = reader.record(input, schemaOf(kind), [], carrierKey);
   if (fields?.scrape) matchScrapeToMetrics(fields, input.metrics, reader);
+  if (fields?.children && (fields.name === 'all' || fields.name === 'ungrouped')) {
+    reader.refuse(['children'], `cannot be given to ${fields.name}, whose members Ansible decides`);
+    delete fields.children;
+  }
   return { fields: reader.complete ? (fields as FieldsOf[K] | undefined) : undefined, problems: reader.problems };
 }
 
@@ -57,6 +62,17 @@ function isAbsent(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
 }
 
+/** Whether a value, or any key or value inside it, passes a test. */
+function holds(value: unknown, test: (part: unknown) => boolean): boolean {
+  if (typeof value !== 'object' || value === null) return test(value);
+  return Object.entries(value).some(([key, item]) => test(key) || holds(item, test));
+}
+
+/** Redaction may take only a part of a text, such as the password in a URL. */
+function isRedacted(value: unknown): boolean {
+  return typeof value === 'string' && value.includes(REDACTED);
+}
+
 /** `instanceId` is how TypeScript users spell `instance_id`. */
 function adviceFor(unknown: string, names: readonly string[]): string {
   const letters = (name: string): string => name.toLowerCase().replace(/[_-]/g, '');
@@ -68,7 +84,10 @@ class Reader {
   readonly problems: Problem[] = [];
   complete = true;
 
-  constructor(private readonly accepted: Accepted | undefined) {}
+  constructor(
+    private readonly kind: Kind,
+    private readonly accepted: Accepted | undefined,
+  ) {}
 
   refuse(path: FieldPath, message: string): undefined {
     this.problems.push({ code: 'invalid-field', path, message });
@@ -124,6 +143,8 @@ class Reader {
         return this.map(value, field, path, (item, at) => this.port(item, at), metricLabel);
       case 'map(object)':
         return this.map(value, field, path, (item, at) => this.scrape(item, at), metricLabel);
+      case 'map(any)':
+        return this.variables(value, path);
     }
   }
 
@@ -146,6 +167,22 @@ class Reader {
   private scrape(value: unknown, path: FieldPath): unknown {
     const scrape = this.record(value, SCRAPE_FIELDS, path);
     return scrape && Object.keys(scrape).length > 0 ? scrape : undefined;
+  }
+
+  /** A variable is kept whole or not at all: a play could not tell that a part of it is missing. */
+  private variables(value: unknown, path: FieldPath): TextMap<unknown> | undefined {
+    if (!isObject(value)) return this.refuse(path, 'must be a map');
+    const entries: [string, unknown][] = [];
+    for (const name of Object.keys(value).sort(compareText)) {
+      const item = value[name];
+      // Null is a value like any other, but a setting that is null is one that a condition left out.
+      if (item === undefined || (item === null && name.startsWith('ansible_'))) continue;
+      const complaint = variableProblem(name, item === REDACTED ? UNKNOWN : item, this.kind);
+      if (complaint) this.refuse([...path, name], complaint);
+      else if (holds({ [name]: item }, isRedacted)) this.isReadable(REDACTED, [...path, name]);
+      else if (!holds(item, (part) => part === UNKNOWN)) entries.push([name, item]);
+    }
+    return textMap(entries);
   }
 
   private list(value: unknown, field: Field, path: FieldPath): string[] | undefined {

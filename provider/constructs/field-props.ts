@@ -38,6 +38,10 @@ export interface ApplicationFieldProps {
   readonly description?: string;
   /** How it is deployed, such as `docker`. */
   readonly deployment?: string;
+  /** Ansible variables of the application's group. Any JSON. */
+  readonly vars?: Readonly<Record<string, unknown>>;
+  /** Ansible groups that its hosts are in. */
+  readonly groups?: readonly string[];
 }
 
 /** The fields of a host. */
@@ -62,6 +66,26 @@ export interface HostFieldProps {
   readonly status?: HostStatus | StringToken;
   /** The VM's own id, so that a rebuild shows. */
   readonly instance_id?: string;
+  /** Ansible variables of the host. Any JSON. */
+  readonly vars?: Readonly<Record<string, unknown>>;
+  /** Ansible groups that it is in, beside its application's. */
+  readonly groups?: readonly string[];
+}
+
+/** The fields of a group. */
+export interface GroupFieldProps {
+  /** The Ansible group's name, which is served as written. */
+  readonly name: string;
+  /** The project. No `/`. */
+  readonly project: string;
+  /** Such as `prod`. Defaults to the source's `environment`, then to a workspace other than `default`. */
+  readonly environment?: string;
+  /** Groups whose hosts are in this one too. */
+  readonly children?: readonly string[];
+  /** Ansible variables of the group. Any JSON. */
+  readonly vars?: Readonly<Record<string, unknown>>;
+  /** Hostnames that come first in it, in this order. */
+  readonly order?: readonly string[];
 }
 
 /** How Prometheus scrapes one port of `metrics`. */

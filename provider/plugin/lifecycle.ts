@@ -1,6 +1,6 @@
 // What each step of a resource's life does to its attributes. Nothing exists outside the state, so all of it is pure.
 import { MARKER, readDeclaration, RESOURCE_TYPES } from '../../core/model/carriers.js';
-import { applicationId, hostId, type FieldsOf, type Kind } from '../../core/model/declaration.js';
+import { applicationId, groupId, hostId, type FieldsOf, type Kind } from '../../core/model/declaration.js';
 import { schemaOf } from '../../core/model/fields.js';
 import { readFields, UNKNOWN } from '../../core/model/read-fields.js';
 import { describeProblem, diagnosticOf, Refusal } from './diagnostics.js';
@@ -10,9 +10,11 @@ export type Attributes = Record<string, unknown>;
 export const ID_FORMS = {
   application: 'project/service/application',
   host: 'project/service/application/hostname',
+  group: 'project/name',
 } satisfies Record<Kind, string>;
 
 function idOf(fields: FieldsOf[Kind]): string {
+  if ('name' in fields) return groupId(fields);
   return 'hostname' in fields ? hostId(fields) : applicationId(fields);
 }
 

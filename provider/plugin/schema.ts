@@ -13,11 +13,14 @@ const TYPES = {
   // Terraform converts to an object type by silently dropping what it does not know, so a misspelt `path` would
   // vanish. As a map, an entry takes any of its members and a wrong one reaches validation.
   'map(object)': ['map', ['map', 'string']],
+  // The values of a map must all have one type.
+  'map(any)': 'dynamic',
 } satisfies Record<Field['type'], unknown>;
 
 const DESCRIPTIONS = {
   application: 'An application: what runs on its hosts, and the ports on which it is scraped.',
   host: 'A machine that runs an application.',
+  group: 'An Ansible group, with its children, variables and order.',
 } satisfies Record<Kind, string>;
 
 const MARKDOWN = 1;
@@ -44,7 +47,10 @@ function resourceSchema(kind: Kind): Uint8Array {
 
 /** GetProviderSchema.Response. */
 export function providerSchema(): Uint8Array {
-  const provider = schema('Declares applications and hosts in the state. It has no settings and calls no API.', []);
+  const provider = schema(
+    'Declares applications, hosts and groups in the state. It has no settings and calls no API.',
+    [],
+  );
   const resources = Object.entries(RESOURCE_TYPES).map(([kind, type]) =>
     encodeMessage({ 1: type, 2: resourceSchema(kind as Kind) }),
   );
