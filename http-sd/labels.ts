@@ -82,9 +82,18 @@ function pathLabels(path: string | undefined): Label[] {
   ];
 }
 
-/** What makes one entry of `metrics` scrapable with no relabel rules. */
-export function endpointLabels(fields: ApplicationFields, key: string): Label[] {
+/** Why a key of `labels` cannot be a label of an endpoint. One such as `__address__` would redirect the scrape. */
+export function targetLabelProblem(key: string): string | undefined {
+  const name = labelSafe(key);
+  if (['job', 'instance', ...PLACE_NAMES].includes(name)) return 'endpoints have that label already';
+  if (name.startsWith('__')) return 'Prometheus reserves names that start with two underscores';
+  return /^\d/.test(name) ? "a label's name cannot start with a digit" : undefined;
+}
+
+/** What makes one entry of `metrics` scrapable with no relabel rules. `chosen` are keys of `labels`. */
+export function endpointLabels(fields: ApplicationFields, key: string, chosen: readonly string[] = []): Label[] {
   const { job = defaultJob(key), path, scheme } = fields.scrape?.[key] ?? {};
   const place = PLACE_NAMES.map((name): Label => [name, fields[name]]);
-  return [['job', job], ...place, ...pathLabels(path), ['__scheme__', scheme]];
+  const users = chosen.map((name): Label => [labelSafe(name), fields.labels?.[name] || undefined]);
+  return [['job', job], ...place, ...users, ...pathLabels(path), ['__scheme__', scheme]];
 }

@@ -1,11 +1,12 @@
 // What a request asks of a view.
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import { remembered } from '../fleet/collections.js';
+import { distinct, remembered } from '../fleet/collections.js';
 import type { Address, Filter } from '../fleet/filter.js';
 import { address, filled, flag, integer, many, mustBe, one, readQuery, withFilters } from '../fleet/query.js';
 import type { Filtered, Parameters } from '../fleet/query.js';
-import { metricLabel } from '../core/model/formats.js';
+import { labelSafe, metricLabel } from '../core/model/formats.js';
+import { targetLabelProblem } from './labels.js';
 
 export const VIEW_PATHS = {
   default: '/http-sd',
@@ -27,6 +28,8 @@ export interface SdQuery {
   readonly perHost: boolean;
   /** Of the `hosts` view. */
   readonly port: number | undefined;
+  /** Of the `endpoints` view: the keys of `labels` that its series carry. */
+  readonly targetLabels: readonly string[];
   readonly wantsMetric: (key: string) => boolean;
   /** Whether a target without its port is in the shard that was asked for. */
   readonly inShard: (target: string) => boolean;
@@ -35,6 +38,18 @@ export interface SdQuery {
 function isShard(text: string): boolean {
   const [, index, count] = /^(\d{1,9})\/(\d{1,9})$/.exec(text) ?? [];
   return Number(index) < Number(count);
+}
+
+function targetLabelKeys(lists: string[] | undefined, context: z.RefinementCtx): string[] {
+  const keys = distinct(lists?.flatMap((list) => list.split(',')).map((key) => key.trim() || undefined) ?? []);
+  const taken = new Set<string>();
+  for (const key of keys) {
+    const name = labelSafe(key);
+    const problem = taken.has(name) ? `another key also becomes the label ${name}` : targetLabelProblem(key);
+    if (problem) context.addIssue(`cannot take ${JSON.stringify(key)}: ${problem}`);
+    taken.add(name);
+  }
+  return keys;
 }
 
 const SHARED = {
@@ -51,7 +66,10 @@ const SHARED = {
 /** A view's parameters beside the filters. */
 export function sdParameters(view: ViewName): typeof SHARED {
   const port = one(integer(1, 65535)).describe('Put after each host, such as 9100.');
-  return { ...SHARED, ...(view === 'hosts' && { port }) };
+  const labels = many(z.string())
+    .transform(targetLabelKeys)
+    .describe('Keys of `labels` that become labels of the series, such as `team,severity`.');
+  return { ...SHARED, ...(view === 'hosts' && { port }), ...(view === 'endpoints' && { target_labels: labels }) };
 }
 
 /** As Prometheus's `hashmod` action: the last eight bytes of the MD5, big-endian. */
@@ -78,11 +96,24 @@ function withMetrics(given: Filter, keys: string[] | undefined): Pick<SdQuery, '
   return { filter, wantsMetric };
 }
 
-export function sdQueryOf(view: ViewName, query: Filtered<typeof SHARED> & { port?: number }): SdQuery {
+export function sdQueryOf(
+  view: ViewName,
+  query: Filtered<typeof SHARED> & { port?: number; target_labels?: string[] },
+): SdQuery {
   const { filter, wantsMetric } = withMetrics(query.filter, query.metric);
-  const { per_host: perHost, port, shard } = query;
-  const key = JSON.stringify([view, filter.key, query.address, perHost, port, shard]);
-  return { view, key, filter, wantsMetric, address: query.address, perHost, port, inShard: inShardOf(shard) };
+  const { per_host: perHost, port, shard, target_labels: targetLabels = [] } = query;
+  const key = JSON.stringify([view, filter.key, query.address, perHost, port, shard, targetLabels]);
+  return {
+    view,
+    key,
+    filter,
+    wantsMetric,
+    address: query.address,
+    perHost,
+    port,
+    targetLabels,
+    inShard: inShardOf(shard),
+  };
 }
 
 const schemas = new Map<ViewName, z.ZodType<Filtered<typeof SHARED>>>();

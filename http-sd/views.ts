@@ -28,7 +28,7 @@ interface Reached {
 interface View {
   list(reached: Reached, query: SdQuery): Target[];
   /** Those beside `__meta_kabang_*`'s usual ones. */
-  labels(target: Target): Label[];
+  labels(target: Target, query: SdQuery): Label[];
 }
 
 /** As in the inventory: lists are unions, and the rest comes from the first application by name. */
@@ -63,7 +63,7 @@ const VIEWS: Record<ViewName, View> = {
         member,
         key,
       })),
-    labels: ({ member, key = '' }) => endpointLabels(member.fields, key),
+    labels: ({ member, key = '' }, { targetLabels }) => endpointLabels(member.fields, key, targetLabels),
   },
   hosts: {
     list: ({ address, members }, { port }) => [
@@ -120,6 +120,6 @@ export function listHost(host: Host, query: SdQuery): Target[] {
     .flatMap((reached) => listAt(reached as [Member, ...Member[]], query));
 }
 
-export function labelsOf(target: Target, { view, perHost }: SdQuery): Labels {
-  return toLabels([...VIEWS[view].labels(target), ...memberLabels(target.member, perHost)]);
+export function labelsOf(target: Target, query: SdQuery): Labels {
+  return toLabels([...VIEWS[query.view].labels(target, query), ...memberLabels(target.member, query.perHost)]);
 }

@@ -148,6 +148,25 @@ describe('address', () => {
 });
 
 describe('/http-sd/endpoints', () => {
+  it('gives the series the labels that target_labels names, and no others', () => {
+    const labels = { team: 'pay', 'cost-center': '7', tier: 'web' };
+    const fleet = [application({ labels }), host('a'), host('b', { labels: { team: 'core', severity: 'page' } })];
+    const path = '/http-sd/endpoints?target_labels=team,severity&target_labels=cost-center,constructor,team';
+    expect(lines(path, fleet, 'team', 'severity', 'cost_center', 'tier').sort()).toEqual([
+      'a:9090 pay  7 ',
+      'b:9090 core page 7 ',
+    ]);
+    expect(Object.keys(view(path, fleet)[0]!.labels)).not.toContain('constructor');
+    expect(readSdPath(path).key).not.toBe(readSdPath('/http-sd/endpoints').key);
+  });
+
+  it.each(['job', 'instance', 'zone', '__address__', '..scheme__', '1st', 'a-b,a.b'])(
+    'refuses target_labels=%s',
+    (keys) => {
+      expect(() => readSdPath(`/http-sd/endpoints?target_labels=${keys}`)).toThrow('target_labels cannot take');
+    },
+  );
+
   it('labels each port so that it needs no rules', () => {
     const metrics = { __meta_application_metrics_0: 1, __meta_application_metrics_1: 2, vault: 3 };
     const scrape = { vault: { job: 'secrets', path: '/v1/sys/metrics?format=prometheus', scheme: 'https' } };
