@@ -226,6 +226,7 @@ keyed_groups: [{ key: kabang_status, prefix: is }]`;
 
       it.each([
         ['filter: { zone: a-b }', 'filter is not an option. The nearest is filters'],
+        ['filters: { zone: a-b }\nfilters: { status: active }', 'filters is given twice, on lines 2 and 3'],
         ['strict: true\ncompose: { a: missing }', 'Could not set a'],
       ])('fails the sync for %j', async (text, cause) => {
         const { code, stderr } = await runner('plugin').sync(source('wrong.yml', PLUGIN + text), {

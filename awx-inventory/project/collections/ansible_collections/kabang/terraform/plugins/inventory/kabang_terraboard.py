@@ -3,6 +3,7 @@ import hashlib
 import json
 import os
 
+import yaml
 from ansible.errors import AnsibleParserError
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 from ansible_collections.kabang.terraform.plugins.plugin_utils.inventory import (
@@ -119,6 +120,21 @@ def refuse_unknown(kind, names, known):
             raise InventoryError(f"{name} is not {kind}. The nearest is {near}")
 
 
+def refuse_repeated_keys(node):
+    """Ansible keeps the last of two, so a second "filters" or "environment" would silently drop the first."""
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            refuse_repeated_keys(item)
+    if isinstance(node, yaml.MappingNode):
+        lines = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if key.value in lines:
+                raise InventoryError(f"{key.value} is given twice, on lines {lines[key.value]} and {line}. Merge them")
+            lines[key.value] = line
+            refuse_repeated_keys(value)
+
+
 def decoded(value):
     """The server marks exactly the strings that Ansible would template."""
     if isinstance(value, str):
@@ -156,6 +172,9 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         super().parse(inventory, loader, path, cache)
         written = self._read_config_data(path)
         try:
+            # The loader's copy is decrypted, if the file is in a vault.
+            with open(loader.get_real_file(path), "rb") as file:
+                refuse_repeated_keys(yaml.compose(file, yaml.SafeLoader))
             refuse_unknown("an option", written, list(self.get_options()))
             client = Client(self._settings(path, written))
             document = self._document(client, path, cache)
@@ -200,13 +219,13 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
             self.inventory.add_host(host)
             for name, value in variables.items():
                 self.inventory.set_variable(host, as_plain(name), decoded(value))
-        for group in groups:
-            self.inventory.add_group(group)
-        for group, members in groups.items():
+        for written, members in groups.items():
+            # Ansible may be set to rewrite a name such as web-tier.
+            group = self.inventory.add_group(written)
             for host in members.get("hosts", ()):
                 self.inventory.add_host(host, group)
             for child in members.get("children", ()):
-                self.inventory.add_child(group, child)
+                self.inventory.add_child(group, self.inventory.add_group(child))
 
     def _construct(self, hosts):
         compose, groups, keyed_groups, strict = map(self.get_option, ("compose", "groups", "keyed_groups", "strict"))
