@@ -1,5 +1,6 @@
 // Writes the inventory of each run. Rendering a large fleet takes seconds, so runs that follow each other copy it.
-import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { open, writeFile, type FileHandle } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { Inventory } from '../awx-inventory/inventory.js';
 import { namesOf, type InventoryOptions } from '../awx-inventory/options.js';
@@ -22,38 +23,33 @@ function* rendering(catalog: Catalog, options: InventoryOptions, to: number): St
   writeFileSync(to, waiting);
 }
 
-function* copying(from: number, to: number): Steps<void> {
-  const buffer = Buffer.alloc(PIECE);
-  for (let at = 0, length; (length = readSync(from, buffer, 0, PIECE, at)) > 0; at += length) {
-    yield writeFileSync(to, buffer.subarray(0, length));
-  }
-}
-
 export class Inventories {
   private readonly inTurn = pLimit(1);
   /** The last one with each set of options. An open file can be read after its run has deleted it, and no crash leaves it. */
-  private readonly last = new Map<string, { catalog: Catalog; file: number }>();
+  private readonly last = new Map<string, { catalog: Catalog; file: FileHandle }>();
 
   /** Makes a new file at `path`, which is the caller's to delete. */
   write(path: string, catalog: Catalog, options: InventoryOptions, signal: AbortSignal): Promise<void> {
     const key = JSON.stringify({ ...options, groupBy: namesOf(options.groupBy) });
     return this.inTurn(async () => {
       const last = this.last.get(key);
-      const file = openSync(path, 'wx+', 0o600);
+      const file = await open(path, 'wx+', 0o600);
       try {
-        await inTurns(last?.catalog === catalog ? copying(last.file, file) : rendering(catalog, options, file), signal);
+        if (last?.catalog !== catalog) await inTurns(rendering(catalog, options, file.fd), signal);
+        else await writeFile(file, last.file.createReadStream({ start: 0, autoClose: false }), { signal });
       } catch (error) {
-        closeSync(file);
+        await file.close();
         throw error;
       }
       this.last.set(key, { catalog, file });
-      if (last) closeSync(last.file);
+      await last?.file.close();
     });
   }
 
   /** Frees their room on the disk. No write may be under way. */
-  forget(): void {
-    for (const { file } of this.last.values()) closeSync(file);
+  async forget(): Promise<void> {
+    const kept = [...this.last.values()];
     this.last.clear();
+    await Promise.all(kept.map(({ file }) => file.close()));
   }
 }

@@ -76,7 +76,7 @@ class Reconciler {
       stop.removeEventListener('abort', end);
       end();
       await Promise.all(this.underWay.values());
-      this.around.inventories.forget();
+      await this.around.inventories.forget();
     }
   }
 
@@ -98,7 +98,7 @@ class Reconciler {
       for (const [run, automation] of inherited.splice(0)) this.follow(run, automation);
       await this.takeOrders(catalog);
       for (const automation of automations) await this.advance(automation, catalog);
-      if (this.underWay.size === 0) inventories.forget();
+      if (this.underWay.size === 0) await inventories.forget();
       await survey.forgetAbsent(signal);
       await this.expire();
     }

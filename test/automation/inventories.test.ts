@@ -35,7 +35,7 @@ describe('the inventory of a run', () => {
     const lookUp = vi.spyOn(catalog, 'membersNamed');
     expect(await Promise.all([written(catalog), written(catalog)])).toEqual([served, served]);
     expect(lookUp).not.toHaveBeenCalled();
-    inventories.forget();
+    await inventories.forget();
     expect(await written(catalog)).toBe(served);
     expect(lookUp).toHaveBeenCalled();
   });
