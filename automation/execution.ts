@@ -12,10 +12,10 @@ import { afterRun, type Entry } from './entry.js';
 import type { Inventories } from './inventories.js';
 import { withEntry, type Ledger } from './ledger.js';
 import { keptText, masking, Output, type Redact } from './output.js';
-import { obstacleTo, precedenceIn, progressAfter } from './plan.js';
+import { obstacleTo, precedenceIn, progressAfter, withdrawalOf } from './plan.js';
 import { ORPHAN_MS } from './playbook/settings.js';
 import { keptRun, type RunRecord } from './records.js';
-import type { HostResult, Outcome, RunContext, Runner } from './runner.js';
+import type { HostResult, Outcome, RunContext, RunHost, Runner } from './runner.js';
 import type { Automation } from './settings.js';
 import type { Sync } from './sync.js';
 
@@ -154,10 +154,14 @@ export class Execution {
 
   private context(): RunContext {
     const output = (this.output = new Output(this.redact));
-    const { signal, inventories } = this.around;
+    const { signal, inventories, sync } = this.around;
     return {
       signal,
       launching: (note) => this.requireAllowed().then(() => this.keep({ ...this.run, note })),
+      objection: (names) => {
+        const [catalog, hosts] = [sync.catalog(), this.run.hosts.filter(({ name }) => names.includes(name))];
+        return catalog && this.objectionTo(hosts, catalog, withdrawalOf);
+      },
       save: (note, url) => this.keep({ ...this.run, note, url: url ?? this.run.url }),
       output: (text) => output.add(text),
       writeInventory: (path) => inventories.write(path, this.catalog as Catalog, this.automation.inventory, signal),
@@ -176,16 +180,30 @@ export class Execution {
     let catalog = sync.catalog();
     for (; !catalog && !signal.aborted; catalog = sync.catalog()) await pause(CATALOG_MS, signal);
     signal.throwIfAborted();
-    const { name: automation, inventory } = this.automation;
-    if (!catalog || ledger.progressOf(automation).paused) throw new Withdrawn('the automation was paused');
-    for (const { name, address } of this.run.hosts) {
+    if (!catalog || ledger.progressOf(this.automation.name).paused) throw new Withdrawn('the automation was paused');
+    const scene = { catalog, doubtAbout: sync.doubtAbout };
+    const objection = this.objectionTo(
+      this.run.hosts,
+      catalog,
+      (host) =>
+        obstacleTo(host, this.automation, scene) ??
+        precedenceIn(ledger.open.get(hostKey(host.hostname)) ?? new Map(), this.automation),
+    );
+    if (objection) throw new Withdrawn(objection);
+  }
+
+  private objectionTo(
+    hosts: readonly RunHost[],
+    catalog: Catalog,
+    judge: (host: Host) => string | undefined,
+  ): string | undefined {
+    const { inventory } = this.automation;
+    for (const { name, address } of hosts) {
       const host = findHost(catalog, name, inventory.filter);
       const isSame = host && ansibleHost(host, inventory.address) === address;
-      const obstacle = isSame
-        ? (obstacleTo(host, this.automation, { catalog, doubtAbout: sync.doubtAbout }) ??
-          precedenceIn(ledger.open.get(hostKey(name)) ?? new Map(), this.automation))
-        : 'it has changed';
-      if (obstacle) throw new Withdrawn(`${name} may not be touched any more: ${obstacle}`);
+      const obstacle = isSame ? judge(host) : ((host && withdrawalOf(host)) ?? 'it has changed');
+      if (obstacle) return `${name} may not be touched any more: ${obstacle}`;
     }
+    return undefined;
   }
 }

@@ -54,11 +54,17 @@ const PLAIN_NAME = /^(?!(?:all|ungrouped)$)\w[\w.-]*$/;
 /** A host of such a name would get the tasks that a play delegates to the control node. */
 export const CONTROL_NODE: ReadonlySet<string> = new Set(['localhost', '127.0.0.1', '::1']);
 
+/** Why a host is out of use, whatever the sync may learn next. */
+export function withdrawalOf({ disabled, members }: Host): string | undefined {
+  if (disabled) return DISABLED_TEXTS[disabled];
+  return members.some(({ declaration }) => declaration.held) ? 'it is held: it has left its state' : undefined;
+}
+
 /** Why nothing may run on a host at present. */
 export function obstacleTo(host: Host, { inventory }: Automation, { catalog, doubtAbout }: Scene): string | undefined {
   if (catalog.incomplete.length > 0) return 'the fleet is incomplete';
-  if (host.disabled) return DISABLED_TEXTS[host.disabled];
-  if (host.members.some(({ declaration }) => declaration.held)) return 'it is held: it has left its state';
+  const withdrawal = withdrawalOf(host);
+  if (withdrawal) return withdrawal;
   if (!PLAIN_NAME.test(host.hostname)) return 'Ansible would not take its name for that of one host';
   if (CONTROL_NODE.has(host.hostname)) return 'plays use its name for the control node';
   if (ansibleHost(host, inventory.address) === undefined) return `it has no ${inventory.address} yet`;

@@ -30,6 +30,11 @@ export interface RunContext {
    * over: let that error through. Otherwise it stores the note, which must be JSON.
    */
   readonly launching: (note: unknown) => Promise<void>;
+  /**
+   * For work that was launched and still waits for its turn: why one of these hosts must not be touched after all. A
+   * doubt that passes by itself, such as a locked state, is no objection.
+   */
+  readonly objection: (names: readonly string[]) => string | undefined;
   /** Stores a later note, and the page of the job. It rejects if another replica has taken over. */
   readonly save: (note: unknown, url?: string) => Promise<void>;
   /** Adds to the output, which starts empty at each call of `run`. The reconciler redacts and bounds it. */

@@ -22,6 +22,8 @@ interface Note {
   /** The hosts that are not in the limit, and why. */
   readonly leftOut: [string, HostResult][];
   readonly job?: JobLink;
+  /** Why the job is being canceled while it waits. It is stored first, so that a restart does not take that for a failure. */
+  readonly objection?: string;
 }
 
 interface Ready {
@@ -67,20 +69,31 @@ async function finish(awx: Awx, run: Run, context: RunContext, note: Note, job: 
   const { limit } = note.intent;
   const hosts = new Map(note.leftOut);
   const failing = (error: string): Outcome => ({ kind: 'ended', hosts, error });
-  let [widened, isCanceled] = [undefined as Job | undefined, false];
-  async function watch(seen: Job): Promise<void> {
+  let [widened, isCanceled, objection] = [undefined as Job | undefined, false, note.objection];
+  const save = (): Promise<void> =>
+    context.save({ ...note, objection, job: { id: job.id, type: job.type, url: job.url } }, awx.pageOf(job));
+  async function watch(seen: Job, waits: boolean): Promise<void> {
     // Only a template that was edited in the moment before its launch gets here with another limit.
     if (seen.limit !== limit) widened = seen;
-    if (isCanceled || (!widened && Date.now() < run.deadline) || (hasEnded(seen) && seen.id === job.id)) return;
+    if (waits && !objection) {
+      objection = context.objection(limit.split(','));
+      if (objection) await save();
+    }
+    const mayGoOn = !widened && !objection && Date.now() < run.deadline;
+    if (isCanceled || mayGoOn || (hasEnded(seen) && seen.id === job.id)) return;
     await cancel(awx, job);
     isCanceled = true;
   }
 
-  await context.save({ ...note, job: { id: job.id, type: job.type, url: job.url } }, awx.pageOf(job));
+  await save();
   context.output(`AWX job ${job.id}: ${awx.pageOf(job)}\n`);
   try {
     const ending = await follow({ awx, watch, print: context.output }, job);
     if (widened) return failing(`AWX gave job ${widened.id} another limit than the one sent. See what it ran on`);
+    if (objection && ending.job.status === 'canceled') {
+      const hasBegun = ending.playbooks.some(({ lastHosts }) => lastHosts.size > 0);
+      return { kind: hasBegun ? 'interrupted' : 'postponed', error: `AWX job ${job.id} was canceled: ${objection}` };
+    }
     if (isCanceled && ending.job.status === 'canceled') {
       return failing(`it did not end within ${formatDuration(run.deadline - run.startedAt)} (timeout)`);
     }

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { isObject } from '../../core/model/values.js';
 import { pageShape, type Awx } from './api.js';
-import { hasEnded, jobShape, RUNS_PLAYS, type Job, type JobLink } from './jobs.js';
+import { hasEnded, isQueued, jobShape, RUNS_PLAYS, type Job, type JobLink } from './jobs.js';
 
 /** AWX saves events after a job's end, and never says that it has all of them if one was lost. */
 const POLLS_FOR_EVENTS = 30;
@@ -56,8 +56,8 @@ export interface Ending {
 
 export interface Following {
   readonly awx: Awx;
-  /** Sees each job each time that it is read. */
-  readonly watch: (job: Job) => Promise<void>;
+  /** Sees each job each time that it is read, and whether it or one of its steps is waiting for its turn. */
+  readonly watch: (job: Job, waits: boolean) => Promise<void>;
   readonly print: (text: string) => void;
 }
 
@@ -115,7 +115,7 @@ async function followPlaybook(following: Following, { url }: JobLink): Promise<E
     gaveUp: false,
   };
   for (let counter = 0, polls = 0; ; playbook.job = await awx.get(url, jobShape)) {
-    await watch(playbook.job);
+    await watch(playbook.job, isQueued(playbook.job));
     const isFinal =
       hasEnded(playbook.job) && (playbook.job.event_processing_finished === true || ++polls > POLLS_FOR_EVENTS);
     counter = await readEvents(following, playbook, counter, isFinal);
@@ -132,8 +132,8 @@ async function followWorkflow(following: Following, { url }: JobLink): Promise<E
   const steps = new Map<string, Ending>();
   for (; ; await awx.pause()) {
     const job = await awx.get(url, jobShape);
-    await watch(job);
     const nodes = await awx.list(`${url}workflow_nodes/`, nodeShape);
+    await watch(job, isQueued(job) || nodes.some(({ summary_fields: { job: step } }) => step && isQueued(step)));
     for (const { related, summary_fields: summary } of nodes) {
       if (!related.job || steps.has(related.job) || !RUNS_PLAYS.includes(summary.job?.type ?? '')) continue;
       const step = await awx.get(related.job, jobShape);

@@ -21,6 +21,21 @@ const hostShape = z.object({ name: z.string(), enabled: z.boolean(), variables: 
 
 type Source = z.output<typeof sourceShape>;
 
+/** A constructed inventory is made from AWX's copies of others, so theirs come first. */
+async function sourcesBehind(awx: Awx, id: number): Promise<Source[]> {
+  const { name, kind } = await awx.get(`inventories/${id}/`, z.object({ name: z.string(), kind: z.string() }));
+  const inputs =
+    kind === 'constructed' ? await awx.list(`inventories/${id}/input_inventories/`, z.object({ id: z.int() })) : [];
+  if (kind === 'constructed' && inputs.length === 0) {
+    throw new Refusal(`The token's user sees no input inventory of "${name}"`, 'Give it the Update role on each');
+  }
+  const sources: Source[] = [];
+  for (const each of [...inputs, { id }]) {
+    sources.push(...(await awx.list(`inventories/${each.id}/inventory_sources/`, sourceShape)));
+  }
+  return sources;
+}
+
 /** Those that are named, or else all that the inventories have. */
 export async function sourcesOf(awx: Awx, inventories: number[], settings: AwxSettings): Promise<Source[]> {
   const named = settings['inventory-sources'];
@@ -32,9 +47,7 @@ export async function sourcesOf(awx: Awx, inventories: number[], settings: AwxSe
     });
     sources.push(source);
   }
-  for (const id of named ? [] : inventories) {
-    sources.push(...(await awx.list(`inventories/${id}/inventory_sources/`, sourceShape)));
-  }
+  for (const id of named ? [] : inventories) sources.push(...(await sourcesBehind(awx, id)));
   if (sources.length === 0) {
     throw new Refusal("The template's inventory has no source", 'Add one for Kabang, or name it in inventory-sources');
   }
@@ -66,7 +79,8 @@ function addressIn(text: string): unknown {
 }
 
 function mismatch({ name, address }: RunHost, stored: z.output<typeof hostShape> | undefined): string | undefined {
-  if (!stored) return "AWX's inventory lacks it after a sync. Check the filters and the token of the inventory source";
+  if (!stored)
+    return "AWX's inventory lacks it after a sync. Check the filters and the token of the inventory source, and that it is enabled in an input inventory";
   if (!stored.enabled) return "It is disabled in AWX's inventory";
   const found = addressIn(stored.variables) ?? name;
   if (found === address) return undefined;

@@ -29,6 +29,11 @@ export function hasEnded({ status }: Job): boolean {
   return ['successful', 'failed', 'error', 'canceled'].includes(status);
 }
 
+/** It waits for capacity, for another job or for an approval, and has run nothing. */
+export function isQueued({ status }: Pick<Job, 'status'>): boolean {
+  return ['new', 'pending', 'waiting'].includes(status);
+}
+
 export async function cancel(awx: Awx, { url }: JobLink): Promise<void> {
   await awx.post(`${url}cancel/`, z.unknown()).catch((error: unknown) => {
     // It is too late for that: the job has ended. Unless the user is an administrator, AWX says so with a 403.

@@ -1,7 +1,6 @@
 // The rules of docs/automation.md.
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { automationFindings } from '../../automation/findings.js';
 import * as plan from '../../automation/plan.js';
@@ -226,7 +225,7 @@ describe('a replica with another configuration', () => {
       const first = await startWith('', [awx('https://127.0.0.1'), { name: 'audit' }]);
       hold();
       await first.apply(fleet('a'));
-      await vi.waitFor(() => expect(world.launches).toHaveLength(1));
+      await expect.poll(() => world.launches).toHaveLength(1);
       await first.stop();
       world.play = (run) => ended(run);
       const second = await world.start([{ name: 'audit' }, ...own()]);
@@ -295,7 +294,7 @@ describe('a due host waits', () => {
     const server = await startWith('', [{ name: 'base' }, { name: 'deploy', after: 'base' }, { name: 'audit' }]);
     const release = hold();
     await server.apply(fleet('a'));
-    expect(world.launches).toEqual(['base: a']);
+    await expect.poll(() => world.launches).toEqual(['base: a']);
     world.play = (run) => ended(run, () => (run.automation === 'base' ? 'failed' : 'configured'));
     release();
     await server.ran('base: a', 'deploy: a', 'audit: a');
@@ -305,13 +304,40 @@ describe('a due host waits', () => {
   });
 });
 
+it.each([
+  ['maintenance', [at('a', { status: 'maintenance' })]],
+  ['several machines', [at('a'), host('a', { ip: '127.0.9.9' }, { name: 'twin' })]],
+  ['it has changed', [at('a', { ip: '127.0.9.9' })]],
+  ['it has changed', []],
+])('objects to a launched job for "%s", but not for a lock or for a host that it leaves out', async (why, hosts) => {
+  const server = await startWith('');
+  const release = hold();
+  const play = vi.spyOn(world, 'play');
+  await server.apply(fleet('a'));
+  await expect.poll(() => play.mock.calls).toHaveLength(1);
+  const { objection } = play.mock.calls[0]![1];
+  world.backend.locked.add('a');
+  await server.apply(fleet('a'));
+  expect(objection(['a'])).toBeUndefined();
+  world.backend.locked.clear();
+  await server.apply([application(), ...hosts]);
+  expect([objection(['a']), objection([])]).toEqual([expect.stringContaining(why), undefined]);
+  release();
+});
+
 it('never says configured of a host whose change it has yet to look at', async () => {
   const server = await startWith('a');
-  const reading = vi.spyOn(server.store, 'writeAutomation').mockImplementationOnce(() => sleep(300));
+  let goOn!: () => void;
+  const reading = vi
+    .spyOn(server.store, 'writeAutomation')
+    .mockImplementationOnce(() => new Promise((resolve) => (goOn = resolve)));
   world.write(fleet('ab', { accounts: ['x'] }));
   await server.cycle();
-  await vi.waitUntil(() => reading.mock.calls.length);
-  expect([await server.of('a'), await server.of('b')]).toMatchObject([{ status: 'due' }, { status: 'due' }]);
+  await expect.poll(() => reading.mock.calls).not.toEqual([]);
+  expect(await Promise.all([server.of('a'), server.of('b')]).finally(goOn)).toMatchObject([
+    { status: 'due' },
+    { status: 'due' },
+  ]);
 });
 
 it('does not look through the hosts of a paused automation while another waits', async () => {
@@ -456,7 +482,7 @@ describeStores('the stored runs', (newLocation) => {
     let server = await startWith('');
     hold();
     await server.apply(fleet('a'));
-    await vi.waitFor(() => expect(world.launches).toHaveLength(1));
+    await expect.poll(() => world.launches).toHaveLength(1);
     await server.stop();
     world.play = (_, { output }) => {
       output('password=hunter2hunter2\nlicence=abcdef123456\n');

@@ -34,6 +34,7 @@ export async function startAwx({ inventory, decide = () => 'ok', gateway = false
     jobMs: 0,
     eventsMs: 0,
     hold: false,
+    queue: () => false,
     lateMs: 50,
     mishap: () => undefined,
   };

@@ -60,7 +60,7 @@ describe('a run', () => {
     awx.faults.hold = true;
     const run = store(['a'], 60_000);
     const outcome = run.go();
-    await vi.waitUntil(() => run.url);
+    await expect.poll(() => run.url).toBeDefined();
     const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
     expect(await outcome.finally(() => clock.mockRestore())).toMatchObject({
       error: expect.stringContaining('(timeout)'),
@@ -77,7 +77,7 @@ describe('a run', () => {
     awx.faults.hold = true;
     const run = store(['a']);
     const going = run.go();
-    await vi.waitUntil(() => run.url);
+    await expect.poll(() => run.url).toBeDefined();
     meddle(awx, awx.launches[0]!.job);
     const outcome: any = await going;
     expect(outcome.error ?? resultFor(outcome, 'a').error).toContain(text);
@@ -248,6 +248,49 @@ it('launches nothing once the reconciler has withdrawn the run', async () => {
   awx.addTemplate('Deploy');
   await expect(store(['a']).go({ launching: () => Promise.reject(new Error('held')) })).rejects.toThrow('held');
   expect(awx.launches).toEqual([]);
+});
+
+describe('when a host may not be touched any more after the launch', () => {
+  const canceled = (kind: string) => ({ kind, error: expect.stringContaining('was canceled: b is in maintenance') });
+  const objection = () => 'b is in maintenance';
+
+  it('a job that still waits is canceled, and that is no failure, even after a restart', async () => {
+    const { awx, store, touched } = await setUp();
+    awx.addTemplate('Deploy');
+    awx.faults.queue = () => true;
+    const [run, asked] = [store(['a', 'b', 'unknown']), vi.fn(objection).mockReturnValueOnce(undefined as never)];
+    expect(await run.go({ objection: asked })).toEqual(canceled('postponed'));
+    expect(asked.mock.calls).toEqual(Array(2).fill([['a', 'b']]));
+    expect(await run.go()).toEqual(canceled('postponed'));
+    expect([awx.launches.length, touched()]).toEqual([1, []]);
+  });
+
+  it.each(['Second', 'workflow_approval'])('a workflow is canceled where it waits: %s', async (step) => {
+    const { awx, store, touched } = await setUp({}, WORKFLOW);
+    awx.addTemplate('Release', { nodes: [awx.addTemplate('First'), 'approval', awx.addTemplate('Second')] });
+    awx.faults.queue = ({ template, type }) => (template?.name ?? type) === step;
+    expect(await store(['a', 'b']).go({ objection })).toEqual(canceled('interrupted'));
+    expect(touched()).toEqual(['a', 'b']);
+  });
+
+  it('a play that has begun is not cut short', async () => {
+    const { awx, store } = await setUp();
+    awx.addTemplate('Deploy');
+    awx.faults.hold = true;
+    awx.faults.mishap = ({ path }) => {
+      if (path.includes('job_events')) awx.faults.hold = false;
+    };
+    expect(statuses(await store(['a', 'b']).go({ objection }))).toEqual({ a: 'configured', b: 'configured' });
+  });
+});
+
+it("syncs a constructed inventory's input before the inventory itself", async () => {
+  const { awx, run } = await setUp();
+  const inventory = awx.addConstructed(1);
+  awx.addTemplate('Deploy', { inventory });
+  expect(statuses(await run('a'))).toEqual({ a: 'configured' });
+  awx.inventories.get(inventory)!.inputs = [];
+  expect(await run('a')).toEqual(refusal('sees no input inventory'));
 });
 
 describe('a workflow', () => {

@@ -31,7 +31,15 @@ export async function setUp(options: Partial<AwxOptions> = {}, settings: object 
         void Object.assign(stored, { note: JSON.parse(JSON.stringify(note)), url });
       const output = (text: string) => (stored.output += text);
       const run = { key, automation: 'deploy', hosts, startedAt, deadline: startedAt + timeoutMs, note: stored.note };
-      return runner.run(run, { signal, launching: save, save, output, inventory: undefined as never, ...overrides });
+      return runner.run(run, {
+        signal,
+        objection: () => undefined,
+        launching: save,
+        save,
+        output,
+        inventory: undefined as never,
+        ...overrides,
+      });
     }
     return stored;
   }

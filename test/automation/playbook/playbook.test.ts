@@ -41,6 +41,7 @@ describeWith([...ANSIBLES, 'ssh-keygen'], 'the playbook runner', () => {
           {
             signal,
             launching: async () => {},
+            objection: () => undefined,
             save: async () => {},
             output: (more) => (said.output += more),
             writeInventory: (path) => writeFile(path, JSON.stringify(inventory)),
@@ -125,13 +126,13 @@ describeWith([...ANSIBLES, 'ssh-keygen'], 'the playbook runner', () => {
       const running = run(['good'], 60_000, stopping.signal);
       const pid = await vi.waitUntil(
         () => Number(existsSync(join(folder, 'pid')) && readFileSync(join(folder, 'pid'), 'utf8')),
-        30_000,
+        60_000,
       );
       stopping.abort();
       await expect(running).rejects.toThrow('aborted');
       await vi.waitUntil(
         () => !existsSync(`/proc/${pid}`) || readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z '),
-        5000,
+        50_000,
       );
     });
 

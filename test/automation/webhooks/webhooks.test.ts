@@ -23,7 +23,7 @@ const TOKEN = 'token-for-the-rulebook';
 const DAY = 86_400_000;
 const hosts = (...names: string[]) => ({ web: names.map((name) => host(name)) });
 const added = (...names: string[]) => names.map((name) => `kabang.host.added ${name}`);
-const eventually = <Value>(read: () => Value) => expect.poll(read, { timeout: 20_000, interval: 5 });
+const eventually = <Value>(read: () => Value) => expect.poll(read, { interval: 5 });
 
 async function findingsIn({ store }: Journal) {
   return (await store.webhooks()).flatMap((each) => webhookFindings(each, Date.now()));
@@ -192,7 +192,7 @@ test('a dead receiver delays nobody else, and has a finding that holds no secret
   refusing.answer = () => [200];
   await eventually(refusing.lines).toEqual(added('a', 'b'));
   await eventually(() => findingsIn(journal)).toEqual([]);
-  expect(patient.requests).toHaveLength(1);
+  await eventually(() => patient.requests).toHaveLength(1);
 });
 
 test.each(['after its first event', 'from its start'])(

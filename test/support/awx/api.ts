@@ -138,10 +138,15 @@ export function createRoutes(awx: Controller, prefix: string) {
 
   /** An inventory has one source, with the same id and the name `kabang`. */
   function ofInventory(id: number, route: string, url: URL): Answer {
-    const { hosts, groups } = awx.inventories.get(id)!;
+    const { hosts, groups, inputs } = awx.inventories.get(id)!;
     const summary = { user_capabilities: { start: true } };
     const source = { id, name: 'kabang', url: `${prefix}inventory_sources/${id}/`, summary_fields: summary };
-    if (route === 'GET inventories/') return [200, { id, name: `Inventory ${id}`, kind: '' }];
+    if (route === 'GET inventories/') return [200, { id, name: `Inventory ${id}`, kind: inputs ? 'constructed' : '' }];
+    if (route === 'GET inventories/input_inventories')
+      return list(
+        (inputs ?? []).map((id) => ({ id })),
+        url,
+      );
     if (route === 'GET inventories/inventory_sources') return list([source], url);
     if (route === 'GET inventory_sources/') return [200, source];
     if (route === 'POST inventory_sources/update') {

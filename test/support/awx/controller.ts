@@ -60,6 +60,8 @@ export interface Faults {
   eventsMs: number;
   /** While true, jobs stay running. */
   hold: boolean;
+  /** While true of a job, it stays pending. */
+  queue: (job: Job) => boolean;
 }
 
 /** What `ansible-inventory --list` prints. */
@@ -70,7 +72,7 @@ export const isEnabled = (variables: HostVars) => String(variables.kabang_enable
 
 export function createController(faults: Faults, decide: Decide) {
   const templates: Template[] = [];
-  const inventories = new Map<number, Inventory & { source: Source }>();
+  const inventories = new Map<number, Inventory & { source: Source; inputs?: number[] }>();
   const jobs = new Map<number, Job>();
   const launches: Launch[] = [];
   let stopped = false;
@@ -84,6 +86,16 @@ export function createController(faults: Faults, decide: Decide) {
   function addInventory(source: Source) {
     inventories.set(inventories.size + 1, { source, hosts: new Map(), groups: {} });
     return inventories.size;
+  }
+
+  /** Its own source reads what is stored of its input, and never asks that inventory's source. */
+  function addConstructed(input: number) {
+    const id = addInventory(() => {
+      const { hosts, groups } = inventories.get(input)!;
+      return { ...groups, _meta: { hostvars: Object.fromEntries([...hosts].filter(([, it]) => isEnabled(it))) } };
+    });
+    inventories.get(id)!.inputs = [input];
+    return id;
   }
 
   function addTemplate(name: string, options: TemplateOptions = {}) {
@@ -107,6 +119,8 @@ export function createController(faults: Faults, decide: Decide) {
   }
 
   async function play(job: Job, inventoryId: number, launch: Launch, slice = 0) {
+    while (faults.queue(job) && isActive(job) && !stopped) await sleep(5);
+    if (!isActive(job)) return;
     const { hosts: all, groups } = inventories.get(inventoryId)!;
     const { playbook, slices = 1, decide: own = decide } = job.template!;
     const enabled = [...all].filter(([, variables]) => isEnabled(variables));
@@ -150,7 +164,10 @@ export function createController(faults: Faults, decide: Decide) {
       job.status = 'running';
       for (const [index, step] of steps.entries()) {
         if (step === 'approval') {
-          nodes![index]!.job = addJob({ type: 'workflow_approval', status: 'successful' });
+          const approval = (nodes![index]!.job = addJob({ type: 'workflow_approval' }));
+          while (faults.queue(approval) && isActive(job) && !stopped) await sleep(5);
+          if (!isActive(job)) return;
+          approval.status = 'successful';
           continue;
         }
         const node = 'template' in step ? step : { template: step, inventory: null };
@@ -181,7 +198,19 @@ export function createController(faults: Faults, decide: Decide) {
   }
 
   const stop = () => (stopped = true);
-  return { templates, inventories, jobs, launches, addInventory, addTemplate, sync, launch, cancel, stop };
+  return {
+    templates,
+    inventories,
+    jobs,
+    launches,
+    addInventory,
+    addConstructed,
+    addTemplate,
+    sync,
+    launch,
+    cancel,
+    stop,
+  };
 }
 
 export type Controller = ReturnType<typeof createController>;
