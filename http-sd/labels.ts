@@ -90,10 +90,17 @@ export function targetLabelProblem(key: string): string | undefined {
   return /^\d/.test(name) ? "a label's name cannot start with a digit" : undefined;
 }
 
+export function placeLabels(fields: ApplicationFields): Label[] {
+  return PLACE_NAMES.map((name) => [name, fields[name]]);
+}
+
+export function jobOf(fields: ApplicationFields, key: string): string {
+  return fields.scrape?.[key]?.job ?? defaultJob(key);
+}
+
 /** What makes one entry of `metrics` scrapable with no relabel rules. `chosen` are keys of `labels`. */
 export function endpointLabels(fields: ApplicationFields, key: string, chosen: readonly string[] = []): Label[] {
-  const { job = defaultJob(key), path, scheme } = fields.scrape?.[key] ?? {};
-  const place = PLACE_NAMES.map((name): Label => [name, fields[name]]);
+  const { path, scheme } = fields.scrape?.[key] ?? {};
   const users = chosen.map((name): Label => [labelSafe(name), fields.labels?.[name] || undefined]);
-  return [['job', job], ...place, ...users, ...pathLabels(path), ['__scheme__', scheme]];
+  return [['job', jobOf(fields, key)], ...placeLabels(fields), ...users, ...pathLabels(path), ['__scheme__', scheme]];
 }

@@ -1,7 +1,10 @@
 import { explainAbsence, type Absence } from './absence.js';
-import { fetchTargets, scrapingsOf } from './prometheus.js';
+import { connectAll, lookAtAll } from './coverage/ask.js';
+import { scrapingsOf } from './coverage/match.js';
 import { absenceReport, departureText, hostsReport, type ExplainedHost } from './reports/explain.js';
 import { hostsCalled, traceHost } from './trace.js';
+import type { Catalog } from '../fleet/catalog.js';
+import { findHost, type Host } from '../fleet/hosts.js';
 import { buildCatalog } from '../fleet/snapshot.js';
 import { clientOf, type Client } from '../core/client/client.js';
 import { hostKey } from '../core/model/declaration.js';
@@ -9,21 +12,20 @@ import { ApiError, messageOf, UsageError } from '../core/model/errors.js';
 import type { HostDetail } from '../core/model/fleet-answers.js';
 import { canonicalIp } from '../core/model/formats.js';
 import type { HostEvent } from '../core/model/journal.js';
-import { connectAs, serverWithPast, type FleetAccess, type OpenFleet } from './access.js';
+import { serverWithPast, type OpenFleet } from './access.js';
 import { withoutPort } from './flags.js';
 import { pastHosts } from './hosts.js';
 import type { Answer } from './reports/report.js';
 
 export interface ExplainFlags {
-  prometheusUrl?: string;
+  prometheusUrl?: string[];
   at?: Date;
 }
 
 /** The hosts of a name or an IP address, or why there is none. */
 type Lookup = (nameOrIp: string) => Promise<HostDetail[] | Absence>;
 
-async function inPresent({ feed }: FleetAccess): Promise<Lookup> {
-  const catalog = buildCatalog(await feed.next(undefined));
+function inPresent(catalog: Catalog): Lookup {
   return (name) => {
     const hosts = hostsCalled(catalog, name).map((host) => traceHost(catalog, host));
     return Promise.resolve(hosts.length > 0 ? hosts : explainAbsence(catalog, name));
@@ -65,11 +67,11 @@ async function withAutomations(client: Client, hosts: readonly HostDetail[]): Pr
 export async function explain(given: string, flags: ExplainFlags, open: OpenFleet): Promise<Answer> {
   const name = withoutPort(given.trim());
   if (name === '') throw new UsageError('give a hostname or an IP address');
-  const { PROMETHEUS_TOKEN: token, PROMETHEUS_CA_FILE: caFile } = process.env;
-  const { prometheusUrl: url, at } = flags;
-  const prometheus = url === undefined ? undefined : connectAs('--prometheus-url', { url, token, caFile });
+  const { at } = flags;
+  const prometheus = connectAll(flags.prometheusUrl);
   const access = await open();
-  const lookUp = at ? inPast(serverWithPast(access), at) : await inPresent(access);
+  const catalog = at ? undefined : buildCatalog(await access.feed.next(undefined));
+  const lookUp = catalog ? inPresent(catalog) : inPast(serverWithPast(access), at as Date);
 
   // What Kabang knows is worth having even if its store, or Prometheus, cannot be asked.
   async function present(hosts: HostDetail[], departure?: HostEvent): Promise<Answer> {
@@ -81,8 +83,13 @@ export async function explain(given: string, flags: ExplainFlags, open: OpenFlee
     let known = hosts;
     try {
       if (access.api && !at) known = await withAutomations(clientOf(access.api), hosts);
-      const targets = prometheus && (await fetchTargets(prometheus));
-      return found(targets ? known.map((host) => ({ ...host, prometheus: scrapingsOf(host, targets) })) : known);
+      const { looks, error } = await lookAtAll(prometheus);
+      if (!catalog || !looks.some(({ targets }) => targets)) return { ...found(known), error };
+      const scraped = (host: HostDetail): ExplainedHost => ({
+        ...host,
+        prometheus: scrapingsOf(findHost(catalog, host.hostname) as Host, { catalog, looks }),
+      });
+      return { ...found(known.map(scraped)), error };
     } catch (error) {
       return { ...found(known), error: error as Error };
     }

@@ -43,6 +43,7 @@ export const PROGRAMS = {
   'prometheus-node-exporter': debian('prometheus-node-exporter', 'usr/bin/prometheus-node-exporter'),
   prometheus: debian('prometheus', 'usr/bin/prometheus'),
   promtool: debian('prometheus', 'usr/bin/promtool'),
+  'prometheus-alertmanager': debian('prometheus-alertmanager', 'usr/bin/prometheus-alertmanager'),
   vmagent: debian('victoria-metrics', 'usr/bin/vmagent'),
   'prometheus-blackbox-exporter': debian('prometheus-blackbox-exporter', 'usr/bin/prometheus-blackbox-exporter'),
   chromium: debian('chromium', 'usr/lib/chromium/chromium'),

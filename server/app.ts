@@ -6,6 +6,7 @@ import type { App } from '../core/server/app.js';
 import { compressAnswers } from '../core/server/compression.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
 import { createServer } from '../core/server/server.js';
+import { fleetInfoRoute } from '../http-sd/fleet-info-route.js';
 import { registerFleetMetrics } from '../http-sd/metrics.js';
 import { httpSdRoutes } from '../http-sd/routes.js';
 import { departureOf } from '../terraboard-api/journal/departure.js';
@@ -24,6 +25,8 @@ import { VERSION } from './version.js';
 import { serveNoOlderRevision } from '../terraboard-api/sync/live-fleet.js';
 import { pageRoutes } from './pages.js';
 import { pastAnswers } from './past.js';
+import { watchPrometheus } from './prometheus.js';
+import { coverageRoutes } from '../web/routes/coverage.js';
 import { historyRoutes } from './history.js';
 
 export async function createApp(config: ServeConfig, { fleet, log }: Service): Promise<App> {
@@ -42,6 +45,7 @@ export function viewRoutes(app: App, config: ServeConfig, service: Service, more
   const past = pastAnswers(app, location);
   const views = { catalog: current, past, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);
+  fleetInfoRoute(app, views);
   inventoryRoutes(app, views);
   inspectRoutes(app, {
     ...views,
@@ -52,6 +56,7 @@ export function viewRoutes(app: App, config: ServeConfig, service: Service, more
   });
   eventRoutes(app, events);
   pageRoutes(app, { published, fleet, answers: automation.answers, past, moreFindings, logoutUrl: config.logoutUrl });
+  coverageRoutes(app, current, watchPrometheus(app, config.prometheus, service.log));
   registerFleetMetrics(app.metrics, current, moreFindings);
 }
 

@@ -9,6 +9,7 @@ import { createLog } from '../core/server/log.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
 import { createServer } from '../core/server/server.js';
 import { DEFAULT_LISTEN } from '../core/server/settings.js';
+import { fleetInfoRoute } from '../http-sd/fleet-info-route.js';
 import { registerFleetMetrics } from '../http-sd/metrics.js';
 import { readSdPath, VIEW_PATHS } from '../http-sd/query.js';
 import { httpSdRoutes } from '../http-sd/routes.js';
@@ -47,7 +48,9 @@ export async function runHttpSd(flags: HttpSdFlags): Promise<void> {
   log.info(`following ${api.url}`);
   const service = await startService({ api, dataDir: config.dataDir, output, log, metrics: app.metrics });
   try {
-    httpSdRoutes(app, { catalog: service.current, prepared: new PreparedAnswers(config.viewCacheBytes) });
+    const views = { catalog: service.current, prepared: new PreparedAnswers(config.viewCacheBytes) };
+    httpSdRoutes(app, views);
+    fleetInfoRoute(app, views);
     registerFleetMetrics(app.metrics, service.current);
     await listen(app, config.server);
     await stop;

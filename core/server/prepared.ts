@@ -56,8 +56,13 @@ export class PreparedAnswers {
     });
   }
 
-  /** Sends the JSON that `render` gives, calling it only if this answer is not kept. If it throws, nothing is kept. */
-  async send(reply: FastifyReply, { revision, only }: Basis, render: Render): Promise<FastifyReply> {
+  /** Sends what `render` gives, calling it only if this answer is not kept. If it throws, nothing is kept. */
+  async send(
+    reply: FastifyReply,
+    { revision, only }: Basis,
+    render: Render,
+    type = 'application/json',
+  ): Promise<FastifyReply> {
     if (revision !== this.#revision) this.#entries.clear();
     this.#revision = revision;
     // With the revision, an answer that is finished after the next one has come is never taken for that one.
@@ -66,7 +71,7 @@ export class PreparedAnswers {
     const packed = wantsGzip(reply.request.headers['accept-encoding']) ? await this.#pack(key, entry) : undefined;
     if (packed) reply.header('content-encoding', 'gzip');
     // No validator is given, so no client asks for a 304, which Prometheus takes for a failure.
-    reply.headers({ 'content-type': 'application/json', 'cache-control': 'no-store', vary: 'accept-encoding' });
+    reply.headers({ 'content-type': type, 'cache-control': 'no-store', vary: 'accept-encoding' });
     return reply.send(packed ?? entry.plain);
   }
 

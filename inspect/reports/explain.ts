@@ -1,3 +1,4 @@
+import type { Scraping } from '../../core/model/coverage.js';
 import { hostKey } from '../../core/model/declaration.js';
 import { DISABLED_TEXTS } from '../../core/model/disabled.js';
 import type { HostDetail, HostTarget } from '../../core/model/fleet-answers.js';
@@ -5,7 +6,6 @@ import { OWN_LABEL_PREFIX } from '../../core/model/formats.js';
 import type { HostEvent } from '../../core/model/journal.js';
 import { localTimeText } from '../../core/model/typed-time.js';
 import type { Absence } from '../absence.js';
-import type { Scraping } from '../prometheus.js';
 import { counted } from '../../fleet/phrases.js';
 import { statusLines } from './automation.js';
 import { findingLines, type Report, type Section } from './report.js';
@@ -18,7 +18,7 @@ export interface ExplainedHost extends HostDetail {
 const MEANINGS: Record<Scraping['status'], string> = {
   up: 'up',
   down: 'down',
-  unknown: 'not scraped yet',
+  unknown: 'not scraped yet, or a Prometheus does not answer',
   dropped: 'discovered, but dropped by a relabel rule',
   absent: "not in Prometheus: check the job's http_sd_configs and relabel rules, or wait for its next refresh",
 };

@@ -3,6 +3,7 @@ import { automationSettings, type Automation } from '../../automation/settings.j
 import { webhookSettings, type WebhookSettings } from '../../automation/webhooks/settings.js';
 import { booleanSetting, countSetting, durationSetting, namesSetting } from '../../core/model/settings.js';
 import { DEFAULT_MAX_LONG_POLLS } from '../../core/server/settings.js';
+import { prometheusSettings, type PrometheusSettings } from '../../inspect/coverage/settings.js';
 import { sourceSettings, type SourceSettings } from '../../terraboard-api/sources/registry.js';
 import { databaseAddress } from '../../terraboard-api/sources/settings.js';
 import { machineSettings } from '../../terraboard-api/state/machines.js';
@@ -36,6 +37,7 @@ export interface ServeConfig extends ServerConfig {
   readonly forget: readonly string[];
   readonly automations: readonly Automation[];
   readonly webhooks: readonly WebhookSettings[];
+  readonly prometheus: readonly PrometheusSettings[];
   readonly databaseUrl?: string;
   readonly intervalMs: number;
   readonly settleTimeoutMs: number;
@@ -100,6 +102,7 @@ export function serveSchema(folder: string) {
     ...serveKeys,
     automations: automationSettings(folder).default([]),
     webhooks: webhookSettings(folder).default([]),
+    prometheus: prometheusSettings(folder).default([]),
   });
 }
 
@@ -135,6 +138,7 @@ export function loadServeConfig(
     forget: settings.forget,
     automations: settings.automations,
     webhooks: settings.webhooks,
+    prometheus: settings.prometheus,
     databaseUrl: settings['database-url'],
     intervalMs: settings.interval,
     settleTimeoutMs: settings['settle-timeout'],

@@ -44,7 +44,7 @@ describeWith(['prometheus'], 'explain --prometheus-url', () => {
     expect(await explain(broken.url)).toEqual({
       code: 1,
       stdout: expect.stringContaining('It joins shop/web/api'),
-      stderr: expect.stringContaining('answered 500. Check that --prometheus-url is that of Prometheus'),
+      stderr: expect.stringContaining('answered 500. Check that the URL is that of Prometheus'),
     });
   });
 });

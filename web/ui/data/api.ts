@@ -1,6 +1,7 @@
 import { createClient, type RequestOptions } from '../../../core/client/client.js';
 import { keepingDigits } from '../../../core/client/exact-numbers.js';
 import { createApi, type Query } from '../../../core/client/request.js';
+import type { PageCoverage } from '../../../core/model/coverage.js';
 import type { RecentChanges } from '../../../core/model/history.js';
 import type { ApplicationDetail, FleetSummary, Pulse, TargetPreview, ValueList } from '../../../core/model/pages.js';
 import type { LinkedSearchResult, NamedCount, Plan, PlanPage, SearchPage } from '../../../core/model/terraboard.js';
@@ -20,6 +21,8 @@ interface Answers {
   '/api/ui/values': ValueList;
   '/api/ui/targets': TargetPreview;
   '/api/ui/application': ApplicationDetail;
+  '/api/ui/coverage': PageCoverage;
+  '/api/ui/health': PageCoverage;
   '/api/ui/changes': RecentChanges;
   '/api/ui/search': SearchPage<LinkedSearchResult>;
   '/api/resource/types/count': NamedCount[];

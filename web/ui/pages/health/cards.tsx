@@ -1,0 +1,159 @@
+// Declared against actual: for the fleet or a part of it, and for one host.
+import type { ComponentChildren, JSX } from 'preact';
+import type { Query } from '../../../../core/client/request.js';
+import type { Coverage, PageCoverage, TargetHealth } from '../../../../core/model/coverage.js';
+import { pageUrl } from '../../data/address.js';
+import { useAsOf } from '../../data/as-of.js';
+import { Dot, type Tone } from '../../parts/badge.js';
+import { Card } from '../../parts/card.js';
+import { Loaded } from '../../parts/loaded.js';
+import { Notice } from '../../parts/notice.js';
+import { Table, type Column } from '../../parts/table.js';
+import { Age } from '../../parts/time.js';
+import { formatCount } from '../../text/format.js';
+import './health.css';
+import { Scraped, toneOf, useHealth, type Health } from './health.js';
+
+const CAUSES: Partial<Record<TargetHealth['status'], string>> = {
+  absent: 'Prometheus has not discovered it.',
+  dropped: 'A relabel rule drops it.',
+};
+
+function Why({ target: { status, host_status: excuse, last_error: error } }: { target: TargetHealth }): JSX.Element {
+  const isExcused = status !== 'up' && excuse !== 'active';
+  return (
+    <>
+      {isExcused && `Its host is in ${excuse}. `}
+      {CAUSES[status]}
+      {error && <span class="mono">{error}</span>}
+    </>
+  );
+}
+
+const COLUMNS: Column<TargetHealth>[] = [
+  {
+    title: 'Target',
+    cell: ({ target, hostname }) => (
+      <a href={pageUrl('/host', { name: hostname })}>
+        <code>{target}</code>
+      </a>
+    ),
+  },
+  { title: 'Health', fit: 'tight', cell: (target) => <Dot tone={toneOf(target)}>{target.status}</Dot> },
+  { title: 'Scraped', fit: 'tight', cell: (target) => target.last_scrape && <Scraped targets={[target]} /> },
+  { title: 'Job', spare: true, cell: ({ job }) => job },
+  { title: 'Why', cell: (target) => (target.status === 'up' ? null : <Why target={target} />) },
+];
+
+function Targets({ targets = [] }: { targets?: readonly TargetHealth[] }): JSX.Element | null {
+  return targets.length > 0 ? (
+    <Table columns={COLUMNS} rows={targets} keyOf={({ target, application }) => `${target} ${application}`} />
+  ) : null;
+}
+
+function HowToTurnOn(): JSX.Element {
+  return (
+    <p class="card-body muted">
+      Not known. To see whether each target is really scraped, add this to the server's configuration:{' '}
+      <code>{'prometheus: [{ url: http://127.0.0.1:9090 }]'}</code>
+    </p>
+  );
+}
+
+function HealthCard({
+  health,
+  children,
+}: {
+  health: Health;
+  children: (value: PageCoverage) => ComponentChildren;
+}): JSX.Element | null {
+  if (useAsOf()) return null;
+  const [oldest] = health.value?.servers.flatMap(({ time }) => time ?? []).sort() ?? [];
+  return (
+    <Card
+      title="Health in Prometheus"
+      note={
+        oldest && (
+          <>
+            asked <Age of={oldest} />
+          </>
+        )
+      }
+    >
+      <Loaded data={health as Health & { value?: PageCoverage }}>
+        {(value) =>
+          value.servers.length === 0 ? (
+            <HowToTurnOn />
+          ) : (
+            <div>
+              {value.servers.map(
+                ({ url, error }, at) =>
+                  error && (
+                    <Notice key={at} tone="warn" title={`The targets of ${url || 'a Prometheus'} are unknown.`}>
+                      {error}.
+                    </Notice>
+                  ),
+              )}
+              {children(value)}
+            </div>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+const COUNTS = { up: 'good', down: 'bad', absent: 'warn', unknown: 'plain' } satisfies Record<string, Tone>;
+
+function Counts({ counts, listed }: { counts: Coverage['counts']; listed: number }): JSX.Element {
+  const { declared, up, excused } = counts;
+  const more = declared - up - listed;
+  return (
+    <p class="card-body health-counts">
+      <strong>{formatCount(declared)} declared</strong>
+      {(Object.keys(COUNTS) as (keyof typeof COUNTS)[]).map(
+        (status) =>
+          (status !== 'unknown' || counts.unknown > 0) && (
+            <Dot key={status} tone={counts[status] > 0 ? COUNTS[status] : 'plain'}>
+              {formatCount(counts[status])} {status}
+            </Dot>
+          ),
+      )}
+      {excused > 0 && <span class="muted">{formatCount(excused)} excused by maintenance or provisioning</span>}
+      {more > 0 && (
+        <span class="muted">
+          The worst {listed} are below. <code>kabang check --prometheus-url</code> has all.
+        </span>
+      )}
+    </p>
+  );
+}
+
+/** The counts, and the targets that are not up. Without `filters`, of the whole fleet. */
+export function CoverageCard({ filters = {} }: { filters?: Query }): JSX.Element | null {
+  return (
+    <HealthCard health={useHealth('/api/ui/coverage', filters)}>
+      {({ counts, targets = [] }) => (
+        <>
+          {counts && <Counts counts={counts} listed={targets.length} />}
+          <Targets targets={targets} />
+        </>
+      )}
+    </HealthCard>
+  );
+}
+
+/** Every declared target of a host. `health` is from `useHostHealth`. */
+export function HostHealthCard({ health }: { health: Health }): JSX.Element | null {
+  return (
+    <HealthCard health={health}>
+      {({ targets }) =>
+        targets?.length ? (
+          <Targets targets={targets} />
+        ) : (
+          <p class="card-body muted">It declares no metrics, so it has no target to compare.</p>
+        )
+      }
+    </HealthCard>
+  );
+}
