@@ -81,17 +81,40 @@ function renamed(each: StateMachine, hostname: string): StateMachine {
 }
 
 /** Under `count` it is there before the others and after them. A key of `for_each` tells nothing of the kind. */
-function isFirstInstance({ machine }: StateMachine): boolean {
-  return (machine.address.match(INSTANCE_KEYS) ?? []).every((key) => key === '[0]');
+function isFirstInstance({ address }: Machine): boolean {
+  return (address.match(INSTANCE_KEYS) ?? []).every((key) => key === '[0]');
+}
+
+/** Equal for instances of one resource that would have the same hostname. */
+function namesakeKey(address: string, environment: string | undefined, hostname = ''): string {
+  return JSON.stringify([address.replace(INSTANCE_KEYS, ''), environment, hostKey(hostname)]);
+}
+
+/** Marks the machines that had their names before a newcomer took them too. The state alone cannot tell. */
+export function withSeniority(previous: readonly Machine[], next: Machine[]): Machine[] {
+  const keyOf = (each: Machine): string => namesakeKey(each.address, tagOf(each, 'environment'), nameAsHostname(each));
+  if (next.every(isFirstInstance) || previous.length === 0) return next;
+  const [before, after] = [groupBy(previous, keyOf), groupBy(next, keyOf)];
+  const seniors = new Set(
+    [...after].flatMap(([key, all]) => {
+      const earlier = all.length > 1 ? (before.get(key) ?? []) : [];
+      const senior = earlier.length === 1 ? earlier[0] : earlier.find((each) => each.named_first);
+      return all.filter(({ address }) => address === senior?.address);
+    }),
+  );
+  return next.map((each) => (seniors.has(each) ? { ...each, named_first: true } : each));
 }
 
 function renameRepeats(machines: readonly StateMachine[], nameOf: (each: StateMachine) => string): StateMachine[] {
   const namesakes = groupBy(machines, ({ host: { address, fields } }) =>
-    JSON.stringify([address.replace(INSTANCE_KEYS, ''), fields.environment, hostKey(fields.hostname)]),
+    namesakeKey(address, fields.environment, fields.hostname),
   );
-  return [...namesakes.values()].flatMap((all) =>
-    all.length > 1 ? all.map((each) => (isFirstInstance(each) ? each : renamed(each, nameOf(each)))) : all,
-  );
+  return [...namesakes.values()].flatMap((all) => {
+    if (all.length === 1) return all;
+    const keeper =
+      all.find(({ machine }) => machine.named_first) ?? all.find(({ machine }) => isFirstInstance(machine));
+    return all.map((each) => (each === keeper ? each : renamed(each, nameOf(each))));
+  });
 }
 
 /** Instances of one resource that share a name are told apart by their addresses, but the first keeps the name. */

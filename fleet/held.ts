@@ -5,7 +5,7 @@ import type { Verdict } from '../core/model/resources.js';
 import type { HostDeclaration, StateMachine } from './catalog.js';
 import { groupBy, remembered } from './collections.js';
 import type { Lookup } from './lookup.js';
-import { declares } from './machines.js';
+import { declares, type Machines } from './machines.js';
 
 /** What the declared ones among some live hosts of one name say. */
 interface Claims {
@@ -47,13 +47,10 @@ function supersede({ applications, ips }: Claims, host: HostDeclaration): boolea
   return ip !== undefined && ips.size > (ips.has(ip) ? 1 : 0);
 }
 
-/**
- * Gives the verdict on a held host, if there is one. `hosts` is indexed by `keysOfHost`, and `machines` has those
- * that no host beside them declares.
- */
+/** Gives the verdict on a held host, if there is one. `hosts` is indexed by `keysOfHost`. */
 export function heldVerdicts(
   hosts: Lookup<HostDeclaration>,
-  machines: Lookup<StateMachine>,
+  { candidates, unaddressed }: Machines,
 ): (held: HostDeclaration) => Verdict | undefined {
   const byName = new Map<string, Namesakes>();
   const byIp = new Map<string, Occupants>();
@@ -86,10 +83,15 @@ export function heldVerdicts(
     // Whoever took the address may be held in turn, and then nothing tells which of the two had it last.
     if (names.size > 1) return 'address-shared';
     // A machine that has only its address in common with the host may still be its own, so it stays monitored.
-    const isAnother = (each: StateMachine): boolean =>
-      each.machine.ips.some((own) => canonicalIp(own) === ip) &&
-      !(host.adopted ? each.machine.ids[0] === id : declares(host, each));
-    return machines.get(ip).some(isAnother) ? 'address-shared' : undefined;
+    const isNot =
+      (held: HostDeclaration) =>
+      (each: StateMachine): boolean =>
+        each.machine.ips.some((own) => canonicalIp(own) === ip) &&
+        !(held.adopted ? each.machine.ids[0] === id : declares(held, each));
+    // For one that a live host declares, the address is no sign that it is the held host's.
+    const byNameOrId = { ...host, fields: { ...host.fields, ip: undefined } };
+    const isShared = candidates.get(ip).some(isNot(host)) || unaddressed.get(ip).some(isNot(byNameOrId));
+    return isShared ? 'address-shared' : undefined;
   };
 }
 

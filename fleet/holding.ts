@@ -1,6 +1,7 @@
 // Which declarations stay published after they have left their state, and when they stop.
 import { declaredId, readDeclaration } from '../core/model/carriers.js';
 import type { DiscoveryState, Holdable, Resource } from '../core/model/resources.js';
+import { withSeniority } from './adopt.js';
 import type { Application, Catalog, Place } from './catalog.js';
 import { distinct, gathered, groupBy, memoise } from './collections.js';
 import { joinedBy } from './join.js';
@@ -51,11 +52,12 @@ export function withHeld(previous: Declarations, next: Declarations): Choices {
     if (readDeclaration(resource)?.kind === 'application') certain.push({ ...held, removed: true });
   }
 
-  const present = new Set(next.machines.map(({ address }) => address));
+  const machines = withSeniority(previous.machines, next.machines);
+  const present = new Set(machines.map(({ address }) => address));
   const lost = previous.machines.filter(({ address }) => !present.has(address)).map(asHeld);
   return {
-    certain: { resources: certain, machines: next.machines },
-    uncertain: inDoubt || lost.length > 0 ? { resources: uncertain, machines: [...next.machines, ...lost] } : undefined,
+    certain: { resources: certain, machines },
+    uncertain: inDoubt || lost.length > 0 ? { resources: uncertain, machines: [...machines, ...lost] } : undefined,
   };
 }
 

@@ -10,9 +10,9 @@ import { joinApplication } from './join.js';
 import { Lookup, type Change } from './lookup.js';
 import {
   adoptedHost,
-  candidatesOf,
   keysOfHost,
   keysOfMachine,
+  machinesOf,
   NO_MACHINES,
   updateMachines,
   type Machines,
@@ -114,7 +114,9 @@ function* neighboursInDoubt(
   states: Change<DeclaredState>,
   isInDoubt: (host: HostDeclaration) => boolean,
 ): Steps<Set<string>> {
-  const keys = yield* gathering([...hosts, ...(yield* candidatesOf(both(states)))], (each) =>
+  const candidates = yield* machinesOf(both(states), 'candidates');
+  const unaddressed = yield* machinesOf(both(states), 'unaddressed');
+  const keys = yield* gathering([...hosts, ...candidates, ...unaddressed], (each) =>
     'machine' in each ? keysOfMachine(each.machine) : keysOfHost(each),
   );
   return yield* gathering(keys, (key) =>
@@ -210,7 +212,7 @@ export function* updateIndexes(
     const own = hostsByApplication.get(id);
     if (!judges && own.some(isInDoubt)) {
       const all = yield* matches.steps();
-      judges = { held: heldVerdicts(all.hosts, all.machines.candidates), unread: unreadVerdicts(all.hosts, unread) };
+      judges = { held: heldVerdicts(all.hosts, all.machines), unread: unreadVerdicts(all.hosts, unread) };
     }
     const before = findApplication(previous.applications, id)?.members ?? [];
     const application = joinApplication(declaredApplications.get(id), own, verdictOn, redeclared.has(id) ? [] : before);

@@ -92,27 +92,48 @@ function standingMachines(machines: readonly Machine[]): readonly Machine[] {
   return machines.filter(({ held, address, ids }) => !held || ![address, ...ids].some((each) => live.has(each)));
 }
 
-/** The running machines that no host beside them declares, which are few in most fleets. */
-export const candidatesIn = memoise((record: DeclaredState): readonly StateMachine[] => {
+interface Unaccounted {
+  /** The running machines that no host beside them declares. */
+  readonly candidates: readonly StateMachine[];
+  /** Those that one declares by name or id alone, so that only the machine tells who has its address. */
+  readonly unaddressed: readonly StateMachine[];
+}
+
+/** They are few in most fleets. */
+const unaccountedIn = memoise((record: DeclaredState): Unaccounted => {
   const machines = standingMachines(record.machines());
-  if (machines.length === 0) return [];
+  if (machines.length === 0) return { candidates: [], unaddressed: [] };
   const isDeclaredBeside = declaredAmong(record.hosts);
   const open = new Set(machines.filter((machine) => machine.running && !isDeclaredBeside(machine)));
-  // All of them are named, so that stopping or declaring one renames no other.
-  return open.size === 0 ? [] : namedApart(withHosts(record, machines)).filter(({ machine }) => open.has(machine));
+  const given = new Set(record.hosts.map(({ held, fields: { ip } }) => !held && ip && canonicalIp(ip)));
+  const unaddressed = machines.filter(
+    (each) => each.running && !each.held && !open.has(each) && !each.ips.some((ip) => given.has(ip)),
+  );
+  return {
+    // All of them are named, so that stopping or declaring one renames no other.
+    candidates:
+      open.size === 0 ? [] : namedApart(withHosts(record, machines)).filter(({ machine }) => open.has(machine)),
+    unaddressed: withHosts(record, unaddressed),
+  };
 });
 
-export function* candidatesOf(records: readonly DeclaredState[]): Steps<StateMachine[]> {
+export function candidatesIn(record: DeclaredState): readonly StateMachine[] {
+  return unaccountedIn(record).candidates;
+}
+
+export function* machinesOf(records: readonly DeclaredState[], kind: keyof Unaccounted): Steps<StateMachine[]> {
   const machines: StateMachine[] = [];
   for (const record of records) {
     yield;
-    for (const each of candidatesIn(record)) machines.push(each);
+    for (const each of unaccountedIn(record)[kind]) machines.push(each);
   }
   return machines;
 }
 
 export interface Machines {
   readonly candidates: Lookup<StateMachine>;
+  /** By address. */
+  readonly unaddressed: Lookup<StateMachine>;
   /** The candidates that no host in another state declares either, by `keyOfPlace`. */
   readonly undeclared: Lookup<StateMachine>;
 }
@@ -123,6 +144,7 @@ function keyOfPlace({ state, machine }: StateMachine): string {
 
 export const NO_MACHINES: Machines = {
   candidates: new Lookup(({ machine }) => keysOfMachine(machine)),
+  unaddressed: new Lookup(({ machine }) => machine.ips),
   undeclared: new Lookup((each) => [keyOfPlace(each)]),
 };
 
@@ -138,8 +160,13 @@ export function* updateMachines(
   states: Change<DeclaredState>,
   hosts: Lookup<HostDeclaration>,
 ): Steps<{ machines: Machines; undeclared: Change<StateMachine> }> {
-  const [gone, come] = [yield* candidatesOf(states.removed), yield* candidatesOf(states.added)];
+  const [gone, come] = [yield* machinesOf(states.removed, 'candidates'), yield* machinesOf(states.added, 'candidates')];
   const candidates = yield* previous.candidates.with({ removed: gone, added: come });
+
+  const unaddressed = yield* previous.unaddressed.with({
+    removed: yield* machinesOf(states.removed, 'unaddressed'),
+    added: yield* machinesOf(states.added, 'unaddressed'),
+  });
 
   const keys = new Set<string>();
   for (const record of previous === NO_MACHINES ? [] : [...states.removed, ...states.added]) {
@@ -161,5 +188,8 @@ export function* updateMachines(
     if (declared === wasUndeclared(each)) change[declared ? 'removed' : 'added'].push(each);
     if (isPause(count++)) yield;
   }
-  return { machines: { candidates, undeclared: yield* previous.undeclared.with(change) }, undeclared: change };
+  return {
+    machines: { candidates, unaddressed, undeclared: yield* previous.undeclared.with(change) },
+    undeclared: change,
+  };
 }

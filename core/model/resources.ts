@@ -66,6 +66,8 @@ export interface Machine extends Holdable {
   tags: TextMap<string>;
   /** True unless the state says that it is stopped, or a template. */
   running: boolean;
+  /** It had its name before another instance of its resource took it too. */
+  named_first?: true;
 }
 
 export interface DiscoveryState extends StateIdentity {

@@ -4,6 +4,7 @@
 // so they cannot find the copies of those. When the state is next read, what the reading hides shows what to look for.
 import { REDACTED } from '../../core/model/formats.js';
 import type { Machine } from '../../core/model/resources.js';
+import { withSeniority } from '../../fleet/adopt.js';
 import type { Declarations } from '../../fleet/holding.js';
 import { redactJournal } from '../journal/redact.js';
 import { discover } from '../state/discover.js';
@@ -92,7 +93,7 @@ async function redactState(db: Db, id: string, redactor: Redactor, rules: Readin
     const [live, held] = [discover(current.resources, rules.machines), redactDeclarations(kept, redactor, known)];
     const discovery = packDeclarations({
       resources: [...live.resources, ...held.resources],
-      machines: [...live.machines, ...held.machines],
+      machines: [...withSeniority(machines, live.machines), ...held.machines],
     });
     const isSame = JSON.stringify(record) === row.record && row.discovery && !Buffer.compare(discovery, row.discovery);
     if (!isSame) await writeCommit(db, { states: [{ record, discovery, changed: true }], sources: [], advance: true });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { findingsOf } from '../../fleet/findings.js';
+import { withHeld, type Declarations } from '../../fleet/holding.js';
 import { findHost, selectHosts } from '../../fleet/hosts.js';
 import { readFilter } from '../../fleet/query.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
@@ -72,6 +73,18 @@ it('gives a host to each instance of a resource or a module, even if their addre
   const instances = ['web["가"]', 'web["나"]'].map((key) => machine(key, { name: 'web' }));
   const modules = [0, 1].map((n) => machine(`${n}`, { name: 'db', address: `module.db[${n}].aws_instance.vm` }));
   expect(names({ 's/1': [...instances, ...modules] })).toEqual([unique, unique, 'db', 'module.db-1.aws_instance.vm']);
+});
+
+it('lets no newcomer under for_each rename a host', () => {
+  const [b, a, c] = ['b', 'a', 'c'].map((key) =>
+    machine(`web["${key}"]`, { name: 'web', ips: [`10.0.0.${key.charCodeAt(0)}`] }),
+  );
+  let published: Declarations = { resources: [], machines: [] };
+  for (const machines of [[b], [a, b], [a, b, c], [b, c]] as Machine[][]) {
+    published = withHeld(published, { resources: [], machines }).certain;
+    const catalog = adopting({ 's/1': published.machines });
+    expect([findHost(catalog, 'web')?.ip, [...selectHosts(catalog)].length]).toEqual(['10.0.0.98', machines.length]);
+  }
 });
 
 it('renames no host when count is raised or lowered', () => {

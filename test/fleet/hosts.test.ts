@@ -113,6 +113,18 @@ describe('a held host', () => {
     expect(findHost(alone, 'olddb')).toMatchObject({ ip, disabled: undefined });
   });
 
+  it.each([
+    ['another host', 'newweb', 'address-shared'],
+    ['its own host', 'olddb', undefined],
+  ])('minds the address of a machine that %s declares without an ip', (_, name, disabled) => {
+    const machines = [machine('vm', { name, ips: [ip] })];
+    const vms = [discoveryState('s/vms', [host(name, { ip: undefined, application: 'other' })], { machines })];
+    const beside = buildCatalog(discoveryOf(vms, { full: false }), fleetOf(olddb));
+    expect(findHost(beside, 'olddb')!.disabled).toBe(disabled);
+    const alone = buildCatalog(discoveryOf([], { full: false, removed: ['s/vms'] }), beside);
+    expect(findHost(alone, 'olddb')).toMatchObject({ ip, disabled: undefined });
+  });
+
   it('is judged again when only the other state changes', () => {
     const taken = buildCatalog(discoveryOf({ 's/new': [host('newweb', { ip })] }, { full: false }), fleetOf(olddb));
     const freed = buildCatalog(discoveryOf([], { full: false, removed: ['s/new'] }), taken);
