@@ -28,10 +28,12 @@ function empty(catalog: Catalog, { filter, address }: InventoryOptions): ApiErro
   const cause = selectHosts(catalog, filter).next().done
     ? `No host ${filter.key ? 'matches the filters' : 'is declared'}`
     : `No host has an address in ${address}`;
+  const unknown = catalog.syncFindings.filter(({ code }) => code === 'unknown-machine-type');
+  const passedOver = unknown.slice(0, MAX_STATES_NAMED).map(({ message }) => ` ${message}`);
   return new ApiError(
     409,
     'The inventory is empty',
-    `${cause}. AWX would delete every host, so this needs allow_empty.`,
+    `${cause}. AWX would delete every host, so this needs allow_empty.${passedOver.join('')}${unknown[0] ? ` ${unknown[0].fix}` : ''}`,
   );
 }
 

@@ -28,6 +28,7 @@ export const SEVERITIES = {
   'ip-reused': 'warning',
   'name-collision': 'warning',
   'machine-undeclared': 'warning',
+  'unknown-machine-type': 'warning',
   'automation-overdue': 'warning',
   'webhook-gap': 'warning',
 } as const satisfies Record<string, Severity>;

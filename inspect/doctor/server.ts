@@ -68,7 +68,9 @@ export async function checkApi(api: Api): Promise<Result[]> {
     const { states, findings } = await httpFeed(api).next(undefined);
     // A token without `read` learns of a failing source only here.
     const error = findings.find(({ severity }) => severity === 'error');
-    return error ? failed(error.message, error.fix) : ok(counted(states.length, 'state'));
+    if (error) return failed(error.message, error.fix);
+    const unknown = findings.find(({ code }) => code === 'unknown-machine-type');
+    return unknown ? warning(unknown.message, unknown.fix) : ok(counted(states.length, 'state'));
   });
   return [alive, ...status, { name: 'resources', ...resources }];
 }

@@ -1,6 +1,7 @@
 // Reads paths such as `network_interface.access_config.nat_ip` from nested and flat attributes alike.
 import { REDACTED } from '../../core/model/formats.js';
 import type { Resource } from '../../core/model/resources.js';
+import { remembered } from '../../fleet/collections.js';
 import { isDynamic } from './dynamic.js';
 import { ExactNumber, isJsonObject, type JsonObject } from './json.js';
 
@@ -87,6 +88,7 @@ export class PathReader {
 
   private follow(attributes: JsonObject, hops: readonly Hop[], at: number, found: unknown[]): void {
     const next = hops[at + 1];
+    if (next && this.index(next.link).size === 0) return;
     const values = next ? [] : found;
     collect(attributes, hops[at]?.steps ?? [], 0, values);
     if (!next) return;
@@ -103,10 +105,11 @@ export class PathReader {
     const [type, attribute = ''] = link.split(':');
     const index = new Map<string, JsonObject[]>();
     for (const resource of this.resources) {
-      const key = (!type || resource.type === type) && textOf(resource.attributes[attribute])?.toLowerCase();
-      if (!key || key === REDACTED) continue;
-      if (!index.has(key)) index.set(key, []);
-      index.get(key)?.push(resource.attributes);
+      if (type && resource.type !== type) continue;
+      for (const value of this.read(resource.attributes, [attribute])) {
+        const key = textOf(value)?.toLowerCase();
+        if (key && key !== REDACTED) remembered(index, key, () => []).push(resource.attributes);
+      }
     }
     this.indexes.set(link, index);
     return index;

@@ -1,12 +1,14 @@
 // Recognises the virtual machines among a state's resources.
 import { z } from 'zod';
 import type { TextMap } from '../../core/model/declaration.js';
-import { canonicalIp, REDACTED } from '../../core/model/formats.js';
+import { REDACTED } from '../../core/model/formats.js';
 import type { Machine, Resource } from '../../core/model/resources.js';
 import { namesSetting } from '../../core/model/settings.js';
 import { PathReader, textOf } from './attribute-paths.js';
 import { isJsonObject } from './json.js';
-import { MACHINE_TYPES, type MachineType } from './machine-types.js';
+import { addressesIn, ElasticAddresses } from './machine-addresses.js';
+import { MACHINE_TYPES } from './machine-types.js';
+import type { MachineType } from './platforms/machine-type.js';
 
 const path = z
   .string()
@@ -28,8 +30,10 @@ export const machineSettings = z.strictObject({
         ids: paths,
         private: paths,
         public: paths,
+        elastic: paths,
         tags: paths,
         power: paths,
+        started: paths,
         template: paths,
       }),
     )
@@ -41,13 +45,7 @@ export const machineSettings = z.strictObject({
 export type MachineSettings = z.output<typeof machineSettings>;
 
 const STOPPED =
-  /^(?:false|off|powered_?off|stopp(?:ed|ing)|shut.*|terminated|suspend.*|paused|shelved.*|archive|deallocated)$/i;
-
-/** Loopback, link-local and unspecified addresses: guest agents report them, but they reach no machine. */
-const UNREACHABLE = /^(?:127\.|169\.254\.|0\.|::1?$|fe[89ab][0-9a-f]:)/;
-
-/** Docker's and libvirt's default bridges: every machine that runs either reports the same address. */
-const BRIDGES = new Set(['172.17.0.1', '192.168.122.1']);
+  /^(?:false|off(?:line)?|powered.?off|stopp.*|shut.*|halted|terminat.*|suspend.*|paused|shelved.*|archive|deallocated|standby|inactive)$/i;
 
 function textIn(value: unknown): string | undefined {
   const text = textOf(value)?.trim();
@@ -58,29 +56,12 @@ function texts(values: readonly unknown[]): string[] {
   return values.map(textIn).filter((text) => text !== undefined);
 }
 
-/** Takes an address, a CIDR, and Proxmox's `ip=10.0.0.5/24,gw=10.0.0.1`. */
-function addressIn(text: string): string | undefined {
-  const ip = canonicalIp(/(?:^|,)ip=([^,/]*)/.exec(text)?.[1] ?? text.replace(/\/\d+$/, ''));
-  return ip && !UNREACHABLE.test(ip) && !BRIDGES.has(ip) ? ip : undefined;
-}
-
-/** IPv4 comes first. A value may be a map of addresses by device. */
-function addressesIn(values: readonly unknown[]): string[] {
-  const written = values.some(isJsonObject)
-    ? values.flatMap((value) => (isJsonObject(value) ? Object.values(value) : value))
-    : values;
-  const ips = texts(written)
-    .map(addressIn)
-    .filter((ip) => ip !== undefined);
-  return [...ips.filter((ip) => !ip.includes(':')), ...ips.filter((ip) => ip.includes(':'))];
-}
-
 /** Takes maps, name and value pairs, and bare tags, which get the value `true` unless they hold `:` or `=`. */
 function eachTag(value: unknown, add: (name: unknown, value: unknown) => void): void {
   if (isJsonObject(value)) {
     // A category that is a resource of its own has more members than the pair.
-    const isPair = 'value' in value && ('id' in value || Object.keys(value).length === 2);
-    const name = isPair ? (value.key ?? value.name) : undefined;
+    const isPair = 'value' in value && ('id' in value || 'key' in value || Object.keys(value).length === 2);
+    const name = isPair ? (value.key ?? value.name ?? value.label) : undefined;
     if (name !== undefined) add(name, value.value);
     else for (const key in value) add(key, value[key]);
     return;
@@ -110,34 +91,56 @@ function typeOf({ mode, type }: Resource, settings: MachineSettings): MachineTyp
   return own ? { ...builtIn, ...own } : builtIn;
 }
 
-function machineOf(
-  resource: Resource,
-  type: MachineType,
-  reader: PathReader,
-  prefer: MachineSettings['prefer'],
-): Machine {
-  const read = (from?: readonly string[]): unknown[] => reader.read(resource.attributes, from);
-  const [first, second] = prefer === 'private' ? [type.private, type.public] : [type.public, type.private];
-  const isStopped = STOPPED.test(texts(read(type.power))[0] ?? '');
-  return {
-    address: resource.address,
-    module: resource.module,
-    type: resource.type,
-    resource_name: resource.name,
-    name: texts(read(type.name ?? ['name']))[0] ?? null,
-    ids: [...new Set(texts(read(['id', ...(type.ids ?? [])])))],
-    ips: [...new Set([...addressesIn(read(first)), ...addressesIn(read(second))])],
-    tags: tagsIn(read(type.tags)),
-    running: !isStopped && !texts(read(type.template)).includes('true'),
-  };
+function isRunning(type: MachineType, read: (paths?: readonly string[]) => unknown[]): boolean {
+  return (
+    !STOPPED.test(texts(read(type.power))[0] ?? '') &&
+    !read(type.started).some((value) => value === null || value === '' || textOf(value) === 'false') &&
+    !texts(read(type.template)).includes('true')
+  );
 }
 
 export function findMachines(resources: readonly Resource[], settings: MachineSettings): Machine[] {
   const reader = new PathReader(resources);
-  const machines: Machine[] = [];
-  for (const resource of resources) {
+  const elastic = new ElasticAddresses();
+  const found = resources.flatMap((resource) => {
     const type = typeOf(resource, settings);
-    if (type) machines.push(machineOf(resource, type, reader, settings.prefer));
-  }
-  return machines;
+    if (!type) return [];
+    const byPath = (type.elastic ?? []).map((each) => addressesIn(reader.read(resource.attributes, [each])));
+    byPath.forEach((ips, rank) => ips.forEach((ip) => elastic.claim(resource, ip, rank)));
+    return { resource, type, claimed: byPath.flat() };
+  });
+
+  return found.map(({ resource, type, claimed }) => {
+    const read = (from?: readonly string[]): unknown[] => reader.read(resource.attributes, from);
+    const inside = addressesIn(read(type.private));
+    const outside = elastic.publicOf(resource, claimed, addressesIn(read(type.public)));
+    return {
+      address: resource.address,
+      module: resource.module,
+      type: resource.type,
+      resource_name: resource.name,
+      name: texts(read(type.name ?? ['name']))[0] ?? null,
+      ids: [...new Set(texts(read(['id', ...(type.ids ?? [])])))],
+      ips: [...new Set(settings.prefer === 'private' ? [...inside, ...outside] : [...outside, ...inside])],
+      tags: tagsIn(read(type.tags)),
+      running: isRunning(type, read),
+    };
+  });
+}
+
+const MACHINE_LIKE = /_(?:instance|server|vm|machine|droplet|device|guest|node|host|container|domain)(?:_v\d+)?$/;
+/** A managed service has an address too, but nobody logs in to it. */
+const SERVICE =
+  /_(?:db|rdb|rds|[a-z]*sql|database|redis|[a-z]*cache|mongodb|kafka|dns|lb|vpn|nat|filestore|virtual_server)(?:_|$)/;
+
+/** Of a type that is not known, but named like a machine and with an IP address: adoption may be missing a host. */
+export function looksLikeMachine(resource: Resource, settings: MachineSettings): boolean {
+  const { mode, type, attributes } = resource;
+  if (mode !== 'managed' || !MACHINE_LIKE.test(type) || SERVICE.test(type)) return false;
+  return !typeOf(resource, settings) && !settings.ignore.includes(type) && hasAddress(attributes);
+}
+
+function hasAddress(value: unknown): boolean {
+  if (typeof value === 'string') return addressesIn([value]).length > 0;
+  return (Array.isArray(value) || isJsonObject(value)) && Object.values(value).some(hasAddress);
 }

@@ -65,4 +65,6 @@ export interface StateRecord {
   failures: string[];
   /** The run that wrote the current version did not end, so what that version lacks is held. */
   killed: boolean;
+  /** The resource types in it that look like machines and were not adopted. Absent if there are none. */
+  passedOver?: string[];
 }

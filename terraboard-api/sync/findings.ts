@@ -1,5 +1,6 @@
 // What the sync has to report. No message holds a time that moves, since any change makes a new revision.
 import { finding, type Finding } from '../../core/model/findings.js';
+import { someOf } from '../../fleet/phrases.js';
 import type { SourceRecord, StateRecord } from '../store/records.js';
 
 export function timeOf(milliseconds: number): string {
@@ -55,6 +56,14 @@ function heldRemoval({ id, held, killed }: StateRecord): Finding {
   });
 }
 
+function unknownMachines(id: string, types: readonly string[]): Finding {
+  return finding('unknown-machine-type', {
+    state: id,
+    message: `${id} has resources that look like machines, but were not adopted: ${someOf(types)}.`,
+    fix: 'Describe each type under machines.types in the configuration, or list it in machines.ignore.',
+  });
+}
+
 export function stateFindings(record: StateRecord): Finding[] {
   const { status, missingSince, held, lock, killed, failures } = record;
   const findings: Finding[] = [];
@@ -62,5 +71,6 @@ export function stateFindings(record: StateRecord): Finding[] {
   if (status === 'missing' && missingSince !== null && held > 0) findings.push(missing(record, missingSince));
   if (lock?.stale) findings.push(staleLock(record.id, lock));
   if (status === 'loaded' && held > 0 && (failures.length > 0 || (killed && !lock))) findings.push(heldRemoval(record));
+  if (status === 'loaded' && record.passedOver) findings.push(unknownMachines(record.id, record.passedOver));
   return findings;
 }

@@ -3,6 +3,7 @@ import { tally, withHeld, type Declarations } from '../../fleet/holding.js';
 import type { EncryptionSettings } from '../state/decrypt.js';
 import { discover } from '../state/discover.js';
 import type { Document } from '../state/document.js';
+import { looksLikeMachine } from '../state/machines.js';
 import { readDocument } from '../state/read.js';
 import { createRedactor } from '../state/redact.js';
 import type { ReadingRules } from '../state/rules.js';
@@ -23,6 +24,8 @@ export interface IngestedState {
   leftovers: string[];
   failedChecks: string[];
   untriedChecks: string[];
+  /** Where machines are adopted: the resource types that look like machines, but are not known as such. */
+  passedOver: string[];
   /** What to publish if removals are certain. */
   certain: Publishable;
   /** What to publish if they are not. Absent if nothing was removed. */
@@ -53,6 +56,7 @@ export function createIngester(rules: ReadingRules & { adoptMachines: boolean })
       const tainted = resources
         .filter((resource) => resource.tainted)
         .map(({ address, attributes }) => shortHash(JSON.stringify([address, attributes.id])));
+      const unknown = rules.adoptMachines ? resources.filter((each) => looksLikeMachine(each, rules.machines)) : [];
       return {
         kind: 'state',
         version: packVersion(document.state),
@@ -60,6 +64,7 @@ export function createIngester(rules: ReadingRules & { adoptMachines: boolean })
         failedChecks,
         // A destroy tries no check either, and ends whatever had failed.
         untriedChecks: resources.length > 0 ? untriedChecks : [],
+        passedOver: [...new Set(unknown.map(({ type }) => type))].sort(),
         certain: publishable(certain, rules.adoptMachines),
         uncertain: uncertain && publishable(uncertain, rules.adoptMachines),
       };

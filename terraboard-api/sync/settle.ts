@@ -153,6 +153,7 @@ function afterState(
       failures: state.uncertain ? failures : [],
       killed: killed && state.uncertain !== undefined,
       missingSince: null,
+      passedOver: state.passedOver.length > 0 ? state.passedOver : undefined,
     },
     version: same && backendId === undefined ? undefined : { ...state.version, backendId, modifiedAt },
     discovery,

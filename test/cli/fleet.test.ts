@@ -54,6 +54,19 @@ describe('on states', () => {
     ]);
   });
 
+  it('names the types that look like machines when nothing is adopted', async () => {
+    const cwd = tempFolder({
+      'a.tfstate': stateText([{ type: 'acme_server', name: 'a', attributes: { ip: '10.0.0.9' } }]),
+    });
+    const { url } = await startKabang(['serve', cwd, '--adopt-machines'], { cwd });
+    const named = /look like machines, but were not adopted: acme_server\.[^]*machines\.types/;
+    await expect.poll(async () => (await fetch(`${url}/inventory`)).status).toBe(409);
+    expect(await (await fetch(`${url}/inventory`)).text()).toMatch(named);
+    for (const args of [`check ${cwd} --adopt-machines`, `doctor --terraboard-url ${url}`]) {
+      expect((await run(args)).stdout.replace(/\s+/g, ' ')).toMatch(named);
+    }
+  });
+
   it('takes a target of Prometheus for its host', async () => {
     expect(await run('explain web01:9090 sound')).toMatchObject({
       code: 0,
