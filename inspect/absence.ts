@@ -10,7 +10,7 @@ import { canonicalIp } from '../core/model/formats.js';
 import type { Machine } from '../core/model/resources.js';
 import { compareText } from '../core/model/values.js';
 import { faultsOfHost } from './findings.js';
-import { nearNames } from './near.js';
+import { nearNames } from '../fleet/near.js';
 
 const MOST_REASONS = 10;
 

@@ -1,5 +1,5 @@
 // The state that a plan would leave, as the discovery view would show it.
-import { nearNames } from '../near.js';
+import { nearNames } from '../../fleet/near.js';
 import { declaredId, readDeclaration } from '../../core/model/carriers.js';
 import { withHeld } from '../../fleet/holding.js';
 import { environmentText } from '../../fleet/phrases.js';
