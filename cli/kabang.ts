@@ -12,6 +12,7 @@ const COMMANDS = [
   'awx',
   'check',
   'hosts',
+  'flows',
   'history',
   'explain',
   'wait',

@@ -2,6 +2,7 @@
 import type { ApplicationFields, GroupFields, HostFields, HostStatus } from '../core/model/declaration.js';
 import type { Finding } from '../core/model/findings.js';
 import type { JoinOutcome, JoinStep } from '../core/model/joining.js';
+import type { Policy } from '../core/model/policy.js';
 import type { Machine, StateIdentity, Verdict } from '../core/model/resources.js';
 
 export interface StateInfo extends StateIdentity {
@@ -120,6 +121,7 @@ export interface Catalog {
   readonly incomplete: readonly string[];
   /** What the sync reported. `findingsOf` gives all findings. */
   readonly syncFindings: readonly Finding[];
+  readonly policy: Policy;
   /** By id. */
   readonly applications: readonly Application[];
   /** In no order. */

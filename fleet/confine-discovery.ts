@@ -8,6 +8,7 @@ import { confine, keyOfOnly } from './confine.js';
 import { hiddenId } from './hidden.js';
 import { candidatesIn } from './machines.js';
 import { placeText } from './phrases.js';
+import { confinePolicy } from './policy.js';
 import { readState } from './read-state.js';
 import { confineIncomplete, confineRecord, confineSyncFindings, declarationsIn } from './visibility.js';
 
@@ -88,6 +89,7 @@ export function confineDiscovery(update: DiscoveryUpdate, only: Only, catalog: C
     findings: confineSyncFindings(update.findings, shown),
     incomplete: confineIncomplete(update.incomplete, shown),
     adopt_machines: update.adopt_machines,
+    policy: update.policy && confinePolicy(update.policy, only),
     verdicts: verdictsIn(confined, update.adopt_machines),
   };
 }

@@ -44,6 +44,7 @@ function confiner(only: Only): (catalog: Catalog) => Catalog {
       incomplete: confineIncomplete(catalog.incomplete, stateOf),
       syncFindings: confineSyncFindings(catalog.syncFindings, stateOf),
       applications: distinct(catalog.applications.map(application)),
+      policy: catalog.policy,
       states,
       membersNamed(hostname) {
         const all = catalog.membersNamed(hostname);

@@ -1,5 +1,5 @@
 import { compareFindings, finding, type Finding } from '../core/model/findings.js';
-import { applicationFindings } from './application-findings.js';
+import { callFindings } from './calls/findings.js';
 import type { Catalog, StateMachine } from './catalog.js';
 import { memoise } from './collections.js';
 import {
@@ -9,6 +9,8 @@ import {
   namesakeFindings,
   sharedIpFindings,
 } from './host-findings.js';
+import { findingsWithNearNames } from './misspelt.js';
+import { breachesOf } from './policy.js';
 
 const undeclaredFinding = memoise(({ state, machine }: StateMachine): Finding => {
   const called = [machine.name, machine.ips[0]].filter(Boolean).join(', ');
@@ -30,11 +32,13 @@ export const findingsOf = memoise((catalog: Catalog): readonly Finding[] => {
   return [
     ...catalog.syncFindings,
     ...[...catalog.states.values()].flatMap(({ faults }) => faults.map((fault) => fault.finding)),
-    ...catalog.applications.flatMap(applicationFindings),
+    ...findingsWithNearNames(catalog.applications),
     ...catalog.applications.flatMap(addressFindings),
     ...sharedNames.flatMap(namesakeFindings),
     ...duplicateFindings(sharedNames.flatMap(copiesAmong)),
     ...catalog.sharedIps().flatMap(sharedIpFindings),
     ...undeclared.map(undeclaredFinding),
+    ...callFindings(catalog),
+    ...breachesOf(catalog).map((breach) => breach.finding),
   ].sort(compareFindings);
 });

@@ -2,6 +2,7 @@
 import { hostKey } from '../core/model/declaration.js';
 import { compareFindings, type Finding } from '../core/model/findings.js';
 import { canonicalIp } from '../core/model/formats.js';
+import { NO_POLICY, type Policy } from '../core/model/policy.js';
 import type { CatalogState, DiscoveryUpdate } from '../core/model/resources.js';
 import { compareText } from '../core/model/values.js';
 import type { Application, Catalog, Member, StateMachine, DeclaredState } from './catalog.js';
@@ -10,7 +11,7 @@ import { NO_INDEXES, updateIndexes, type Indexes } from './indexes.js';
 import { readingState } from './read-state.js';
 import { atOnce, type Steps } from './steps.js';
 
-type Heading = Pick<DiscoveryUpdate, 'revision' | 'incomplete' | 'findings' | 'adopt_machines'>;
+type Heading = Pick<DiscoveryUpdate, 'revision' | 'incomplete' | 'findings' | 'adopt_machines' | 'policy'>;
 
 export class Snapshot implements Catalog {
   static readonly EMPTY = new Snapshot(
@@ -24,6 +25,7 @@ export class Snapshot implements Catalog {
   readonly syncFindings: readonly Finding[];
   readonly applications: readonly Application[];
   readonly adopting: boolean;
+  readonly policy: Policy;
 
   private constructor(
     heading: Heading,
@@ -35,6 +37,7 @@ export class Snapshot implements Catalog {
     this.syncFindings = heading.findings.toSorted(compareFindings);
     this.applications = indexes.applications;
     this.adopting = heading.adopt_machines;
+    this.policy = heading.policy ?? NO_POLICY;
   }
 
   membersNamed(hostname: string): readonly Member[] {

@@ -14,6 +14,7 @@ import type { FindingList, HostDetail } from '../core/model/fleet-answers.js';
 import type { App } from '../core/server/app.js';
 import type { SendPast } from '../core/server/past.js';
 import { explainAbsence } from './absence.js';
+import { DEPENDENCY_PARAMETERS, dependencyList, listDependencies } from './dependencies.js';
 import { allFindings, withMore } from './findings.js';
 import { withoutPort } from './flags.js';
 import { listApplications, listHosts } from './lists.js';
@@ -141,6 +142,17 @@ export function inspectRoutes(
       return list(confine(catalog(), caller.only), { ...query, search: query.q });
     });
   }
+
+  const dependenciesSchema = {
+    tags,
+    summary: 'Who calls whom: each outbound, with the application that serves it',
+    querystring: withFilters({ ...DEPENDENCY_PARAMETERS, ...listParameters('outbound'), ...atIf(past) }),
+    response: { 200: dependencyList },
+  };
+  app.get('/api/dependencies', { config, schema: dependenciesSchema }, ({ query, caller }, reply) => {
+    if (past && query.at !== undefined) return past(reply, query.at);
+    return listDependencies(confine(catalog(), caller.only), { ...query, search: query.q });
+  });
 
   const hostSchema = {
     tags,

@@ -42,7 +42,7 @@ export function viewRoutes(app: App, config: ServeConfig, service: Service, more
   const { current } = fleet;
   const moreFindings: MoreFindings = async (only) =>
     (await Promise.all([automation.findings, ...more].map((each) => each(only)))).flat();
-  const past = pastAnswers(app, location);
+  const past = pastAnswers(app, { location, policy: config.policy });
   const views = { catalog: current, past, prepared: new PreparedAnswers(config.limits.viewCacheBytes) };
   httpSdRoutes(app, views);
   fleetInfoRoute(app, views);

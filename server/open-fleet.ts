@@ -22,7 +22,7 @@ async function openStates({ config: file, adoptMachines }: FleetFlags, paths: re
   const settings = syncSettings(config);
   const next: HttpFeed['next'] = async (since, signal) => {
     if (since !== undefined) await sleep(REREAD_MS, undefined, { signal });
-    return syncOnce(settings);
+    return { ...(await syncOnce(settings)), policy: config.policy };
   };
   return { rules: settings, automations: config.automations, feed: { next } };
 }

@@ -3,6 +3,7 @@ import { parse } from 'node:querystring';
 import { readOptions } from '../awx-inventory/query.js';
 import { renderingInventory } from '../awx-inventory/render.js';
 import type { Only } from '../core/model/access.js';
+import type { Policy } from '../core/model/policy.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { confine } from '../fleet/confine.js';
 import { readQuery, withFilters } from '../fleet/query.js';
@@ -10,6 +11,7 @@ import { atOnce } from '../fleet/steps.js';
 import { refuseIfNoHostsYet } from '../http-sd/no-hosts.js';
 import { readSdPath } from '../http-sd/query.js';
 import { Renderer } from '../http-sd/renderer.js';
+import { DEPENDENCY_PARAMETERS, listDependencies } from '../inspect/dependencies.js';
 import { allFindings } from '../inspect/findings.js';
 import { listApplications, listHosts } from '../inspect/lists.js';
 import { findingsQuery, listParameters, oneHost, selectFindings } from '../inspect/routes.js';
@@ -30,6 +32,11 @@ export interface PastRequest {
   only: Only | undefined;
 }
 
+export interface PastSetting {
+  location: StoreLocation;
+  policy: Policy | undefined;
+}
+
 export interface PastAnswers {
   answer(request: PastRequest): Promise<Uint8Array>;
 }
@@ -46,6 +53,13 @@ function render(whole: Catalog, { route, query, name = '', only }: PastRequest):
       const { q: search, ...page } = readQuery(withFilters(listParameters('')), parameters);
       return (route === '/api/hosts' ? listHosts : listApplications)(confine(whole, only), { ...page, search });
     }
+    case '/api/dependencies': {
+      const { q: search, ...page } = readQuery(
+        withFilters({ ...listParameters(''), ...DEPENDENCY_PARAMETERS }),
+        parameters,
+      );
+      return listDependencies(confine(whole, only), { ...page, search });
+    }
     case '/api/hosts/:name':
       return oneHost(confine(whole, only), name);
     case '/inventory':
@@ -56,10 +70,10 @@ function render(whole: Catalog, { route, query, name = '', only }: PastRequest):
   }
 }
 
-export default serveCalls((location: StoreLocation): PastAnswers => {
+export default serveCalls(({ location, policy }: PastSetting): PastAnswers => {
   let fleet: PastFleet | undefined;
   async function catalogAt(time: number): Promise<Catalog> {
-    fleet ??= new PastFleet(snapshotsOf((await openDatabase(location, 'read')).db, location.type));
+    fleet ??= new PastFleet(snapshotsOf((await openDatabase(location, 'read')).db, location.type), policy);
     return fleet.at(time);
   }
   return {

@@ -5,9 +5,8 @@ import pLimit from 'p-limit';
 import { ApiError } from '../core/model/errors.js';
 import type { App } from '../core/server/app.js';
 import type { SendPast } from '../core/server/past.js';
-import type { StoreLocation } from '../terraboard-api/store/database.js';
 import { openThreads } from '../terraboard-api/threads.js';
-import type { PastAnswers, PastRequest } from './past-worker.js';
+import type { PastAnswers, PastRequest, PastSetting } from './past-worker.js';
 
 /** Those that wait, the one at work, and those whose answer is still on its way. One page of the web asks for a few. */
 const MOST_REQUESTS = 16;
@@ -27,7 +26,7 @@ function requestOf({ request }: FastifyReply, at: number): PastRequest {
   };
 }
 
-export function pastAnswers(app: App, location: StoreLocation): SendPast {
+export function pastAnswers(app: App, setting: PastSetting): SendPast {
   const threads = openThreads<PastAnswers>(new URL('past-worker.js', import.meta.url), { idleMs: IDLE_MS });
   app.addHook('onClose', threads.close);
   const inTurn = pLimit(1);
@@ -41,7 +40,7 @@ export function pastAnswers(app: App, location: StoreLocation): SendPast {
     underWay += 1;
     const closed = reply.raw.destroyed || new Promise((resolve) => reply.raw.once('close', resolve));
     const answer = inTurn(() =>
-      reply.raw.destroyed ? new Uint8Array() : threads.serving(location).answer(requestOf(reply, at)),
+      reply.raw.destroyed ? new Uint8Array() : threads.serving(setting).answer(requestOf(reply, at)),
     );
     void Promise.allSettled([answer, closed]).then(() => (underWay -= 1));
     const { buffer, byteOffset, length } = await answer;

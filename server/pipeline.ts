@@ -34,7 +34,7 @@ export async function startPipeline(
   // 3. The store keeps those, and `published` is its copy in memory. The routes' modules load meanwhile.
   const store = threads.store.serving(location);
   atEnd(() => threads.reader.close().then(() => store.close()));
-  const published = new Published(store);
+  const published = new Published(store, config.policy);
   const loading = [import('./app.js'), import('./webhooks.js')] as const;
   const [routes, { openWebhooks }] = await Promise.all([...loading, published.refresh()]);
   const parts = { settings, sources, ingester, store, published, log };

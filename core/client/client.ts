@@ -1,4 +1,5 @@
 import type { AutomationHosts, AutomationList, RunDetail, RunList, SteeringAnswer } from '../model/automation.js';
+import type { DependencyList } from '../model/dependencies.js';
 import type { ApplicationList, FindingList, HostDetail, HostList } from '../model/fleet-answers.js';
 import type {
   Diff,
@@ -27,6 +28,7 @@ import type {
   AnyOf,
   AsOf,
   AutomationHostQuery,
+  DependencyQuery,
   EventFilters,
   EventQuery,
   FindingQuery,
@@ -60,6 +62,8 @@ export interface Client {
   hosts(query?: FleetQuery, options?: RequestOptions): Promise<HostList>;
   /** By hostname or IP address. */
   host(name: string, options?: AsOf & RequestOptions): Promise<HostDetail>;
+  /** Who calls whom: each outbound, with the application that serves it. */
+  dependencies(query?: DependencyQuery, options?: RequestOptions): Promise<DependencyList>;
   /** What Ansible is given. An inventory that is empty or may lack hosts is refused, unless the query allows it. */
   inventory(query?: InventoryQuery, options?: RequestOptions): Promise<InventoryAnswer>;
   /** One page of the fleet's changes. A page shorter than `limit` is the last. */
@@ -148,6 +152,7 @@ export function clientOf(api: Api): Client {
     applications: (query, call) => ask('/api/applications', 'applications', query, call),
     hosts: (query, call) => ask('/api/hosts', 'hosts', query, call),
     host: (name, { at, ...call } = {}) => ask(`/api/hosts/${encodeURIComponent(name)}`, 'hostname', { at }, call),
+    dependencies: (query, call) => ask('/api/dependencies', 'dependencies', query, call),
     inventory: (query, call) => ask('/inventory', '_meta', query, call),
     events: (query, call) => ask('/api/events', 'events', query, { ...call, heldMs: (query?.wait ?? 0) * 1000 }),
     followEvents: (query = {}, call = {}) => followEvents(poll('/api/events', 'next', query, call), query.since, call),

@@ -4,6 +4,7 @@ export type { Client, ClientOptions, RequestOptions } from './client.js';
 export type { FollowOptions, ResourceQuery } from './follow.js';
 export type {
   AutomationHostQuery,
+  DependencyQuery,
   EventFilters,
   EventQuery,
   FindingQuery,
@@ -27,6 +28,7 @@ export type {
   RunSummary,
   SteeringAnswer,
 } from '../model/automation.js';
+export type { Dependency, DependencyList } from '../model/dependencies.js';
 export { ApiError } from '../model/errors.js';
 export type { Finding } from '../model/findings.js';
 export type {

@@ -1,5 +1,6 @@
 // What the client's methods on the fleet take. Each member is a parameter of the route.
 import type { AutomationStatus } from '../model/automation.js';
+import type { CallOutcome, Side } from '../model/dependencies.js';
 import type { Finding } from '../model/findings.js';
 import type { Page } from '../model/history.js';
 import type { EventType } from '../model/journal.js';
@@ -40,6 +41,14 @@ interface Filters {
 
 export interface FleetQuery extends Filters, AsOf, Page {
   /** Text in an application's id, or in a host's name or IP address, in any case. */
+  q?: string;
+}
+
+export interface DependencyQuery extends Filters, AsOf, Page {
+  /** Which end of a call must pass the filters. By default, either. */
+  side?: Side;
+  outcome?: AnyOf<CallOutcome>;
+  /** Text in the outbound, in any case. */
   q?: string;
 }
 

@@ -13,6 +13,7 @@ export const SEVERITIES = {
   'application-ambiguous': 'error',
   'host-conflict': 'error',
   'port-conflict': 'error',
+  'policy-breach': 'error',
   'automation-paused': 'error',
   'automation-failed': 'error',
   'automation-unreachable': 'error',
@@ -31,6 +32,12 @@ export const SEVERITIES = {
   'unknown-machine-type': 'warning',
   'automation-overdue': 'warning',
   'webhook-gap': 'warning',
+  'policy-warning': 'warning',
+  'call-crosses-production': 'warning',
+  'port-undeclared': 'warning',
+  'production-destroyed': 'warning',
+  'hosts-unmonitored': 'warning',
+  'callee-lost': 'warning',
 } as const satisfies Record<string, Severity>;
 
 export type FindingCode = keyof typeof SEVERITIES;

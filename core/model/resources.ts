@@ -1,6 +1,7 @@
 // The answers of GET /api/resources.
 import type { TextMap } from './declaration.js';
 import type { Finding } from './findings.js';
+import type { Policy } from './policy.js';
 
 /** One instance of a resource block. */
 export interface Resource {
@@ -107,6 +108,8 @@ export interface Discovery extends ResourceAnswer<DiscoveryState> {
   unread?: string[];
   /** Whether a running machine that no host declares becomes a host. */
   adopt_machines: boolean;
+  /** That of the server's configuration, if it has one. */
+  policy?: Policy;
   /** For a confined token, which cannot work them out, since it does not see the other hosts. */
   verdicts?: HostVerdict[];
 }

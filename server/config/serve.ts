@@ -9,8 +9,10 @@ import { databaseAddress } from '../../terraboard-api/sources/settings.js';
 import { machineSettings } from '../../terraboard-api/state/machines.js';
 import { redactionSettings } from '../../terraboard-api/state/redact.js';
 import { UsageError } from '../../core/model/errors.js';
+import type { Policy } from '../../core/model/policy.js';
 import { loadLayers } from './layers.js';
 import { sourcesOfPaths, type KindOfPath } from './paths.js';
+import { policySettings } from './policy.js';
 import { unique } from '../../core/settings/schemas.js';
 import {
   mibSetting,
@@ -45,6 +47,7 @@ export interface ServeConfig extends ServerConfig {
   readonly logoutUrl?: string;
   readonly redaction: z.output<typeof redactionSettings>;
   readonly machines: z.output<typeof machineSettings>;
+  readonly policy?: Policy;
   readonly history: { readonly backfill: number; readonly retentionMs?: number; readonly expirePlans?: boolean };
   readonly limits: { readonly maxStateBytes: number; readonly maxPlanBytes: number; readonly viewCacheBytes: number };
 }
@@ -71,6 +74,7 @@ export const serveKeys = {
   forget: namesSetting.default([]),
   redaction: redactionSettings.prefault({}),
   machines: machineSettings.prefault({}),
+  policy: policySettings.optional(),
   history: z
     .strictObject({
       backfill: countSetting.default(20),
@@ -146,6 +150,7 @@ export function loadServeConfig(
     logoutUrl: settings.auth?.['logout-url'],
     redaction: settings.redaction,
     machines: settings.machines,
+    policy: settings.policy,
     history: { backfill: history.backfill, retentionMs: history.retention, expirePlans: history['expire-plans'] },
     limits: {
       maxStateBytes: limits['max-state-mib'],

@@ -1,4 +1,5 @@
 // The fleet at a past time: the same catalog, built by the same functions, from the journal's rows.
+import type { Policy } from '../../core/model/policy.js';
 import { revisionNumber } from '../../core/model/resources.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { buildCatalog, type Snapshot } from '../../fleet/snapshot.js';
@@ -18,12 +19,12 @@ interface Known {
   rewritten: number;
 }
 
-function moved(from: Known | undefined, move: Move, revision: string): Omit<Known, 'rewritten'> {
+function moved(from: Known | undefined, move: Move, revision: string, policy?: Policy): Omit<Known, 'rewritten'> {
   const states = new Map(from?.states);
   for (const id of move.ids) states.delete(id);
   for (const { record } of move.states) states.set(record.id, { record });
   const sources = new Map(move.sources.map((record) => [record.name, { record }]));
-  const records = { states, sources, adoptMachines: move.adoptMachines };
+  const records = { states, sources, adoptMachines: move.adoptMachines, policy };
   const heading = discoveryOf(records, { revision, full: false, states: [], removed: [] });
   return { states, catalog: buildCatalog({ ...heading, ...updateOf(move) }, from?.catalog) };
 }
@@ -32,7 +33,11 @@ function moved(from: Known | undefined, move: Move, revision: string): Omit<Know
 export class PastFleet {
   private known: Known | undefined;
 
-  constructor(private readonly read: ReadSnapshot) {}
+  /** The journal does not keep the policy, so the past is judged by today's. */
+  constructor(
+    private readonly read: ReadSnapshot,
+    private readonly policy?: Policy,
+  ) {}
 
   /** It throws the 503 that was the answer then, and a 400 for a time that the journal lacks. */
   async at(time: number): Promise<Catalog> {
@@ -44,7 +49,8 @@ export class PastFleet {
       const start = revisionNumber(this.known?.catalog.revision ?? '0');
       return { ...progress, revision: revisionText(wanted), move: await readMove(db, start, wanted.number) };
     });
-    if (this.known?.catalog.revision !== revision) this.known = { ...moved(this.known, move, revision), rewritten };
+    if (this.known?.catalog.revision !== revision)
+      this.known = { ...moved(this.known, move, revision, this.policy), rewritten };
     return this.known.catalog;
   }
 

@@ -55,6 +55,7 @@ export const resourceAnswerSchema = z.object({
   incomplete: z.array(z.string()).optional().describe(DISCOVERY_ONLY),
   unread: z.array(z.string()).optional().describe(`${DISCOVERY_ONLY}: the states that cannot be read or listed now`),
   adopt_machines: z.boolean().optional().describe(DISCOVERY_ONLY),
+  policy: z.looseObject({}).optional().describe(DISCOVERY_ONLY),
   verdicts: z
     .array(
       z.object({

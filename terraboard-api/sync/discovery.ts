@@ -1,5 +1,6 @@
 // The discovery view of what is published, and the feed that follows it within the process.
 import { compareFindings, type Finding } from '../../core/model/findings.js';
+import type { Policy } from '../../core/model/policy.js';
 import type {
   DiscoveryState,
   DiscoveryUpdate,
@@ -24,6 +25,7 @@ interface Records {
   states: ReadonlyMap<string, { record: StateRecord }>;
   sources: ReadonlyMap<string, { record: SourceRecord }>;
   adoptMachines: boolean;
+  policy?: Policy;
 }
 
 type PartReader = <Part extends keyof Declarations>(part: Part) => Declarations[Part];
@@ -82,6 +84,7 @@ function updateOf<State>(
     incomplete: incompleteStates(published),
     unread: unreadStates(published),
     adopt_machines: published.adoptMachines,
+    policy: published.policy,
     states: {
       *[Symbol.iterator]() {
         for (const state of states) yield decode(state);

@@ -1,6 +1,7 @@
 // What is published, in memory: a copy of the store's current rows that goes on answering while the store is away.
 import pLimit from 'p-limit';
 import { messageOf } from '../../core/model/errors.js';
+import type { Policy } from '../../core/model/policy.js';
 import { compareText } from '../../core/model/values.js';
 import type { Changes, Commit, Position, StoredState } from '../store/ledger.js';
 import type { SourceRecord } from '../store/records.js';
@@ -34,7 +35,11 @@ export class Published {
   private readonly oneWriter = pLimit(1);
   private readonly waiting = new Set<() => void>();
 
-  constructor(private readonly store: Remote<Store>) {}
+  /** The policy is not stored. It is published with the fleet, so that every reader judges alike. */
+  constructor(
+    private readonly store: Remote<Store>,
+    readonly policy?: Policy,
+  ) {}
 
   get revision(): string {
     const { revision } = this.position;

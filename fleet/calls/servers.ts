@@ -1,0 +1,78 @@
+// Everything that answers at a name or an address: applications by their domains and virtual servers, and by their hosts.
+import type { Via } from '../../core/model/dependencies.js';
+import { canonicalIp } from '../../core/model/formats.js';
+import type { Application, Catalog, Member } from '../catalog.js';
+import { gathered, groupBy, memoise } from '../collections.js';
+import { contestOf } from '../hosts.js';
+import { findApplication } from '../indexes.js';
+import { readAddress, type NetworkAddress } from './addresses.js';
+import { sitesOf, type Part, type Site } from './sites.js';
+
+export interface Server extends Pick<Part, 'fields' | 'members'> {
+  readonly site: Site;
+  readonly via: Via;
+  /** The entry of `domains` or `vservers`. */
+  readonly entry?: NetworkAddress;
+}
+
+type Named = Required<Server>;
+
+/** A path is looked up once for each of its prefixes. */
+const DEEPEST_PATH = 16;
+
+const namesOf = memoise((application: Application): readonly Named[] =>
+  sitesOf(application).flatMap((site) =>
+    site.parts.flatMap(({ fields, members }) => {
+      const named = (via: Via, entries: readonly string[] = []): Named[] =>
+        entries.map((text) => ({ site, via, fields, members, entry: readAddress(text) }));
+      return [...named('domain', fields.domains), ...named('vserver', fields.vservers)];
+    }),
+  ),
+);
+
+const namedIn = memoise(({ applications }: Catalog) =>
+  groupBy(gathered(applications, namesOf), ({ entry }) => entry.host),
+);
+const byPath = memoise((named: readonly Named[]) => groupBy(named, ({ entry }) => entry.path));
+const byEnvironment = memoise(
+  (application: Application) => new Map(sitesOf(application).map((site) => [site.environment, site])),
+);
+
+/** From the whole path down to none. */
+function prefixesOf(path: string): string[] {
+  const steps = path.split('/', DEEPEST_PATH + 1);
+  return steps.map((_, dropped) => steps.slice(0, steps.length - dropped).join('/'));
+}
+
+/** Applications may share a domain and divide its paths. A caller that names no path may mean any of them. */
+function onPath(named: readonly Named[] | undefined, path: string): readonly (readonly Named[])[] {
+  if (!named) return [];
+  const prefixes = prefixesOf(path).map((prefix) => byPath(named).get(prefix) ?? []);
+  return path ? prefixes : [...prefixes, named];
+}
+
+/** Those that declare a name, the most specific first: by the longest path, and the name itself before a wildcard. */
+export function serversNamed(catalog: Catalog, { host, path }: NetworkAddress): (readonly Server[])[] {
+  const named = namedIn(catalog);
+  const wildcard = host.includes('.') ? named.get(`*${host.slice(host.indexOf('.'))}`) : undefined;
+  return [...onPath(named.get(host), path), ...onPath(wildcard, path)].filter(({ length }) => length > 0);
+}
+
+/** On a machine with several applications, one declaration's address will do for all. */
+function membersAt(catalog: Catalog, ip: string): Member[] {
+  const found = catalog.membersAt(ip);
+  const machines = [...new Set(found.map(({ hostname }) => hostname.toLowerCase()))].map((name) =>
+    catalog.membersNamed(name),
+  );
+  return [...found, ...machines.filter((all) => !contestOf(all)).flatMap((all) => all.filter((each) => !each.ip))];
+}
+
+/** The applications on the hosts with a name or an IP address. */
+export function serversOn(catalog: Catalog, host: string): Server[] {
+  const members = canonicalIp(host) ? membersAt(catalog, host) : catalog.membersNamed(host);
+  return members.map((member) => {
+    const application = findApplication(catalog.applications, member.declaration.applicationId) as Application;
+    const site = byEnvironment(application).get(member.fields.environment) as Site;
+    return { site, via: 'host', fields: member.fields, members: [member] };
+  });
+}
