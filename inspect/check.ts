@@ -1,5 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import { allFindings } from './findings.js';
+import { judge, readGate, type Gate, type GateFlags } from './gate.js';
 import { likelyStates, placeOfPlan, type Plan } from './plan/planned-state.js';
 import { previewPlan } from './plan/preview.js';
 import type { PlannedAutomation } from './plan/runs.js';
@@ -8,13 +9,12 @@ import { someOf } from '../fleet/phrases.js';
 import { buildCatalog } from '../fleet/snapshot.js';
 import { clientOf } from '../core/client/client.js';
 import { messageOf, UsageError } from '../core/model/errors.js';
-import type { Finding } from '../core/model/findings.js';
 import { readPlan } from '../terraboard-api/state/plan.js';
 import { createRedactor } from '../terraboard-api/state/redact.js';
 import type { FleetAccess, OpenFleet } from './access.js';
 import type { Answer } from './reports/report.js';
 
-export interface CheckFlags {
+export interface CheckFlags extends GateFlags {
   plan?: string;
   state?: string;
 }
@@ -47,10 +47,6 @@ async function loadPlan(file: string, { rules }: FleetAccess): Promise<Plan> {
   return reading.kind === 'plan' ? reading : refuse(reading.reason);
 }
 
-function hasNoError(findings: readonly Finding[]): boolean {
-  return !findings.some(({ severity }) => severity === 'error');
-}
-
 async function automationsOf({ api, automations = [] }: FleetAccess): Promise<PlannedAutomation[]> {
   if (api) return (await clientOf(api).automations()).automations;
   return automations.map(({ name, hosts, inventory: { address }, fields, maxDue }) => ({
@@ -63,7 +59,7 @@ async function automationsOf({ api, automations = [] }: FleetAccess): Promise<Pl
   }));
 }
 
-async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags): Promise<Answer> {
+async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags, gate: Gate): Promise<Answer> {
   const plan = await loadPlan(file, access);
   const fleet = await access.feed.next(undefined);
   // A server still has what the source last declared. Here it would be missing, and any plan would look harmless.
@@ -77,18 +73,19 @@ async function checkPlan(access: FleetAccess, file: string, flags: CheckFlags): 
     throw new UsageError(`${problem}. Give the id of the state that the plan changes, as SOURCE/PATH.${offer}`);
   }
   const preview = previewPlan(fleet, plan, place, access.rules?.machines, await automationsOf(access));
-  return { data: preview, report: planReport(preview), ok: hasNoError(preview.findings) };
+  const data = { ...preview, ...judge(gate, preview.findings, preview) };
+  return { data, report: planReport(data), ok: data.failed_on.length === 0 };
 }
 
-async function checkFleet({ feed }: FleetAccess): Promise<Answer> {
+async function checkFleet({ feed }: FleetAccess, gate: Gate): Promise<Answer> {
   const catalog = buildCatalog(await feed.next(undefined));
-  const findings = allFindings(catalog);
-  const data = { findings, incomplete: catalog.incomplete };
-  return { data, report: fleetReport(catalog, findings), ok: hasNoError(findings) };
+  const data = { ...judge(gate, allFindings(catalog)), incomplete: catalog.incomplete };
+  return { data, report: fleetReport(catalog, data), ok: data.failed_on.length === 0 };
 }
 
 export async function check(flags: CheckFlags, open: OpenFleet): Promise<Answer> {
   if (flags.state !== undefined && flags.plan === undefined) throw new UsageError('--state goes with --plan');
+  const gate = readGate(flags, flags.plan !== undefined);
   const access = await open();
-  return flags.plan === undefined ? checkFleet(access) : checkPlan(access, flags.plan, flags);
+  return flags.plan === undefined ? checkFleet(access, gate) : checkPlan(access, flags.plan, flags, gate);
 }

@@ -6,18 +6,26 @@ import { printAnswer } from '../print.js';
 import { repeated } from '../program.js';
 
 const HELP = `
-Exits 1 if there is an error; with --plan, only if there is a new one.
+Exits 1 if there is an error. With --plan, if there is a new one, or if the plan destroys a production application or
+leaves hosts with nothing to scrape.
 With --prometheus-url, if a target of an active host is not up. Prometheus is asked with PROMETHEUS_TOKEN and
 PROMETHEUS_CA_FILE, if they are set.
 
   kabang check ./states
   kabang check --prometheus-url http://127.0.0.1:9090
-  terraform show -json tfplan | kabang check --plan - --state prod/web.tfstate --format markdown`;
+  terraform show -json tfplan | kabang check --plan - --state prod/web.tfstate --format markdown
+  kabang check --plan plan.json --state prod/web.tfstate --fail-on lost-hosts,warnings --ignore ip-reused`;
+
+function listOption(flags: string, description: string): Option {
+  return new Option(flags, description).argParser<string[] | undefined>(repeated).conflicts('prometheusUrl');
+}
 
 export function register(program: Command): void {
   addFleetOptions(program.command('check').description("list the fleet's findings, or what a plan would change"))
     .option('--plan <file>', 'the output of "terraform show -json" for a plan, or - for standard input')
     .option('--state <id>', 'the state that the plan changes, as SOURCE/PATH')
+    .addOption(listOption('--fail-on <list>', 'also fail on any of lost-hosts, lost-targets and warnings'))
+    .addOption(listOption('--ignore <codes>', 'findings of these codes fail nothing'))
     .addOption(
       new Option('--format <format>', 'markdown suits a pull request comment')
         .choices(['text', 'markdown'])

@@ -1,7 +1,7 @@
 // What Prometheus and Ansible would see change between two catalogs, of which one was built from the other.
 import { Inventory } from '../../awx-inventory/inventory.js';
 import type { Application, Catalog, Member } from '../../fleet/catalog.js';
-import { distinct } from '../../fleet/collections.js';
+import { distinct, groupBy } from '../../fleet/collections.js';
 import {
   differingHosts,
   factsOf,
@@ -13,7 +13,7 @@ import {
 import { atOnce } from '../../fleet/steps.js';
 import { applicationId } from '../../core/model/declaration.js';
 import type { FieldValue } from '../../core/model/journal.js';
-import { compareText } from '../../core/model/values.js';
+import { compareText, isObject } from '../../core/model/values.js';
 import { readSdQuery, VIEW_NAMES, VIEW_PATHS } from '../../http-sd/query.js';
 import { groupsByApplication } from '../../http-sd/targets.js';
 
@@ -28,13 +28,17 @@ export interface HostLine {
   readonly applications: readonly string[];
 }
 
+interface Sides {
+  readonly before: string | null;
+  readonly after: string | null;
+}
+
+type KeyChange = Sides & { readonly key: string };
+
 export interface ChangedHost {
   readonly hostname: string;
-  readonly changes: readonly {
-    readonly field: string;
-    readonly before: string | null;
-    readonly after: string | null;
-  }[];
+  /** A map also has the `keys` that differ. */
+  readonly changes: readonly (Sides & { readonly field: string; readonly keys?: readonly KeyChange[] })[];
 }
 
 export interface HostChanges extends GainsAndLosses<HostLine> {
@@ -70,6 +74,30 @@ function textOf(value: FieldValue): string | null {
   return texts.sort(compareText).join(', ') || null;
 }
 
+/** A host with several applications has a map from each. Undefined if no key tells the two sides apart. */
+function changedKeys(before: FieldValue, after: FieldValue): KeyChange[] | undefined {
+  const byKey = (value: unknown): Map<string, [string, unknown][]> =>
+    groupBy(
+      [value]
+        .flat()
+        .filter(isObject)
+        .flatMap((map) => Object.entries(map)),
+      ([key]) => key,
+    );
+  const text = (entries: [string, unknown][] | undefined): string | null =>
+    entries
+      ? distinct(entries.map(([, item]) => (typeof item === 'string' && item) || JSON.stringify(item)))
+          .sort(compareText)
+          .join(', ')
+      : null;
+  const [were, are] = [byKey(before), byKey(after)];
+  const changes = distinct([...were.keys(), ...are.keys()])
+    .sort(compareText)
+    .map((key) => ({ key, before: text(were.get(key)), after: text(are.get(key)) }))
+    .filter((change) => change.before !== change.after);
+  return changes.length > 0 ? changes : undefined;
+}
+
 function hostLine(facts: readonly Facts[], hostname: string): HostLine {
   return { hostname, ip: textOf(valueOf(facts, 'ip')), applications: distinct(facts.map(applicationId)) };
 }
@@ -83,6 +111,7 @@ export function hostChanges(before: Catalog, after: Catalog): HostChanges {
       field,
       before: textOf(values.before),
       after: textOf(values.after),
+      keys: changedKeys(values.before, values.after),
     }));
     if (was.length === 0) result.gained.push(hostLine(is, hostname));
     else if (is.length === 0) result.lost.push(hostLine(was, hostname));

@@ -1,14 +1,16 @@
 // A plan, laid over the live fleet.
-import type { Catalog, DeclaredState } from '../../fleet/catalog.js';
+import type { Catalog } from '../../fleet/catalog.js';
 import { groupBy } from '../../fleet/collections.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
-import type { Finding, FindingCode } from '../../core/model/findings.js';
+import { compareFindings, type Finding, type FindingCode } from '../../core/model/findings.js';
 import type { Discovery } from '../../core/model/resources.js';
 import type { MachineSettings } from '../../terraboard-api/state/machines.js';
 import { blindSpots } from '../absence.js';
 import { allFindings } from '../findings.js';
 import { groupChanges, hostChanges, targetChanges } from './differences.js';
 import type { GainsAndLosses, GroupChanges, HostChanges, TargetLine } from './differences.js';
+import { hingesOnUnknown } from './doubts.js';
+import { harmsOf } from './harms.js';
 import { plannedState, type Plan, type PlannedPlace } from './planned-state.js';
 import { plannedRuns, type PlannedAutomation, type PlannedRuns } from './runs.js';
 import { hideStandIns, unknownsIn, type Unknown } from './unknowns.js';
@@ -19,7 +21,7 @@ export interface Preview {
   readonly targets: GainsAndLosses<TargetLine>;
   readonly groups: GroupChanges;
   readonly automations: readonly PlannedRuns[];
-  /** Those that the plan brings. Only an error among these fails the check. */
+  /** Those that the plan brings. */
   readonly findings: readonly Finding[];
   /** New too, unless the unknown values turn out well. */
   readonly uncertain: readonly Finding[];
@@ -29,7 +31,16 @@ export interface Preview {
 }
 
 /** A declaration can have several of these, and only the message tells them apart. */
-const REPEATABLE: readonly FindingCode[] = ['invalid-field', 'unknown-field', 'port-conflict', 'name-collision'];
+const REPEATABLE: readonly FindingCode[] = [
+  'invalid-field',
+  'unknown-field',
+  'port-conflict',
+  'name-collision',
+  'policy-breach',
+  'policy-warning',
+  'call-crosses-production',
+  'port-undeclared',
+];
 
 function byPlace({ code, state, address, message }: Finding): string {
   return JSON.stringify([code, state, address, (REPEATABLE.includes(code) || address === undefined) && message]);
@@ -47,28 +58,6 @@ function beyond(findings: readonly Finding[], known: readonly Finding[]): Findin
     byWords,
   );
   return findings.filter((each) => !knownPlaces.has(byPlace(each)) && !moved.get(byWords(each))?.pop());
-}
-
-/**
- * Tells the findings that an unknown value may yet make go away. An open host can change only its own join and whether
- * an application is used; an open application can change any host's.
- */
-function hingesOnUnknown(
-  planned: DeclaredState | undefined,
-  unknown: readonly Unknown[],
-): (finding: Finding) => boolean {
-  const open = (names: readonly string[]): Set<string | undefined> =>
-    new Set(unknown.filter(({ fields }) => fields.some((name) => names.includes(name))).map(({ address }) => address));
-  const unplaced = open(['project', 'service', 'application', 'environment', 'zone']);
-  const unmatched = open(['hostname', 'ip', 'instance_id']);
-  const anyApplication = !!planned?.applications.some(({ address }) => unplaced.has(address));
-  return ({ code, state, address }) => {
-    const isOwn = state === planned?.state.id;
-    if (code === 'machine-undeclared') return isOwn && unmatched.size > 0;
-    if (code === 'application-unused') return unplaced.size > 0;
-    if (code !== 'application-missing' && code !== 'application-ambiguous') return false;
-    return anyApplication || (isOwn && unplaced.has(address));
-  };
 }
 
 function withoutStandIns(preview: Preview): Preview {
@@ -91,8 +80,11 @@ export function previewPlan(
   const afterNewIps = overlay(true);
 
   const unknown = unknownsIn(plan.after);
-  const fresh = beyond(allFindings(after), allFindings(before));
-  const isOpen = hingesOnUnknown(after.states.get(place.state.id), unknown);
+  const harms = harmsOf(before, after);
+  const fresh = [...beyond(allFindings(after), allFindings(before)), ...harms.map(({ finding }) => finding)].sort(
+    compareFindings,
+  );
+  const isOpen = hingesOnUnknown({ before, after }, place.state.id, unknown, harms);
   return withoutStandIns({
     state: place.state.id,
     hosts: hostChanges(before, afterNewIps),

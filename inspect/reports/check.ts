@@ -1,7 +1,8 @@
 import type { Catalog } from '../../fleet/catalog.js';
 import { hostKeysOf } from '../../fleet/hosts.js';
 import type { Finding } from '../../core/model/findings.js';
-import type { GainsAndLosses, HostLine } from '../plan/differences.js';
+import type { Verdict } from '../gate.js';
+import type { ChangedHost, GainsAndLosses, HostLine } from '../plan/differences.js';
 import type { Preview } from '../plan/preview.js';
 import { counted, incompleteText } from '../../fleet/phrases.js';
 import { findingLines, type Report } from './report.js';
@@ -11,11 +12,11 @@ function tally(findings: readonly Finding[], adjective = ''): string {
   return `${counted(errors, `${adjective}error`)}, ${counted(findings.length - errors, `${adjective}warning`)}`;
 }
 
-export function fleetReport(catalog: Catalog, findings: readonly Finding[]): Report {
+export function fleetReport(catalog: Catalog, { findings, ignored }: Verdict): Report {
   const applications = catalog.applications.filter(({ declarations }) => declarations.length > 0);
   const sizes = `${counted(hostKeysOf(catalog).length, 'host')} and ${counted(applications.length, 'application')}`;
   return {
-    summary: `${tally(findings)}; ${sizes} in ${counted(catalog.states.size, 'state')}.`,
+    summary: `${tally(findings)}${ignored.length > 0 ? `, ${ignored.length} ignored` : ''}; ${sizes} in ${counted(catalog.states.size, 'state')}.`,
     sections: [
       { title: 'Findings', lines: findingLines(findings) },
       { title: 'Hosts may be missing', lines: catalog.incomplete.map((id) => incompleteText([id])) },
@@ -51,8 +52,20 @@ function runLines({ automation, hosts, uncertain, pauses, paused }: Preview['aut
   ];
 }
 
-export function planReport(preview: Preview): Report {
-  const { hosts, targets, groups } = preview;
+function changeLines({ hostname, changes }: ChangedHost): string[] {
+  return changes
+    .flatMap(
+      (change) => change.keys?.map(({ key, ...sides }) => ({ field: `${change.field}.${key}`, ...sides })) ?? change,
+    )
+    .map(({ field, before, after }) => `~ ${hostname}  ${field}: ${before ?? 'none'} -> ${after ?? 'none'}`);
+}
+
+function briefly({ code, message }: Finding): string {
+  return `${code}: ${message}`;
+}
+
+export function planReport(preview: Preview & Verdict): Report {
+  const { hosts, targets, groups, failed_on: causes } = preview;
   const balance = (name: string, { gained, lost }: GainsAndLosses<unknown>): string =>
     `${name} +${gained.length} -${lost.length}`;
   const balances = [
@@ -61,17 +74,16 @@ export function planReport(preview: Preview): Report {
     balance('groups', groups),
     ...(preview.automations.length > 0 ? [counted(preview.automations.length, 'automation')] : []),
   ];
-  const changed = hosts.changed.flatMap(({ hostname, changes }) =>
-    changes.map(({ field, before, after }) => `~ ${hostname}  ${field}: ${before ?? 'none'} -> ${after ?? 'none'}`),
-  );
+  const verdict = causes.length > 0 ? ` Fails on ${causes.join(', ')}.` : '';
   return {
-    summary: `${tally(preview.findings, 'new ')}; ${balances.join(', ')}.`,
+    summary: `${tally(preview.findings, 'new ')}; ${balances.join(', ')}.${verdict}`,
     sections: [
       { title: 'Notes', lines: preview.notes },
       { title: 'New findings', lines: findingLines(preview.findings) },
       { title: 'Findings that depend on unknown values', lines: findingLines(preview.uncertain) },
+      { title: 'Ignored findings', lines: preview.ignored.map(briefly) },
       { title: 'Automations', lines: preview.automations.flatMap(runLines) },
-      { title: 'Hosts', lines: [...signed(hosts, hostText), ...changed] },
+      { title: 'Hosts', lines: [...signed(hosts, hostText), ...hosts.changed.flatMap(changeLines)] },
       {
         title: 'Targets',
         lines: signed(targets, ({ route, target, application }) => `${route}  ${target}  ${application}`),
@@ -81,7 +93,7 @@ export function planReport(preview: Preview): Report {
         title: 'Unknown until apply',
         lines: preview.unknown.map(({ address, fields }) => `${address}: ${fields.join(', ')}`),
       },
-      { title: 'Resolved findings', lines: preview.resolved.map(({ code, message }) => `${code}: ${message}`) },
+      { title: 'Resolved findings', lines: preview.resolved.map(briefly) },
     ],
   };
 }
