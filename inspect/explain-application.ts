@@ -1,9 +1,6 @@
 // `kabang explain PROJECT/SERVICE/APPLICATION`
 import { hostKey } from '../core/model/declaration.js';
-import type { Dependency, Party } from '../core/model/dependencies.js';
 import { UsageError } from '../core/model/errors.js';
-import type { Finding } from '../core/model/findings.js';
-import type { ApplicationSummary, HostSummary } from '../core/model/fleet-answers.js';
 import { callsOf, type Destination } from '../fleet/calls/calls.js';
 import { sitesOf, type Site } from '../fleet/calls/sites.js';
 import type { Application, Catalog } from '../fleet/catalog.js';
@@ -18,17 +15,8 @@ import type { OpenFleet } from './access.js';
 import { describer, partyOf } from './dependencies.js';
 import { findingsAt } from './findings.js';
 import { describeHost, describeMember, describePlace } from './lists.js';
-import { applicationReport, noApplicationReport } from './reports/application.js';
+import { applicationReport, noApplicationReport, type ExplainedApplication } from './reports/application.js';
 import type { Answer } from './reports/report.js';
-
-export interface ExplainedApplication extends Party {
-  readonly declarations: readonly Omit<ApplicationSummary, 'id' | 'hosts'>[];
-  /** Each with only its memberships of this application. */
-  readonly hosts: readonly HostSummary[];
-  readonly calls: readonly Dependency[];
-  readonly called_by: readonly Dependency[];
-  readonly findings: readonly Finding[];
-}
 
 function explainSite(catalog: Catalog, application: Application, site: Site): ExplainedApplication {
   const members = site.parts.flatMap((part) => part.members);

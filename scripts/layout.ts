@@ -29,7 +29,7 @@ const MAY_IMPORT: Record<string, readonly string[]> = {
 /** The folders that do no I/O, and the only packages that they may import. */
 const PURE: Record<string, readonly string[]> = {
   'core/model/': ['zod', '@exodus/bytes/encoding-lite.js'],
-  'fleet/': ['zod', 'node:crypto', 'node:events', 'node:timers/promises'],
+  'fleet/': ['zod', 'fastest-levenshtein', 'node:crypto', 'node:events', 'node:timers/promises'],
 };
 
 /** These are no part of the product, and may import any of it. */

@@ -1,11 +1,20 @@
-import type { Dependency } from '../../core/model/dependencies.js';
-import type { HostSummary } from '../../core/model/fleet-answers.js';
+import type { Dependency, Party } from '../../core/model/dependencies.js';
+import type { Finding } from '../../core/model/findings.js';
+import type { ApplicationSummary, HostSummary } from '../../core/model/fleet-answers.js';
 import { siteText } from '../../fleet/calls/sites.js';
 import { distinct } from '../../fleet/collections.js';
 import { counted } from '../../fleet/phrases.js';
 import type { Absence } from '../absence.js';
-import type { ExplainedApplication } from '../explain-application.js';
 import { findingLines, type Report, type Section } from './report.js';
+
+export interface ExplainedApplication extends Party {
+  readonly declarations: readonly Omit<ApplicationSummary, 'id' | 'hosts'>[];
+  /** Each with only its memberships of this application. */
+  readonly hosts: readonly HostSummary[];
+  readonly calls: readonly Dependency[];
+  readonly called_by: readonly Dependency[];
+  readonly findings: readonly Finding[];
+}
 
 const VIA_TEXTS = { domain: 'by its domain', vserver: 'by its virtual server', host: 'by its host' };
 
