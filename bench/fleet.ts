@@ -71,7 +71,7 @@ export function resourceBlock(type: string, name: string, instances: [key: strin
   };
 }
 
-export function stateDocument(lineage: string, serial: number, resources: object[]): string {
+export function stateDocument(lineage: string, serial: number, resources: object[], indent = 2): string {
   const state = {
     version: 4,
     terraform_version: '1.11.4',
@@ -80,7 +80,7 @@ export function stateDocument(lineage: string, serial: number, resources: object
     outputs: {},
     resources,
   };
-  return JSON.stringify(state, null, 2);
+  return JSON.stringify(state, null, indent);
 }
 
 export function hostname(number: number, serial: number): string {
@@ -160,4 +160,23 @@ export function writeFleet(folder: string, hosts: number): number {
     bytes += text.length;
   }
   return bytes;
+}
+
+/** Machines of 2 kB each and one declared host, without indentation. Each serial renames the host's machine. */
+export function largeState(machines: number, serial: number): string {
+  const instances = Array.from({ length: machines }, (_, at): [string, Attributes] => {
+    const attributes = machine(
+      hostname(at, at === 0 ? serial : 1),
+      `10.${(at >> 16) + 1}.${(at >> 8) & 255}.${at & 255}`,
+      'large',
+    );
+    return [`vm-${at}`, Object.fromEntries(Object.entries(attributes).slice(0, 38))];
+  });
+  const names = { project: 'large', service: 'large', application: 'large' };
+  const blocks = [
+    resourceBlock('aws_instance', 'vm', instances),
+    resourceBlock('kabang-resource_application', 'app', [[undefined, { ...names, metrics: { __meta_node: 9100 } }]]),
+    resourceBlock('kabang-resource_host', 'host', [[undefined, { ...names, hostname: 'large', ip: '10.0.0.1' }]]),
+  ];
+  return stateDocument('large', serial, blocks, 0);
 }

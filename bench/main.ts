@@ -5,12 +5,15 @@ import { automation } from './automation.js';
 import { history } from './history.js';
 import { inventory } from './inventory.js';
 import { journal } from './journal.js';
+import { large } from './large-state.js';
 import { apply, handshake } from './provider.js';
 import { printHeading } from './report.js';
 import { scale } from './scale.js';
 import { stall } from './stall.js';
 
-const BENCHMARKS = new Map(Object.entries({ scale, stall, history, journal, inventory, handshake, apply, automation }));
+const BENCHMARKS = new Map(
+  Object.entries({ scale, large, stall, history, journal, inventory, handshake, apply, automation }),
+);
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !BENCHMARKS.has(name));

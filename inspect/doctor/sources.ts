@@ -10,7 +10,7 @@ import {
   type SourceSettings,
 } from '../../terraboard-api/sources/registry.js';
 import type { ListedState, Listing, Source } from '../../terraboard-api/sources/source.js';
-import { readDocument } from '../../terraboard-api/state/read.js';
+import { visitDocument } from '../../terraboard-api/state/read.js';
 import { createRedactor } from '../../terraboard-api/state/redact.js';
 import type { SyncSettings } from '../../terraboard-api/settings.js';
 import { failed, ok, skipped, warning, type Outcome, type Result } from './report.js';
@@ -59,7 +59,7 @@ async function tryReading(source: Source, states: readonly ListedState[], trial:
   async function tryOne({ path, lock }: ListedState): Promise<Outcome> {
     try {
       const content = await source.read(path, inTime(trial));
-      const document = content && readDocument(content.bytes, options);
+      const document = content && visitDocument(content.bytes, options, () => {});
       if (document?.kind === 'state') return ok(path);
       // Terraform may be writing a locked one just now.
       if (document?.kind !== 'unreadable' || lock) return skipped(path);

@@ -1,7 +1,9 @@
 // The part of a state that a catalog is built from.
 import { carriedBy, type Carrier } from '../../core/model/carriers.js';
 import type { Machine, Resource } from '../../core/model/resources.js';
+import { memoise } from '../../fleet/collections.js';
 import { ExactNumber, isJsonObject, type JsonObject } from './json.js';
+import { machineAttributes } from './machine-attributes.js';
 import { findMachines, machineSettings, type MachineSettings } from './machines.js';
 
 export interface Discovered {
@@ -30,10 +32,29 @@ function attributesOf(carrier: Carrier, fields: JsonObject): JsonObject {
   return carrier === 'null_resource' ? { triggers: fields } : { input: fields };
 }
 
-export function discover(resources: readonly Resource[], settings: MachineSettings = DEFAULT_SETTINGS): Discovered {
-  const declarations = resources.flatMap((resource) => {
+const trimmerFor = memoise(machineAttributes);
+
+/** Takes the resources of a state one at a time, and keeps little of those that declare nothing. */
+export class Discoverer {
+  private readonly declarations: Resource[] = [];
+  private readonly trimmed: Resource[] = [];
+
+  constructor(private readonly settings: MachineSettings) {}
+
+  add(resource: Resource): void {
     const carried = carriedBy(resource);
-    return carried ? [{ ...resource, attributes: attributesOf(carried.carrier, plainObject(carried.values)) }] : [];
-  });
-  return { resources: declarations, machines: findMachines(resources, settings) };
+    if (carried)
+      this.declarations.push({ ...resource, attributes: attributesOf(carried.carrier, plainObject(carried.values)) });
+    this.trimmed.push(trimmerFor(this.settings)(resource));
+  }
+
+  finish(): Discovered {
+    return { resources: this.declarations, machines: findMachines(this.trimmed.splice(0), this.settings) };
+  }
+}
+
+export function discover(resources: Iterable<Resource>, settings: MachineSettings = DEFAULT_SETTINGS): Discovered {
+  const discoverer = new Discoverer(settings);
+  for (const resource of resources) discoverer.add(resource);
+  return discoverer.finish();
 }

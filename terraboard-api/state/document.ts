@@ -6,18 +6,22 @@ import type { FailureSigns } from './formats/failures.js';
  * A state with its secrets already removed. Attributes have the shape that the file gave them. A number that a double
  * cannot hold is an exact-number object, so values are written with `stringifyExact`.
  */
-export interface State {
+export interface State extends StateHead {
+  /** Without deposed objects. */
+  resources: Resource[];
+}
+
+/** All of a state but its resources. */
+export interface StateHead {
   lineage: string | null;
   serial: number | null;
   terraformVersion: string | null;
-  /** Without deposed objects. */
-  resources: Resource[];
   outputs: Output[];
 }
 
 /** What some bytes turned out to be. A `reason` never quotes the content. */
-export type Document =
-  | { kind: 'state'; state: State; signs: FailureSigns }
+export type Document<Content = State> =
+  | { kind: 'state'; state: Content; signs: FailureSigns }
   /** Zero bytes: no state yet, a write in progress, or what a migration left. */
   | { kind: 'empty' }
   /** The note of its backend that `terraform init` keeps. */

@@ -6,7 +6,7 @@ import { canonicalModule } from './address.js';
 import { isPlan, readShown } from './formats/shown.js';
 import { isContainer, isJsonObject, type JsonObject } from './json.js';
 import { parseBytes, type ReadOptions } from './read.js';
-import { blockAt, indexAt, instanceOf, listAt, objectAt, objectsAt, textAt } from './shape.js';
+import { blockAt, indexAt, instanceOf, listAt, objectAt, objectsAt, resourcesOf, textAt } from './shape.js';
 import { Unreadable } from './unreadable.js';
 
 export type PlanReading =
@@ -77,7 +77,7 @@ function read(bytes: Uint8Array, { redactor }: Pick<ReadOptions, 'redactor'>): P
     return { kind: 'unreadable', reason: 'planning failed, so it lacks changes; fix the errors and plan again' };
   }
   redactor.plan(plan);
-  const before = readShown(objectAt(plan.prior_state, 'prior_state')).resources;
+  const before = resourcesOf(readShown(objectAt(plan.prior_state, 'prior_state')));
   return { kind: 'plan', before, after: applyChanges(plan, before) };
 }
 

@@ -9,14 +9,14 @@ import type { Output } from '../../core/model/history.js';
 import type { State } from './document.js';
 import { isJsonObject } from './json.js';
 import { BUILT_IN } from './redaction/built-in.js';
-import { keyMask, type KeyTest } from './redaction/keys.js';
-import { applyMarks, type Subject } from './redaction/marks.js';
+import { keyMask } from './redaction/keys.js';
+import type { Subject } from './redaction/marks.js';
 import { Names } from './redaction/names.js';
+import { Passes, type Marked } from './redaction/passes.js';
 import { PLACE, Places } from './redaction/places.js';
 import { PlanValues } from './redaction/plan.js';
-import { Secrets, type Evidence } from './redaction/secrets.js';
-import { Sweep, type Rules } from './redaction/sweep.js';
-import type { Draft, Mark } from './shape.js';
+import type { Rules } from './redaction/sweep.js';
+import type { Instance } from './shape.js';
 
 const name = z.string().regex(/^(?=.*[\p{L}\p{N}])[^*]+$/u, 'must be a name such as license_code, without wildcards');
 const place = z.string().regex(PLACE, 'must be TYPE.ATTRIBUTE without list positions, such as aws_ssm_parameter.value');
@@ -33,49 +33,30 @@ export type RedactionSettings = z.output<typeof redactionSettings>;
 export interface Redactor {
   /** Changes with the settings and with the built-in rules. */
   readonly fingerprint: string;
-  state(draft: Draft): State;
+  /** Hands over each resource that is not deposed, in order. `known` are secrets whose originals it has lost. */
+  state(state: Unredacted, visit: Visit, known?: readonly string[]): void;
   resource(resource: Subject): void;
-  /** For what was redacted before. `known` are secrets whose originals it has lost. */
+  /** For what was redacted before, in place. */
   again(stored: Contents, known?: readonly string[]): void;
   /** Takes what `terraform show -json` prints for a plan. */
   plan(json: unknown): void;
 }
 
 type Contents = Pick<State, 'resources' | 'outputs'>;
-type Marks = ReadonlyMap<Subject, readonly Mark[]>;
+type Visit = (resource: Resource) => void;
 
-/** CDKTF passes every value from one stack to another as a sensitive output, whatever it is. */
-const CROSS_STACK = /^cross-stack-output-/;
-
-function evidenceOf({ type }: Subject, name: string, names: Names): Evidence {
-  if (type === 'output' && CROSS_STACK.test(name)) return 'member';
-  if (names.isSecret(name) || Object.hasOwn(BUILT_IN.generated, type)) return 'credential';
-  return type === 'output' ? 'output' : 'marked';
+export interface Unredacted {
+  /** A function reads them anew at each call, so that no more than one need be in memory. */
+  instances: readonly Instance[] | (() => Iterable<Instance>);
+  /** They are redacted in place. */
+  outputs: Output[];
 }
 
 /** Gives the test for a key that holds a secret. */
-function redact(rules: Rules, subjects: readonly Subject[], marks: Marks): KeyTest {
-  const secrets = new Secrets(rules.names, subjects);
-  for (const subject of new Set([...subjects, ...marks.keys()])) {
-    applyMarks(subject, marks.get(subject) ?? [], (value, name) => {
-      secrets.learn(value, name, evidenceOf(subject, name, rules.names));
-    });
-  }
-  const sweep = new Sweep(rules, secrets);
-  sweep.run(subjects);
-  return (key) => sweep.holdsSecret(key);
-}
-
-function redactWithOutputs(rules: Rules, resources: Subject[], outputs: Output[], given: Marks): KeyTest {
-  const marks = new Map(given);
-  const dressed = outputs.map((output) => {
-    const subject: Subject = { mode: 'managed', type: 'output', attributes: { [output.name]: output.value } };
-    if (output.sensitive) marks.set(subject, [[output.name]]);
-    return { output, subject };
-  });
-  const isSecretKey = redact(rules, [...resources, ...dressed.map(({ subject }) => subject)], marks);
-  for (const { output, subject } of dressed) output.value = subject.attributes[output.name];
-  return isSecretKey;
+function redact(rules: Rules, subjects: readonly Marked[]): (key: string) => boolean {
+  const passes = new Passes(rules, [subjects]);
+  passes.finish(subjects);
+  return passes.holdsSecret;
 }
 
 function maskKeys(resource: Resource, mask: (key: string) => string): void {
@@ -85,26 +66,43 @@ function maskKeys(resource: Resource, mask: (key: string) => string): void {
   Object.assign(resource, { module, index, address: formatAddress({ ...resource, module, index }) });
 }
 
-function redactState<Given extends Contents>(rules: Rules, state: Given, marks: Marks): Given {
-  const isSecretKey = redactWithOutputs(rules, state.resources, state.outputs, marks);
-  const mask = keyMask(
-    isSecretKey,
-    state.resources.map(({ address }) => address).filter((address) => address.includes(REDACTED)),
-  );
-  for (const resource of state.resources) maskKeys(resource, mask);
-  return state;
+function dress({ name, value, sensitive }: Output): Marked {
+  return {
+    resource: { mode: 'managed', type: 'output', attributes: { [name]: value } },
+    marks: sensitive ? [[name]] : [],
+  };
 }
 
-/** As the marked attributes of a resource that is left out, like a deposed object. */
-function asMarks(secrets: readonly string[]): Marks {
-  return new Map(secrets.map((secret) => [{ mode: 'managed', type: '', attributes: { secret } }, [['secret']]]));
+/** As the marked attribute of a deposed object. */
+function dressSecret(secret: string): Marked {
+  return { resource: { mode: 'managed', type: '', attributes: { secret } }, marks: [['secret']], deposed: true };
+}
+
+function redactState(
+  rules: Rules,
+  { instances, outputs }: Unredacted,
+  visit: Visit,
+  known: readonly string[] = [],
+): void {
+  const dressed = outputs.map(dress);
+  const masked: string[] = [];
+  const passes = new Passes(rules, [instances, dressed, known.map(dressSecret)], ({ address }: Partial<Resource>) => {
+    if (address?.includes(REDACTED)) masked.push(address);
+  });
+  const mask = keyMask(passes.holdsSecret, masked);
+  passes.finish(instances, (resource) => {
+    maskKeys(resource, mask);
+    visit(resource);
+  });
+  passes.finish(dressed);
+  for (const [at, output] of outputs.entries()) output.value = dressed[at]?.resource.attributes[output.name];
 }
 
 function redactPlan(rules: Rules, json: unknown): void {
   if (!isJsonObject(json)) return;
   const values = new PlanValues(json);
-  const subjects = [...values.marks.keys()];
-  values.finish(keyMask(redact(rules, subjects, values.marks)));
+  const subjects = [...values.marks].map(([resource, marks]) => ({ resource, marks }));
+  values.finish(keyMask(redact(rules, subjects)));
 }
 
 export function createRedactor(settings: RedactionSettings = redactionSettings.parse({})): Redactor {
@@ -113,9 +111,15 @@ export function createRedactor(settings: RedactionSettings = redactionSettings.p
   const described = JSON.stringify([BUILT_IN, names.toSorted(), places, exempt.names.toSorted(), exempt.places]);
   return {
     fingerprint: createHash('sha256').update(described).digest('hex'),
-    state: ({ marks, ...state }) => redactState(rules, state, marks),
-    resource: (resource) => void redact(rules, [resource], new Map()),
-    again: (stored, known = []) => void redactState(rules, stored, asMarks(known)),
+    state: (state, visit, known) => redactState(rules, state, visit, known),
+    resource: (resource) => void redact(rules, [{ resource, marks: [] }]),
+    again: ({ resources, outputs }, known) =>
+      redactState(
+        rules,
+        { instances: resources.map((resource) => ({ resource, marks: [] })), outputs },
+        () => {},
+        known,
+      ),
     plan: (json) => redactPlan(rules, json),
   };
 }

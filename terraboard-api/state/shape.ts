@@ -2,16 +2,29 @@
 // look like its removal.
 import type { Resource } from '../../core/model/resources.js';
 import { formatAddress } from './address.js';
-import type { State } from './document.js';
+import type { StateHead } from './document.js';
 import { isJsonObject, type JsonObject } from './json.js';
+import { Unparsed } from './outline.js';
 import { Unreadable } from './unreadable.js';
 
 /** Attribute names, map keys and list positions, down to a value that Terraform marked as sensitive. */
 export type Mark = readonly (string | number)[];
 
+export interface Instance {
+  resource: Resource;
+  marks: readonly Mark[];
+  /** If a replacement has set it aside; in format 4, its key. It is left out, but its secrets may have copies. */
+  deposed?: unknown;
+}
+
 /** A state that still holds its secrets. */
-export interface Draft extends State {
-  marks: Map<Resource, Mark[]>;
+export interface Draft extends StateHead {
+  /** Reads them as they are asked for. From an outline, each call gives new ones. */
+  instances: () => Iterable<Instance>;
+}
+
+export function resourcesOf(draft: Draft): Resource[] {
+  return [...draft.instances()].flatMap(({ resource, deposed }) => (deposed ? [] : [resource]));
 }
 
 export function malformed(place: string, expected: string): never {
@@ -21,6 +34,7 @@ export function malformed(place: string, expected: string): never {
 /** Null and absence count as empty, here and in `listAt`. */
 export function objectAt(value: unknown, place: string): JsonObject {
   if (value === null || value === undefined) return {};
+  if (value instanceof Unparsed) return value.parse() as JsonObject;
   return isJsonObject(value) ? value : malformed(place, 'an object');
 }
 
@@ -30,11 +44,11 @@ export function listAt(value: unknown, place: string): unknown[] {
 }
 
 /** The objects of a list, each with its own place. */
-export function objectsAt(value: unknown, place: string): [JsonObject, string][] {
-  return listAt(value, place).map((item, position) => {
+export function* objectsAt(value: unknown, place: string): Generator<[JsonObject, string]> {
+  for (const [position, item] of listAt(value, place).entries()) {
     const at = `${place}[${position}]`;
-    return [isJsonObject(item) ? item : malformed(at, 'an object'), at];
-  });
+    yield [item === null ? malformed(at, 'an object') : objectAt(item, at), at];
+  }
 }
 
 export function textAt(value: unknown, place: string): string {
@@ -61,14 +75,14 @@ export function instanceOf(block: Block, index: Resource['index'], tainted: bool
   return resource;
 }
 
-export function emptyDraft({ lineage, serial, terraform_version: version }: JsonObject): Draft {
+export function startDraft(file: JsonObject, instances: Draft['instances']): Draft {
+  const { lineage, serial, terraform_version: version } = file;
   return {
     lineage: typeof lineage === 'string' && lineage ? lineage : null,
     serial: typeof serial === 'number' && Number.isSafeInteger(serial) ? serial : null,
     terraformVersion: typeof version === 'string' && version ? version : null,
-    resources: [],
     outputs: [],
-    marks: new Map(),
+    instances,
   };
 }
 

@@ -2,3 +2,6 @@
 export class Unreadable extends Error {
   override readonly name: string = 'Unreadable';
 }
+
+/** It may be sound, but it is too deep or too large. */
+export class PastLimit extends Unreadable {}

@@ -3,7 +3,7 @@
 import { hash } from 'node:crypto';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import type { Resource } from '../../core/model/resources.js';
-import type { State } from '../state/document.js';
+import type { State, StateHead } from '../state/document.js';
 import { stringifyExact } from '../state/json.js';
 
 const HASH_DIGITS = 32;
@@ -29,8 +29,9 @@ export interface PackedVersion {
   lineage: string | null;
   serial: number | null;
   terraformVersion: string | null;
-  /** Every instance, in order. */
-  pack: Pack;
+  /** Of every instance, in order. */
+  hashes: Uint8Array;
+  packs: Pack[];
   outputs: Uint8Array;
   summary: Uint8Array;
 }
@@ -59,8 +60,10 @@ export function countHashes(hashes: Uint8Array): number {
   return (hashes.length * 2) / HASH_DIGITS;
 }
 
-/** Serves most states, which then need no fresh memory. */
+/** Serves most packs, which then need no fresh memory. */
 const SCRATCH_BYTES = 2 ** 20;
+/** In characters. A large state gets many packs, so that it can be written and read one at a time. */
+export const PACK_LENGTH = SCRATCH_BYTES / 4;
 let scratch: Buffer | undefined;
 
 function roomFor(lines: readonly string[]): Buffer {
@@ -107,32 +110,64 @@ export function headOf(line: string): Omit<Resource, 'attributes'> {
   return JSON.parse(`${line.slice(0, line.indexOf(',"attributes":'))}}`) as Omit<Resource, 'attributes'>;
 }
 
-function summarise(resources: Resource[]): TypeSummary[] {
-  const types = new Map<string, { count: number; attributes: number; names: Set<string>; keys: Set<string> }>();
-  for (const { type, name, attributes } of resources) {
-    const entry = types.get(type) ?? { count: 0, attributes: 0, names: new Set(), keys: new Set() };
+/** Takes the resources of a version one at a time, and keeps them only compressed. */
+export class VersionPacker {
+  private readonly packs: Pack[] = [];
+  private lines: string[] = [];
+  private length = 0;
+  private readonly types = new Map<
+    string,
+    { count: number; attributes: number; names: Set<string>; keys: Set<string> }
+  >();
+
+  add(resource: Resource): void {
+    const line = toLine(resource);
+    this.lines.push(line);
+    this.length += line.length;
+    if (this.length >= PACK_LENGTH) this.flush();
+    this.summarise(resource);
+  }
+
+  finish({ lineage, serial, terraformVersion, outputs }: StateHead): PackedVersion {
+    this.flush();
+    const hashes = Buffer.concat(this.packs.map((each) => each.hashes));
+    const outputText = stringifyExact(outputs);
+    const summary = [...this.types].map(([type, entry]): TypeSummary => ({
+      type,
+      ...entry,
+      names: [...entry.names],
+      keys: [...entry.keys],
+    }));
+    return {
+      digest: shortHash(JSON.stringify([lineage, serial, terraformVersion, outputText, hashes.toString('hex')])),
+      lineage,
+      serial,
+      terraformVersion,
+      hashes: new Uint8Array(hashes),
+      packs: this.packs,
+      outputs: compress(outputText),
+      summary: compress(JSON.stringify(summary)),
+    };
+  }
+
+  private flush(): void {
+    if (this.lines.length > 0) this.packs.push(pack(this.lines));
+    [this.lines, this.length] = [[], 0];
+  }
+
+  private summarise({ type, name, attributes }: Resource): void {
+    const entry = this.types.get(type) ?? { count: 0, attributes: 0, names: new Set(), keys: new Set() };
     const keys = Object.keys(attributes);
-    types.set(type, entry);
+    this.types.set(type, entry);
     entry.count += 1;
     entry.attributes += keys.length;
     entry.names.add(name);
     for (const key of keys) entry.keys.add(key);
   }
-  return [...types].map(([type, entry]) => ({ type, ...entry, names: [...entry.names], keys: [...entry.keys] }));
 }
 
-export function packVersion({ lineage, serial, terraformVersion, resources, outputs }: State): PackedVersion {
-  const packed = pack(resources.map(toLine));
-  const outputText = stringifyExact(outputs);
-  return {
-    digest: shortHash(
-      JSON.stringify([lineage, serial, terraformVersion, outputText, Buffer.from(packed.hashes).toString('hex')]),
-    ),
-    lineage,
-    serial,
-    terraformVersion,
-    pack: packed,
-    outputs: compress(outputText),
-    summary: compress(JSON.stringify(summarise(resources))),
-  };
+export function packVersion(state: State): PackedVersion {
+  const packer = new VersionPacker();
+  for (const resource of state.resources) packer.add(resource);
+  return packer.finish(state);
 }

@@ -75,7 +75,7 @@ async function redactState(db: Db, id: string, redactor: Redactor, rules: Readin
     if (isCurrent && record.current) [current, record.current.digest] = [state, packed.digest];
     if (packed.digest === stored.digest) continue;
     for (const secret of publishedSecrets(await readState(db, stored.id), state, rules)) found.add(secret);
-    await addInstances(db, id, packed.pack);
+    await addInstances(db, id, packed);
     // The old digest would let someone test guesses at the secret.
     const name = stored.name === stored.digest ? packed.digest : stored.name;
     await db

@@ -1,5 +1,5 @@
 // Writes versions. A version is one period of one content, and shares unchanged instances with the rest of its state's history.
-import { countHashes, filterPack, splitHashes, type Pack, type PackedVersion } from './packing.js';
+import { countHashes, filterPack, splitHashes, type PackedVersion } from './packing.js';
 import { asKey, keyBatches, type Db, type Tables } from './tables.js';
 
 /** What the backend said of a version. */
@@ -14,22 +14,25 @@ export type NewVersion = PackedVersion & Origin;
 /** One that the backend had replaced before Kabang saw it. */
 export type PastVersion = NewVersion & { supersededAt?: number };
 
-export async function addInstances(db: Db, state: string, pack: Pack): Promise<void> {
+export async function addInstances(db: Db, state: string, { hashes, packs }: PackedVersion): Promise<void> {
   const stored = await db.selectFrom('packs').select('hashes').where('state', '=', state).execute();
-  const known = new Set(stored.flatMap(({ hashes }) => splitHashes(hashes)));
-  const fresh = filterPack(pack, (hash) => !known.has(hash));
-  if (fresh)
-    await db
-      .insertInto('packs')
-      .values({ state, ...fresh })
-      .execute();
+  const lacking = stored.length > 0 ? new Set(splitHashes(hashes)) : undefined;
+  for (const pack of stored) for (const hash of splitHashes(pack.hashes)) lacking?.delete(hash);
+  for (const pack of packs) {
+    const fresh = lacking ? filterPack(pack, (hash) => lacking.has(hash)) : pack;
+    if (fresh)
+      await db
+        .insertInto('packs')
+        .values({ state, ...fresh })
+        .execute();
+  }
 }
 
 type Content = Pick<Tables['versions'], 'digest' | 'instances' | 'outputs' | 'summary'>;
 
 export function contentColumns(version: PackedVersion): Content {
-  const { digest, pack, outputs, summary } = version;
-  return { digest, instances: pack.hashes, outputs, summary };
+  const { digest, hashes, outputs, summary } = version;
+  return { digest, instances: hashes, outputs, summary };
 }
 
 export async function noteLineage(db: Db, lineage: string, now: number): Promise<void> {
@@ -56,7 +59,7 @@ type Times = Pick<Tables['versions'], 'modified_at' | 'published_at' | 'supersed
 
 async function insertVersion(db: Db, state: string, version: NewVersion, times: Times): Promise<number> {
   const lineage = version.lineage && asKey(version.lineage);
-  await addInstances(db, state, version.pack);
+  await addInstances(db, state, version);
   if (lineage) await noteLineage(db, lineage, Date.now());
   const { id } = await db
     .insertInto('versions')
@@ -67,7 +70,7 @@ async function insertVersion(db: Db, state: string, version: NewVersion, times: 
       serial: version.serial,
       terraform_version: version.terraformVersion && asKey(version.terraformVersion),
       author: version.author && asKey(version.author),
-      resource_count: countHashes(version.pack.hashes),
+      resource_count: countHashes(version.hashes),
       ...times,
       ...contentColumns(version),
     })

@@ -1,14 +1,14 @@
 // The costly part of reading a state: parsing, decrypting, redacting and packing. It runs in worker threads.
 import { tally, withHeld, type Declarations } from '../../fleet/holding.js';
 import type { EncryptionSettings } from '../state/decrypt.js';
-import { discover } from '../state/discover.js';
+import { Discoverer } from '../state/discover.js';
 import type { Document } from '../state/document.js';
 import { looksLikeMachine } from '../state/machines.js';
-import { readDocument } from '../state/read.js';
+import { visitDocument } from '../state/read.js';
 import { createRedactor } from '../state/redact.js';
 import type { ReadingRules } from '../state/rules.js';
 import { packDeclarations, unpackDeclarations } from '../store/declarations.js';
-import { packVersion, shortHash, type PackedVersion } from '../store/packing.js';
+import { shortHash, VersionPacker, type PackedVersion } from '../store/packing.js';
 
 /** Declarations as they are stored, with their `tally`. */
 export interface Publishable {
@@ -47,24 +47,29 @@ export function createIngester(rules: ReadingRules & { adoptMachines: boolean })
   const redactor = createRedactor(rules.redaction);
   return {
     ingest(bytes, published, encryption) {
-      const document = readDocument(bytes, { redactor, encryption });
+      const [discoverer, packer] = [new Discoverer(rules.machines), new VersionPacker()];
+      const tainted: string[] = [];
+      const passedOver = new Set<string>();
+      const document = visitDocument(bytes, { redactor, encryption }, (resource) => {
+        discoverer.add(resource);
+        packer.add(resource);
+        if (rules.adoptMachines && looksLikeMachine(resource, rules.machines)) passedOver.add(resource.type);
+        // With its id, an object that fails again at the same address is a new one.
+        if (resource.tainted) tainted.push(shortHash(JSON.stringify([resource.address, resource.attributes.id])));
+      });
       if (document.kind !== 'state') return document;
-      const { resources } = document.state;
       const { deposed, failedChecks, untriedChecks } = document.signs;
-      const { certain, uncertain } = withHeld(unpackDeclarations(published), discover(resources, rules.machines));
-      // With its id, an object that fails again at the same address is a new one.
-      const tainted = resources
-        .filter((resource) => resource.tainted)
-        .map(({ address, attributes }) => shortHash(JSON.stringify([address, attributes.id])));
-      const unknown = rules.adoptMachines ? resources.filter((each) => looksLikeMachine(each, rules.machines)) : [];
+      const version = packer.finish(document.state);
+      const declared = discoverer.finish();
+      const { certain, uncertain } = withHeld(unpackDeclarations(published), declared);
       return {
         kind: 'state',
-        version: packVersion(document.state),
+        version,
         leftovers: [...tainted, ...deposed],
         failedChecks,
         // A destroy tries no check either, and ends whatever had failed.
-        untriedChecks: resources.length > 0 ? untriedChecks : [],
-        passedOver: [...new Set(unknown.map(({ type }) => type))].sort(),
+        untriedChecks: version.hashes.length > 0 ? untriedChecks : [],
+        passedOver: [...passedOver].sort(),
         certain: publishable(certain, rules.adoptMachines),
         uncertain: uncertain && publishable(uncertain, rules.adoptMachines),
       };

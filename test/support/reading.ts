@@ -1,17 +1,20 @@
 // Shorthands for the tests of the state reader.
+import { deepStrictEqual } from 'node:assert';
 import type { Resource } from '../../core/model/resources.js';
 import { readDocument, type ReadOptions } from '../../terraboard-api/state/read.js';
 import { createRedactor } from '../../terraboard-api/state/redact.js';
 
 const redactor = createRedactor();
 
-/** Reads bytes, text, or an object as its JSON. */
+/** Reads bytes, text, or an object as its JSON. Read a resource at a time, as a large state is, it must give the same. */
 export function documentOf(content: unknown, options: Partial<ReadOptions> = {}) {
   const bytes =
     content instanceof Uint8Array
       ? content
       : Buffer.from(typeof content === 'string' ? content : JSON.stringify(content));
-  return readDocument(bytes, { redactor, ...options });
+  const document = readDocument(bytes, { redactor, ...options });
+  if (bytes.length < 2 ** 20) deepStrictEqual(readDocument(bytes, { redactor, ...options, wholeBytes: 0 }), document);
+  return document;
 }
 
 export function stateOf(content: unknown, options: Partial<ReadOptions> = {}) {

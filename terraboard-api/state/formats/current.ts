@@ -5,15 +5,16 @@ import { isJsonObject, type JsonObject } from '../json.js';
 import {
   addOutputs,
   blockAt,
-  emptyDraft,
   indexAt,
   instanceOf,
   listAt,
   malformed,
   objectAt,
   objectsAt,
+  startDraft,
   textAt,
   type Draft,
+  type Instance,
   type Mark,
 } from '../shape.js';
 import { nestDeclaration } from './flatmap.js';
@@ -35,9 +36,7 @@ function readAttributes(type: string, { attributes, attributes_flat: flat }: Jso
   return isJsonObject(flat) ? nestDeclaration(type, flat) : objectAt(attributes ?? flat, `${place}.attributes`);
 }
 
-export function readCurrent(file: JsonObject): Draft {
-  const draft = emptyDraft(file);
-  addOutputs(draft, file.outputs, '', 'outputs');
+function* instancesOf(file: JsonObject): Generator<Instance> {
   for (const [entry, place] of objectsAt(file.resources, 'resources')) {
     const block = blockAt(entry, canonicalModule(textAt(entry.module ?? '', `${place}.module`)), place);
     if (entry.instances === undefined) malformed(`${place}.instances`, 'a list');
@@ -50,10 +49,13 @@ export function readCurrent(file: JsonObject): Draft {
         readAttributes(block.type, instance, at),
       );
       const marks = listAt(instance.sensitive_attributes, `${at}.sensitive_attributes`);
-      // A deposed object is left out, but its secrets may have copies elsewhere.
-      if (marks.length > 0) draft.marks.set(resource, marks.map(readMark));
-      if (!instance.deposed) draft.resources.push(resource);
+      yield { resource, marks: marks.map(readMark), deposed: instance.deposed };
     }
   }
+}
+
+export function readCurrent(file: JsonObject): Draft {
+  const draft = startDraft(file, () => instancesOf(file));
+  addOutputs(draft, file.outputs, '', 'outputs');
   return draft;
 }

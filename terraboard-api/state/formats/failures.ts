@@ -14,17 +14,13 @@ function objectsIn(list: unknown): JsonObject[] {
   return Array.isArray(list) ? list.filter(isJsonObject) : [];
 }
 
-export function failureSigns(file: JsonObject): FailureSigns {
+export function failureSigns(file: JsonObject, deposed: string[]): FailureSigns {
   // A `check` block only warns: the apply goes on, and succeeds.
   const checks = objectsIn(file.check_results).filter(({ object_kind: kind }) => kind !== 'check');
   const withStatus = (...statuses: unknown[]): string[] =>
     checks.filter(({ status }) => statuses.includes(status)).map(({ config_addr: address }) => String(address));
   return {
-    deposed: objectsIn(file.resources).flatMap(({ instances }) =>
-      objectsIn(instances)
-        .map(({ deposed }) => deposed)
-        .filter((key) => typeof key === 'string'),
-    ),
+    deposed,
     failedChecks: withStatus('fail', 'error'),
     untriedChecks: withStatus('unknown'),
   };

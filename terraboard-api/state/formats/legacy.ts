@@ -3,14 +3,15 @@ import type { Resource } from '../../../core/model/resources.js';
 import type { JsonObject } from '../json.js';
 import {
   addOutputs,
-  emptyDraft,
   instanceOf,
   listAt,
   malformed,
   objectAt,
   objectsAt,
+  startDraft,
   textAt,
   type Draft,
+  type Instance,
 } from '../shape.js';
 import { nestDeclaration } from './flatmap.js';
 
@@ -32,17 +33,25 @@ function readResource(key: string, entry: JsonObject, module: string, place: str
   );
 }
 
-export function readLegacy(file: JsonObject): Draft {
-  const draft = emptyDraft(file);
+function* modulesOf(file: JsonObject): Generator<[entry: JsonObject, module: string, place: string]> {
   for (const [entry, place] of objectsAt(file.modules, 'modules')) {
     const names = listAt(entry.path, `${place}.path`).slice(1);
-    const module = names.map((name) => `module.${textAt(name, `each step of ${place}.path`)}`).join('.');
-    addOutputs(draft, entry.outputs, module, `${place}.outputs`);
+    yield [entry, names.map((name) => `module.${textAt(name, `each step of ${place}.path`)}`).join('.'), place];
+  }
+}
+
+function* instancesOf(file: JsonObject): Generator<Instance> {
+  for (const [entry, module, place] of modulesOf(file)) {
     for (const [position, [key, value]] of Object.entries(objectAt(entry.resources, `${place}.resources`)).entries()) {
       const at = `${place}.resources[${position}]`;
       const resource = readResource(key, objectAt(value, at), module, at);
-      if (resource) draft.resources.push(resource);
+      if (resource) yield { resource, marks: [] };
     }
   }
+}
+
+export function readLegacy(file: JsonObject): Draft {
+  const draft = startDraft(file, () => instancesOf(file));
+  for (const [entry, module, place] of modulesOf(file)) addOutputs(draft, entry.outputs, module, `${place}.outputs`);
   return draft;
 }

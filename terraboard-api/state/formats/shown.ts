@@ -4,13 +4,14 @@ import { isContainer, type JsonObject } from '../json.js';
 import {
   addOutputs,
   blockAt,
-  emptyDraft,
   indexAt,
   instanceOf,
   objectAt,
   objectsAt,
+  startDraft,
   textAt,
   type Draft,
+  type Instance,
   type Mark,
 } from '../shape.js';
 
@@ -24,22 +25,21 @@ export function marksOfTree(tree: unknown, path: Mark = []): Mark[] {
   return isContainer(tree) ? Object.keys(tree).flatMap((key) => marksOfTree(tree[key], [...path, key])) : [];
 }
 
-function addModule(draft: Draft, entry: JsonObject, place: string): void {
+function* instancesOf(entry: JsonObject, place: string): Generator<Instance> {
   const module = canonicalModule(textAt(entry.address ?? '', `${place}.address`));
   for (const [object, at] of objectsAt(entry.resources, `${place}.resources`)) {
     const index = indexAt(object.index, `${at}.index`);
     const attributes = objectAt(object.values, `${at}.values`);
     const resource = instanceOf(blockAt(object, module, at), index, object.tainted === true, attributes);
-    draft.marks.set(resource, marksOfTree(object.sensitive_values));
-    if (!object.deposed_key) draft.resources.push(resource);
+    yield { resource, marks: marksOfTree(object.sensitive_values), deposed: Boolean(object.deposed_key) };
   }
-  for (const [child, at] of objectsAt(entry.child_modules, `${place}.child_modules`)) addModule(draft, child, at);
+  for (const [child, at] of objectsAt(entry.child_modules, `${place}.child_modules`)) yield* instancesOf(child, at);
 }
 
 export function readShown(file: JsonObject): Draft {
-  const draft = emptyDraft(file);
   const values = objectAt(file.values, 'values');
+  const root = objectAt(values.root_module, 'values.root_module');
+  const draft = startDraft(file, () => instancesOf(root, 'values.root_module'));
   addOutputs(draft, values.outputs, '', 'values.outputs');
-  addModule(draft, objectAt(values.root_module, 'values.root_module'), 'values.root_module');
   return draft;
 }

@@ -1,6 +1,6 @@
 // JSON that a state holds as text.
-import { PastLimit } from '../json-scan.js';
 import { parseExact } from '../json.js';
+import { PastLimit } from '../unreadable.js';
 
 function looksLikeJson(text: string): boolean {
   return /^\s*[{[]/.test(text) && /[}\]]/.test(text.trimEnd().slice(-1)) && text.includes('"');

@@ -1,6 +1,6 @@
 // Finds any of many known secrets inside a text, in time that grows with the text alone.
 import { AhoCorasick } from '@monyone/aho-corasick';
-import { PastLimit } from '../json-scan.js';
+import { PastLimit } from '../unreadable.js';
 import { wholeOf, type Span } from './spans.js';
 
 /** Shorter values, such as `true` or `admin`, recur by chance. */

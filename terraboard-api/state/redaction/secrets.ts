@@ -49,7 +49,7 @@ export class Secrets {
 
   constructor(
     private readonly names: Names,
-    private readonly subjects: readonly Subject[],
+    private readonly subjects: () => Iterable<Subject>,
   ) {}
 
   /** Takes a value that is being hidden, and the name that it stands under. */
@@ -139,7 +139,7 @@ export class Secrets {
 
   /** Most secrets are judged without this, which takes a while the first time. */
   private isShown(among: keyof ShownNames, text: string): boolean {
-    return (this.shown ??= shownNames(this.subjects, this.names))[among].has(text);
+    return (this.shown ??= shownNames(this.subjects(), this.names))[among].has(text);
   }
 
   /** Hiding a label's `production` or a machine's address would give wrong answers, so the plainer a value, the more it takes. */

@@ -15,7 +15,7 @@ export interface ShownNames {
   tags: Set<string>;
 }
 
-export function shownNames(subjects: readonly Subject[], rules: Names): ShownNames {
+export function shownNames(subjects: Iterable<Subject>, rules: Names): ShownNames {
   const shown: ShownNames = { names: new Set(), tags: new Set() };
   function visit(value: unknown, into: Set<string> | undefined): void {
     const inner = into && typeof value === 'string' ? (jsonIn(value) ?? value) : value;

@@ -34,6 +34,9 @@ const MAX_TEXT_NESTING = 4;
 /** V8 hashes longer texts by their length alone, so a set of them is slow. */
 const MAX_REMEMBERED_LENGTH = 16_000;
 
+/** A large state must not be kept whole among the texts that are remembered. */
+const MAX_REMEMBERED_CHARACTERS = 2 ** 20;
+
 const ID_FIELDS = ['project', 'service', 'application', 'hostname'];
 
 /** Null, booleans and empty values tell nothing, and hiding them would suggest a secret where there is none. */
@@ -53,6 +56,13 @@ function isByName(scope: Scope): boolean {
   return scope === 'ordinary' || scope === 'rest';
 }
 
+/** What the first pass has met in a subject, which tells whether it needs the second. */
+export interface Met {
+  subject: Subject;
+  texts: string[];
+  holdsSecretText: boolean;
+}
+
 export class Sweep {
   private readonly names: Names;
   private readonly places: Places;
@@ -61,6 +71,7 @@ export class Sweep {
   private holdsSecretText = false;
   /** Texts in which the rules find nothing. A state repeats its tags and descriptions many times. */
   private readonly clean = new Set<string>();
+  private cleanCharacters = 0;
 
   private type = '';
   private holders: readonly JsonObject[] = [];
@@ -79,20 +90,20 @@ export class Sweep {
     this.places = places;
   }
 
-  run(subjects: readonly Subject[]): void {
-    const met = subjects.map((subject) => {
-      const texts: string[] = (this.texts = []);
-      this.holdsSecretText = false;
-      this.subject(subject);
-      return { subject, texts, holdsSecretText: this.holdsSecretText };
-    });
+  first(subject: Subject): Met {
+    const texts: string[] = (this.texts = []);
+    this.holdsSecretText = false;
+    this.subject(subject);
     this.texts = undefined;
-    for (const { subject, texts, holdsSecretText } of met) {
-      if (holdsSecretText || this.secrets.recurIn(texts)) this.subject(subject);
-    }
+    return { subject, texts, holdsSecretText: this.holdsSecretText };
   }
 
-  /** For a `for_each` key, after `run`. Its words are the user's names for things, so no name in it means a secret. */
+  /** Call it once every subject has had the first pass. */
+  second({ subject, texts, holdsSecretText }: Met): void {
+    if (holdsSecretText || this.secrets.recurIn(texts)) this.subject(subject);
+  }
+
+  /** For a `for_each` key, once all is learned. Its words are the user's names for things, so no name in it means a secret. */
   holdsSecret(key: string): boolean {
     return this.spansIn(key, undefined, 'ordinary', false).length > 0;
   }
@@ -230,14 +241,22 @@ export class Sweep {
     const spans = this.spansIn(text, place, scope);
     if (spans.length === 0) {
       // Noted once, it was searched by every rule and holds nothing encoded.
-      if (this.texts?.length === met + 1 && isByName(scope) && text.length < MAX_REMEMBERED_LENGTH)
-        this.clean.add(text);
+      if (this.texts?.length === met + 1 && isByName(scope) && text.length < MAX_REMEMBERED_LENGTH) this.remember(text);
       return text;
     }
     if (!this.texts) return scope === 'ordinary' ? hideSpans(text, spans) : REDACTED;
     this.holdsSecretText = true;
     for (const { credentials } of spans) this.secrets.addCredentials(credentials);
     return text;
+  }
+
+  private remember(text: string): void {
+    this.cleanCharacters += text.length;
+    if (this.cleanCharacters > MAX_REMEMBERED_CHARACTERS) {
+      this.clean.clear();
+      this.cleanCharacters = 0;
+    }
+    this.clean.add(text);
   }
 
   /** Text without a secret keeps its spelling. */

@@ -12,7 +12,7 @@ function packOf(...texts: string[]) {
     tainted: false,
     attributes: { text },
   }));
-  return packVersion({ lineage: null, serial: null, terraformVersion: null, resources, outputs: [] }).pack;
+  return packVersion({ lineage: null, serial: null, terraformVersion: null, resources, outputs: [] }).packs;
 }
 
 // Around the sizes at which one-byte and three-byte text outgrow the buffer that packing reuses.
@@ -24,9 +24,9 @@ test.each([0, 1, 170_000, 174_600, 175_000, 530_000])(
       ['서', '울'],
       ['\n', '\ud800'],
     ].map((pair) => pair.map((each) => each.repeat(length)))) {
-      const pack = packOf(...texts);
+      const packs = packOf(...texts);
       packOf('a later state');
-      const lines = unpack(pack);
+      const lines = packs.flatMap(unpack);
       expect(lines.map(([, line]) => JSON.parse(line).attributes.text)).toEqual(texts);
       expect(lines.map(([hash]) => hash)).toEqual(lines.map(([, line]) => shortHash(line)));
     }
