@@ -1,5 +1,6 @@
 // The native routes' answers, made in a worker thread. They are text, which crosses threads at the cost of a copy.
 import type { Timeline, VersionList } from '../../core/model/history.js';
+import { spool, type Spooled } from '../long-text.js';
 import { stringifyExact } from '../state/json.js';
 import type { Db } from '../store/tables.js';
 import { versionContents, versionResources } from './contents.js';
@@ -10,7 +11,7 @@ import { recentChanges } from './recent.js';
 import { chooseVersion, findState, listStates, summarise } from './states.js';
 import { markedVersions, startOfApply, timelineOf } from './timeline.js';
 
-export type NativeAnswers = { [Name in keyof Queries]: (query: Queries[Name]) => Promise<string> };
+export type NativeAnswers = { [Name in keyof Queries]: (query: Queries[Name]) => Promise<Spooled> };
 
 export function nativeAnswers(db: Db): NativeAnswers {
   return {
@@ -25,17 +26,17 @@ export function nativeAnswers(db: Db): NativeAnswers {
       return JSON.stringify({ total: entries.length, entries: pageOf(entries, query) } satisfies Timeline);
     },
     async contents({ id, version }) {
-      return stringifyExact(await versionContents(db, chooseVersion(await findState(db, id), version)));
+      return spool(stringifyExact(await versionContents(db, chooseVersion(await findState(db, id), version))));
     },
     resources: async (query) =>
-      versionResources(db, chooseVersion(await findState(db, query.id), query.version), query),
+      spool(versionResources(db, chooseVersion(await findState(db, query.id), query.version), query)),
     async diff(query) {
       const state = await findState(db, query.id);
       const to = chooseVersion(state, query.to);
       const before = state.versions[state.versions.indexOf(to) - 1]?.id;
       const start = query.from ?? (query.span === 'apply' ? await startOfApply(db, state, to.id) : before);
       const from = start === undefined ? undefined : chooseVersion(state, start);
-      return stringifyExact(await diffVersions(db, from, to, query));
+      return spool(diffVersions(db, from, to, query));
     },
     changes: async (query) => JSON.stringify(await recentChanges(db, query.limit)),
   };

@@ -1,12 +1,11 @@
 // What one version holds.
 import type { VersionContents } from '../../core/model/history.js';
 import { compareText } from '../../core/model/values.js';
-import { readLines } from '../store/contents.js';
-import { headOf } from '../store/packing.js';
+import { joined, opening, type LongText } from '../long-text.js';
 import { matchesFilter } from '../store/reader.js';
 import type { Db } from '../store/tables.js';
 import { containing, isAnyOf, pageOf } from './filters.js';
-import { outputsOf } from './parts.js';
+import { headsIn, linesIn, outputsOf } from './parts.js';
 import type { Queries } from './queries.js';
 import { versionOf, type VersionRow } from './versions.js';
 
@@ -18,7 +17,7 @@ export function tally(amounts: Iterable<readonly [name: string, amount: number]>
 }
 
 export async function versionContents(db: Db, version: VersionRow): Promise<VersionContents> {
-  const heads = (await readLines(db, version.id)).map(headOf);
+  const heads = await headsIn(db, version);
   const outputs = await outputsOf(db, version);
   const modules = tally([
     ['', 0],
@@ -34,13 +33,12 @@ export async function versionContents(db: Db, version: VersionRow): Promise<Vers
 }
 
 /** The text of a `VersionResources`, in the state's own order. Attributes are never parsed. */
-export async function versionResources(db: Db, version: VersionRow, query: Queries['resources']): Promise<string> {
+export async function versionResources(db: Db, version: VersionRow, query: Queries['resources']): Promise<LongText> {
   const holdsText = containing(query.q);
-  const lines = (await readLines(db, version.id)).filter((line) => {
-    const head = headOf(line);
+  const heads = (await headsIn(db, version)).filter((head) => {
     const isPlaced = isAnyOf(query.module, head.module) && isAnyOf(query.address, head.address);
     return isPlaced && matchesFilter(head, { mode: query.mode, types: query.type }) && holdsText(head.address);
   });
-  const resources = pageOf(lines, query).join(',');
-  return `{"version":${JSON.stringify(versionOf(version))},"total":${lines.length},"resources":[${resources}]}`;
+  const resources = joined(linesIn(db, version, pageOf(heads, query)), (line) => line);
+  return [opening({ version: versionOf(version), total: heads.length }, 'resources'), '[', resources, ']}'];
 }

@@ -1,20 +1,18 @@
 // What it takes to get from one version of a state to another. The work follows what differs.
 import { LRUCache } from 'lru-cache';
 import type { Diff, DiffAction, Output, OutputDiff, Page, ResourceDiff } from '../../core/model/history.js';
+import type { Resource } from '../../core/model/resources.js';
 import { compareText } from '../../core/model/values.js';
-import { headOf } from '../store/packing.js';
+import { joined, opening, type LongText } from '../long-text.js';
+import { stringifyExact } from '../state/json.js';
+import type { Head } from '../store/contents.js';
 import type { Db } from '../store/tables.js';
 import { valueChanges } from './changes.js';
 import { pageOf } from './filters.js';
-import { outputsOf, parseLine, unsharedLines } from './parts.js';
+import { outputsOf, readPairs, unsharedHeads, type Pair } from './parts.js';
 import { versionOf, type VersionRow } from './versions.js';
 
 type Counts = Diff['counts'];
-
-interface Pair<Item> {
-  before?: Item;
-  after?: Item;
-}
 
 function pairUp<Item>(before: Item[], after: Item[], keyOf: (item: Item) => string): Pair<Item>[] {
   const pairs = new Map<string, Pair<Item>>(before.map((item) => [keyOf(item), { before: item }]));
@@ -29,26 +27,28 @@ function actionOf({ before, after }: Pair<unknown>): DiffAction {
   return before === undefined ? 'added' : after === undefined ? 'removed' : 'changed';
 }
 
-/** Two lines can differ in no more than the order of their keys. */
-function differs({ before, after }: Pair<string>): boolean {
-  return !before || !after || !valueChanges(parseLine(before), parseLine(after)).next().done;
+async function changedInstances(db: Db, from: VersionRow | undefined, to: VersionRow): Promise<Pair<Head>[]> {
+  const pairs = pairUp(...(await unsharedHeads(db, from, to)), ({ address }) => address);
+  const inBoth = pairs.filter(({ before, after }) => before && after);
+  // Two lines can differ in no more than the order of their keys.
+  const same = new Set<Pair<Head>>();
+  for await (const [pair, { before, after }] of readPairs(db, [from ?? to, to], inBoth)) {
+    if (valueChanges(before, after).next().done) same.add(pair);
+  }
+  return pairs.filter((pair) => !same.has(pair));
 }
 
-async function changedInstances(db: Db, from: VersionRow | undefined, to: VersionRow): Promise<Pair<string>[]> {
-  const [before, after] = await unsharedLines(db, from, to);
-  return pairUp(before, after, (line) => headOf(line).address).filter(differs);
-}
-
-function countsOf(pairs: Pair<string>[]): Counts {
+function countsOf(pairs: Pair<Head>[]): Counts {
   const counts = { added: 0, removed: 0, changed: 0 };
   for (const pair of pairs) counts[actionOf(pair)] += 1;
   return counts;
 }
 
-function resourceDiff(pair: Pair<string>): ResourceDiff {
-  const [before, after] = [pair.before, pair.after].map((line) => (line ? parseLine(line) : undefined));
+function resourceDiff(pair: Pair<Resource>): ResourceDiff {
+  const { before, after } = pair;
+  const { attributes: _, ...head } = (after ?? before) as Resource;
   return {
-    ...headOf(pair.after ?? pair.before ?? ''),
+    ...head,
     action: actionOf(pair),
     was_tainted: before?.tainted ?? false,
     changes: [...valueChanges(before?.attributes ?? {}, after?.attributes ?? {})],
@@ -66,22 +66,20 @@ function outputDiff(pair: Pair<Output>): OutputDiff[] {
   return [{ ...head, action: actionOf(pair), changes }];
 }
 
+/** The text of a `Diff`. */
 export async function diffVersions(
   db: Db,
   from: VersionRow | undefined,
   to: VersionRow,
   page: Required<Page>,
-): Promise<Diff> {
+): Promise<LongText> {
   const pairs = await changedInstances(db, from, to);
   const [before, after] = [from ? await outputsOf(db, from) : [], await outputsOf(db, to)];
-  return {
-    from: from ? versionOf(from) : null,
-    to: versionOf(to),
-    counts: countsOf(pairs),
-    total: pairs.length,
-    resources: pageOf(pairs, page).map(resourceDiff),
-    outputs: pairUp(before, after, ({ module, name }) => JSON.stringify([module, name])).flatMap(outputDiff),
-  };
+  const head = { from: from ? versionOf(from) : null, to: versionOf(to), counts: countsOf(pairs), total: pairs.length };
+  const shown = readPairs(db, [from ?? to, to], pageOf(pairs, page));
+  const resources = joined(shown, ([, pair]) => stringifyExact(resourceDiff(pair)));
+  const outputs = pairUp(before, after, ({ module, name }) => JSON.stringify([module, name])).flatMap(outputDiff);
+  return [opening(head, 'resources'), '[', resources, '],"outputs":', stringifyExact(outputs), '}'];
 }
 
 /** An open overview asks for the same few again and again. Digests name contents, so an entry is never stale. */

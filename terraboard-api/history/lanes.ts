@@ -1,12 +1,14 @@
 // Each kind of work has a thread of its own, so that a list never waits for a comparison, nor either for a search.
 import type { FastifyReply } from 'fastify';
+import { unspool, type Spooled } from '../long-text.js';
 import { fromStore } from '../routes/store-errors.js';
+import { streamJson } from '../routes/stream.js';
 import { openThreads, type Remote, type Threads } from '../threads.js';
 
 const LANES = {
   /** Reads rows, and no instances. */
   lists: { callsPerThread: 16 },
-  /** Each call can hold a whole state or plan in memory. */
+  /** A call can hold a whole plan in memory, or the address of every instance of a state. */
   contents: { callsPerThread: 2 },
   /** It stays once it has started, because it remembers its counts. */
   search: { callsPerThread: 8, resident: true },
@@ -31,7 +33,7 @@ export function openLanes<Answers>(worker: URL, settings: unknown): Lanes<Answer
 }
 
 /** Sends the JSON text that a lane has made. */
-export async function sendAnswer(reply: FastifyReply, answer: Promise<string>): Promise<FastifyReply> {
+export async function sendAnswer(reply: FastifyReply, answer: Promise<Spooled>): Promise<FastifyReply> {
   const text = await fromStore(answer);
-  return reply.type('application/json').send(text);
+  return typeof text === 'string' ? reply.type('application/json').send(text) : streamJson(reply, unspool(text));
 }

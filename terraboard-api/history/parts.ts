@@ -2,7 +2,7 @@
 import type { Output } from '../../core/model/history.js';
 import type { Resource } from '../../core/model/resources.js';
 import { parseExact } from '../state/json.js';
-import { visitInstances } from '../store/contents.js';
+import { headsOf, linesOf, type Head } from '../store/contents.js';
 import { decompress, splitHashes, type TypeSummary } from '../store/packing.js';
 import type { Db } from '../store/tables.js';
 import type { VersionRow } from './versions.js';
@@ -33,16 +33,55 @@ export function parseLine(line: string): Resource {
   return parseExact(line) as Resource;
 }
 
-/** The lines that only one of two versions has. What they share is never read. */
-export async function unsharedLines(
+/** In the state's own order. `keep` sees the whole line. */
+export async function headsIn(db: Db, version: VersionRow, keep?: (line: string) => boolean): Promise<Head[]> {
+  return headsOf(db, version.state, await hashesOf(db, version), keep);
+}
+
+export function linesIn(db: Db, { state }: VersionRow, heads: readonly Head[]): AsyncGenerator<string, void> {
+  return linesOf(
+    db,
+    state,
+    heads.map(({ hash }) => hash),
+  );
+}
+
+/** The instances that only one of two versions has. What they share is never read. */
+export async function unsharedHeads(
   db: Db,
   from: VersionRow | undefined,
   to: VersionRow,
-): Promise<[before: string[], after: string[]]> {
+): Promise<[before: Head[], after: Head[]]> {
   const before = new Set(from && (await hashesOf(db, from)));
   const after = new Set(await hashesOf(db, to));
   const unshared = [...before, ...after].filter((hash) => !before.has(hash) || !after.has(hash));
-  const lines: [string[], string[]] = [[], []];
-  await visitInstances(db, to.state, unshared, (line, hash) => lines[before.has(hash) ? 0 : 1].push(line));
-  return lines;
+  const heads = await headsOf(db, to.state, unshared);
+  return [heads.filter(({ hash }) => before.has(hash)), heads.filter(({ hash }) => after.has(hash))];
+}
+
+export interface Pair<Item> {
+  before?: Item;
+  after?: Item;
+}
+
+/** Each pair, with its instances of two versions. */
+export async function* readPairs<Given extends Pair<Head>>(
+  db: Db,
+  [from, to]: readonly [VersionRow, VersionRow],
+  pairs: readonly Given[],
+): AsyncGenerator<[Given, Pair<Resource>]> {
+  const older = linesIn(
+    db,
+    from,
+    pairs.flatMap(({ before }) => before ?? []),
+  );
+  const newer = linesIn(
+    db,
+    to,
+    pairs.flatMap(({ after }) => after ?? []),
+  );
+  const next = async (lines: typeof older): Promise<Resource> => parseLine((await lines.next()).value as string);
+  for (const pair of pairs) {
+    yield [pair, { before: pair.before && (await next(older)), after: pair.after && (await next(newer)) }];
+  }
 }

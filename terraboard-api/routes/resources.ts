@@ -4,6 +4,7 @@ import type { Only, Scope } from '../../core/model/access.js';
 import type { DiscoveryState, DiscoveryUpdate } from '../../core/model/resources.js';
 import { listSetting } from '../../core/model/settings.js';
 import type { App } from '../../core/server/app.js';
+import { joined, listOf, opening, unspool, type LongText } from '../long-text.js';
 import type { Service } from '../service.js';
 import type { StoredState } from '../store/ledger.js';
 import { shortHash } from '../store/packing.js';
@@ -12,7 +13,7 @@ import { discoveryOf, identityOf } from '../sync/discovery.js';
 import type { Delta } from '../sync/published.js';
 import { resourceAnswerSchema } from './schemas.js';
 import { fromStore } from './store-errors.js';
-import { streamStates } from './stream.js';
+import { streamJson } from './stream.js';
 
 /** Takes out of a discovery answer whatever a confined token may not see. It needs the catalog, which joins hosts. */
 export type Confine = (update: DiscoveryUpdate, only: Only) => DiscoveryUpdate;
@@ -53,24 +54,24 @@ function narrow(delta: Delta, { source, state }: Query): Delta {
   return { ...delta, states: delta.states.filter(wanted), removed: delta.removed.filter(wanted) };
 }
 
-function* discoveryTexts(states: Iterable<DiscoveryState>, filter: ResourceFilter): Iterable<string> {
-  for (const state of states) {
-    const resources = state.resources.filter((resource) => matchesFilter(resource, filter));
-    const machines = state.machines.filter(({ type }) => matchesFilter({ mode: 'managed', type }, filter));
-    yield JSON.stringify({ ...state, resources, machines });
-  }
+function discoveryText({ resources, machines, ...head }: DiscoveryState, filter: ResourceFilter): LongText {
+  const declared = resources.filter((resource) => matchesFilter(resource, filter));
+  const found = machines.filter(({ type }) => matchesFilter({ mode: 'managed', type }, filter));
+  return [opening(head, 'resources'), listOf(declared), ',"machines":', listOf(found), '}'];
 }
 
 /** Versions never change, so reading them one by one still gives a single revision. */
-async function* resourceTexts(
+async function* resourceText(
   { reader }: Service,
-  states: StoredState[],
+  { record, version }: StoredState,
   filter: ResourceFilter,
-): AsyncIterable<string> {
-  for (const { record, version } of states) {
-    const resources = await fromStore(reader.resources(version as number, filter));
-    yield `${JSON.stringify(identityOf(record)).slice(0, -1)},"resources":${resources}}`;
-  }
+): AsyncIterable<LongText> {
+  const resources = await fromStore(reader.resources(version as number, filter));
+  yield [opening(identityOf(record), 'resources'), unspool(resources), '}'];
+}
+
+function answerOf(head: object, states: LongText): LongText {
+  return [opening(head, 'states'), '[', states, ']}'];
 }
 
 export function resourceRoutes(app: App, service: Service, confine: Confine): void {
@@ -102,10 +103,17 @@ export function resourceRoutes(app: App, service: Service, confine: Confine): vo
         full: delta.full,
         removed: delta.removed.map(({ record }) => record.id),
       };
-      return streamStates(reply, head, resourceTexts(service, delta.states, filter));
+      return streamJson(
+        reply,
+        answerOf(
+          head,
+          joined(delta.states, (state) => resourceText(service, state, filter)),
+        ),
+      );
     }
     const whole = discoveryOf(published, delta);
     const { states, ...head } = caller.only ? confine(whole, caller.only) : whole;
-    return streamStates(reply, { ...head, revision: head.revision + suffix }, discoveryTexts(states, filter));
+    const texts = joined(states, (state) => discoveryText(state, filter));
+    return streamJson(reply, answerOf({ ...head, revision: head.revision + suffix }, texts));
   });
 }

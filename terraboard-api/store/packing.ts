@@ -41,8 +41,12 @@ export function compress(text: string | Uint8Array): Uint8Array {
   return new Uint8Array(brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } }));
 }
 
+function expand(bytes: Uint8Array): Buffer {
+  return brotliDecompressSync(bytes, { chunkSize: Math.min(1024 + bytes.length * 16, 2 ** 20) });
+}
+
 export function decompress(bytes: Uint8Array): string {
-  return brotliDecompressSync(bytes, { chunkSize: Math.min(1024 + bytes.length * 16, 2 ** 20) }).toString();
+  return expand(bytes).toString();
 }
 
 export function shortHash(content: string | Uint8Array): string {
@@ -86,9 +90,19 @@ function pack(lines: readonly string[]): Pack {
   return { hashes: new Uint8Array(Buffer.from(hashes.join(''), 'hex')), data: compress(bytes.subarray(0, length)) };
 }
 
-export function unpack({ hashes, data }: Pack): [hash: string, line: string][] {
-  const lines = decompress(data).split('\n');
-  return splitHashes(hashes).map((each, at) => [each, lines[at] as string]);
+/** Each line is a string of its own: a piece of a longer one would keep all of that in memory. */
+export function* unpack(
+  { hashes, data }: Pack,
+  keep: (hash: string) => boolean = () => true,
+): Generator<[hash: string, line: string]> {
+  const bytes = expand(data);
+  let start = 0;
+  for (const each of splitHashes(hashes)) {
+    const found = bytes.indexOf(0x0a, start);
+    const end = found < 0 ? bytes.length : found;
+    if (keep(each)) yield [each, bytes.toString('utf8', start, end)];
+    start = end + 1;
+  }
 }
 
 /** The same pack if it keeps everything, and undefined if nothing. */
@@ -96,8 +110,7 @@ export function filterPack(whole: Pack, keep: (hash: string) => boolean): Pack |
   const hashes = splitHashes(whole.hashes).filter(keep);
   if (hashes.length === 0) return undefined;
   if (hashes.length === countHashes(whole.hashes)) return whole;
-  const lines = unpack(whole).flatMap(([each, line]) => (keep(each) ? [line] : []));
-  return pack(lines);
+  return pack(Array.from(unpack(whole, keep), ([, line]) => line));
 }
 
 /** Attributes come last, so that `headOf` can skip them. */

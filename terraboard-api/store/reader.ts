@@ -1,5 +1,6 @@
 // Reads resources for the resource API, on a connection and a thread that commits never wait for.
 import type { Resource } from '../../core/model/resources.js';
+import { joined, spool, type Spooled } from '../long-text.js';
 import { readLines } from './contents.js';
 import { openDatabase, type StoreLocation } from './database.js';
 import { headOf } from './packing.js';
@@ -11,7 +12,7 @@ export interface ResourceFilter {
 
 export interface ResourceReader {
   /** A version's matching resources, as the text of a JSON array. They are never parsed, so numbers stay exact. */
-  resources(version: number, filter: ResourceFilter): Promise<string>;
+  resources(version: number, filter: ResourceFilter): Promise<Spooled>;
 }
 
 export function matchesFilter({ mode, type }: Pick<Resource, 'mode' | 'type'>, filter: ResourceFilter): boolean {
@@ -21,9 +22,9 @@ export function matchesFilter({ mode, type }: Pick<Resource, 'mode' | 'type'>, f
 export async function openResourceReader(location: StoreLocation): Promise<ResourceReader> {
   const { db } = await openDatabase(location, 'read');
   return {
-    async resources(version, filter) {
-      const lines = await readLines(db, version);
-      return `[${lines.filter((line) => matchesFilter(headOf(line), filter)).join(',')}]`;
+    resources(version, filter) {
+      const matching = (line: string): string | undefined => (matchesFilter(headOf(line), filter) ? line : undefined);
+      return spool(['[', joined(readLines(db, version), matching), ']']);
     },
   };
 }

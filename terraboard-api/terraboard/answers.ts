@@ -1,6 +1,7 @@
 // The answers of Terraboard's routes, made in a worker thread, as text.
 import type { Abandoned } from '../history/search.js';
 import { countTypes, distinctValues, terraformVersions } from '../history/values.js';
+import { spool, type Spooled } from '../long-text.js';
 import { compare } from './compare.js';
 import { commonestFirst, compareReleases, terraformCounts } from './counts.js';
 import { activity, listLineages, snapshot, stats } from './lineages.js';
@@ -16,11 +17,11 @@ interface Request {
 }
 
 export type TerraboardAnswers = {
-  [Name in keyof Queries]: (query: Queries[Name], request: Request) => Promise<string>;
+  [Name in keyof Queries]: (query: Queries[Name], request: Request) => Promise<Spooled>;
 };
 
-async function json(answer: Promise<unknown>): Promise<string> {
-  return JSON.stringify(await answer);
+async function json(answer: Promise<unknown>): Promise<Spooled> {
+  return spool(JSON.stringify(await answer));
 }
 
 export function terraboardAnswers(context: Context): TerraboardAnswers {
@@ -29,9 +30,9 @@ export function terraboardAnswers(context: Context): TerraboardAnswers {
     lineages: ({ limit }) => json(listLineages(db, limit)),
     stats: ({ page }) => json(stats(context, page)),
     terraformCounts: ({ orderBy }) => json(terraformCounts(db, orderBy)),
-    snapshot: ({ versionid }, { lineage }) => json(snapshot(context, lineage, versionid)),
+    snapshot: ({ versionid }, { lineage }) => spool(snapshot(context, lineage, versionid)),
     activity: (_query, { lineage }) => json(activity(context, lineage)),
-    compare: (query, { lineage }) => json(compare(context, lineage, query)),
+    compare: (query, { lineage }) => spool(compare(context, lineage, query)),
     search: (query, { abandoned }) => json(searchAttributes(context, query, abandoned).then(withoutLinks)),
     linkedSearch: (query, { abandoned }) => json(searchAttributes(context, query, abandoned)),
     types: () => json(distinctValues(db, ({ type }) => [type])),
@@ -40,7 +41,7 @@ export function terraboardAnswers(context: Context): TerraboardAnswers {
     keys: ({ resource_type: only }) =>
       json(distinctValues(db, ({ type, keys }) => ((only ?? type) === type ? keys : []))),
     terraformVersions: () => json(terraformVersions(db).then((releases) => releases.sort(compareReleases))),
-    plans: (query) => plans(db, query),
-    planSummaries: (query) => planSummaries(db, query),
+    plans: (query) => spool(plans(db, query)),
+    planSummaries: (query) => spool(planSummaries(db, query)),
   };
 }

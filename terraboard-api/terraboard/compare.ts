@@ -2,11 +2,11 @@
 import { ApiError } from '../../core/model/errors.js';
 import type { Resource } from '../../core/model/resources.js';
 import type { Answer } from '../../core/model/terraboard.js';
-import { parseLine } from '../history/parts.js';
+import { headsIn, readPairs, type Pair } from '../history/parts.js';
 import { compareBytes, sortedKeys } from '../history/sorted-json.js';
 import type { VersionRow } from '../history/versions.js';
-import { readLines } from '../store/contents.js';
-import { headOf } from '../store/packing.js';
+import { joined, listOf, type LongText } from '../long-text.js';
+import type { Head } from '../store/contents.js';
 import { goIndex, goJson, goTimeString } from './go-text.js';
 import { findVersion } from './lineages.js';
 import type { Context } from './paths.js';
@@ -31,19 +31,13 @@ function assignment(key: string, json: string): string {
   return `  ${key} = "${json}"`;
 }
 
-function render(line: string): string {
-  const resource = parseLine(line);
+function render(resource: Resource): string {
   const assignments = [...attributesOf(resource)].map(([key, json]) => assignment(key, json));
   return [opening(resource), ...assignments, '}', ''].join('\n');
 }
 
-/** What only the first map has, with each value changed. */
-function onlyIn(
-  own: Map<string, string>,
-  other: Map<string, string>,
-  change = (text: string): string => text,
-): Record<string, string> {
-  return Object.fromEntries([...own].filter(([key]) => !other.has(key)).map(([key, text]) => [key, change(text)]));
+function onlyIn(own: Attributes, other: Attributes): Record<string, string> {
+  return Object.fromEntries([...own].filter(([key]) => !other.has(key)));
 }
 
 /** Each attribute has a line, in key order, so keys pair the lines: no search is needed, however much differs. */
@@ -72,21 +66,19 @@ export function diffResource(older: Resource, newer: Resource, titles: [string, 
   };
 }
 
-/** The lines of each side by key. Keys have no mode, except where a data source would share one with a resource. */
-function byKey(...sides: [string[], string[]]): [Map<string, string>, Map<string, string>] {
-  const keyOf = ({ module, type, name, index }: Omit<Resource, 'attributes'>, prefix = ''): string =>
+/** Each side by key. Keys have no mode, except where a data source would share one with a resource. */
+function byKey(from: Head[], to: Head[]): [Map<string, Head>, Map<string, Head>] {
+  const keyOf = ({ module, type, name, index }: Head, prefix = ''): string =>
     `${module}.${prefix}${type}.${name}${goIndex(index)}`;
-  const read = sides.map((lines) => lines.map((line) => ({ line, head: headOf(line) })));
-  const managed = new Set(read.flat().flatMap(({ head }) => (head.mode === 'managed' ? keyOf(head) : [])));
-  const distinctKey = (head: Omit<Resource, 'attributes'>): string =>
+  const managed = new Set([...from, ...to].flatMap((head) => (head.mode === 'managed' ? keyOf(head) : [])));
+  const distinctKey = (head: Head): string =>
     keyOf(head, head.mode === 'data' && managed.has(keyOf(head)) ? 'data.' : '');
-  const [before, after] = read.map((instances) =>
-    instances.map(({ head, line }) => [distinctKey(head), line] as const),
-  );
-  return [new Map(before), new Map(after)];
+  const keyed = (heads: Head[]): Map<string, Head> => new Map(heads.map((head) => [distinctKey(head), head]));
+  return [keyed(from), keyed(to)];
 }
 
-export async function compare(context: Context, lineage: string, query: Queries['compare']): Promise<Comparison> {
+/** The text of a `Comparison`. */
+export async function compare(context: Context, lineage: string, query: Queries['compare']): Promise<LongText> {
   const { db, pathOf } = context;
 
   async function side(name: 'from' | 'to'): Promise<VersionRow> {
@@ -103,20 +95,28 @@ export async function compare(context: Context, lineage: string, query: Queries[
   const titleOf = (version: VersionRow): string => `${pathOf(version)} (${goTimeString(version.modified_at)})`;
 
   const [from, to] = [await side('from'), await side('to')];
-  const [before, after] = byKey(await readLines(db, from.id), await readLines(db, to.id));
+  const [older, newer] = byKey(await headsIn(db, from), await headsIn(db, to));
+  const inBoth = [...newer.keys()].filter((key) => older.has(key));
+
+  /** An object with a member for each key that gets a value. */
+  function objectOf(keys: string[], valueOf: (pair: Pair<Resource>) => unknown): LongText {
+    const pairs = keys.map((key) => ({ key, before: older.get(key), after: newer.get(key) }));
+    const changed = pairs.filter(({ before, after }) => before?.hash !== after?.hash);
+    const members = joined(readPairs(db, [from, to], changed), ([{ key }, pair]) => {
+      const value = valueOf(pair);
+      return value === undefined ? undefined : `${JSON.stringify(key)}:${JSON.stringify(value)}`;
+    });
+    return ['{', members, '}'];
+  }
+  function only(own: typeof older, other: typeof older): LongText {
+    const keys = [...own.keys()].filter((key) => !other.has(key));
+    return objectOf(keys, ({ before, after }) => render((before ?? after) as Resource));
+  }
   const titles: [string, string] = [titleOf(to), titleOf(from)];
-  const diffs = [...after].flatMap(([key, is]) => {
-    const was = before.get(key) ?? is;
-    const diff = was === is ? undefined : diffResource(parseLine(is), parseLine(was), titles);
-    return diff ? [[key, diff] as const] : [];
-  });
-  return {
-    stats: { from: statsOf(from), to: statsOf(to) },
-    differences: {
-      only_in_old: onlyIn(before, after, render),
-      only_in_new: onlyIn(after, before, render),
-      in_both: [...after.keys()].filter((key) => before.has(key)),
-      resource_diff: Object.fromEntries(diffs),
-    },
-  };
+  const diffs = objectOf(inBoth, ({ before, after }) => diffResource(after as Resource, before as Resource, titles));
+  return [
+    `{"stats":${JSON.stringify({ from: statsOf(from), to: statsOf(to) })},"differences":{`,
+    ['"only_in_old":', only(older, newer), ',"only_in_new":', only(newer, older)],
+    [',"in_both":', listOf(inBoth), ',"resource_diff":', diffs, '}}'],
+  ];
 }

@@ -2,10 +2,12 @@
 import { ApiError } from '../../core/model/errors.js';
 import type { Answer, Lineage } from '../../core/model/terraboard.js';
 import { compareText } from '../../core/model/values.js';
+import { groupBy } from '../../fleet/collections.js';
 import { pageOf } from '../history/filters.js';
+import { headsIn, linesIn, outputsOf, parseLine } from '../history/parts.js';
 import { sortedKeys } from '../history/sorted-json.js';
 import { contentsWhere, currentVersions, versionsNamed, type VersionRow } from '../history/versions.js';
-import { readState } from '../store/contents.js';
+import { joined, opening, type LongText } from '../long-text.js';
 import { asKey, type Db } from '../store/tables.js';
 import { goIndex, goJson, goTime, recordFields } from './go-text.js';
 import type { Context } from './paths.js';
@@ -69,24 +71,38 @@ async function chooseVersion(db: Db, lineage: string, name: string | undefined):
   throw new ApiError(404, 'Failed to retrieve state', `The lineage ${named} has no version ${JSON.stringify(name)}.`);
 }
 
-export async function snapshot(
-  context: Context,
-  lineage: string,
-  name: string | undefined,
-): Promise<Answer<'snapshot'>> {
-  const version = await chooseVersion(context.db, lineage, name);
-  const { resources, outputs } = await readState(context.db, version.id);
-  const paths = new Set(['', ...[...resources, ...outputs].map(({ module }) => module)]);
-  const modules = new Map<string, Answer<'snapshot'>['modules'][number]>(
-    [...paths].sort(compareText).map((path) => [path, { path, resources: [], outputs: [] }]),
+type Module = Answer<'snapshot'>['modules'][number];
+
+function resourceOf(line: string): Module['resources'][number] {
+  const { type, name, index, attributes } = parseLine(line);
+  const pairs = sortedKeys(attributes).map((key) => ({ key, value: goJson(attributes[key]) }));
+  return { type, name, index: goIndex(index), attributes: pairs };
+}
+
+/** The text of an `Answer<'snapshot'>`. */
+export async function snapshot(context: Context, lineage: string, name: string | undefined): Promise<LongText> {
+  const { db } = context;
+  const version = await chooseVersion(db, lineage, name);
+  const heads = groupBy(await headsIn(db, version), ({ module }) => module);
+  const outputs = groupBy(await outputsOf(db, version), ({ module }) => module);
+  const paths = [...new Set(['', ...heads.keys(), ...outputs.keys()])].sort(compareText);
+  const lines = linesIn(
+    db,
+    version,
+    paths.flatMap((path) => heads.get(path) ?? []),
   );
-  for (const { module, type, name, index, attributes } of resources) {
-    const pairs = sortedKeys(attributes).map((key) => ({ key, value: goJson(attributes[key]) }));
-    modules.get(module)?.resources.push({ type, name, index: goIndex(index), attributes: pairs });
-  }
-  for (const { module, sensitive, name, value } of outputs) {
-    modules.get(module)?.outputs.push({ sensitive, name, value: goJson(value ?? null) });
+
+  async function* moduleText(path: string): AsyncGenerator<string> {
+    yield `${opening({ path }, 'resources')}[`;
+    for (const at of heads.get(path)?.keys() ?? []) {
+      yield (at > 0 ? ',' : '') + JSON.stringify(resourceOf((await lines.next()).value as string));
+    }
+    const own: Module['outputs'] = (outputs.get(path) ?? []).map(({ sensitive, name, value }) => {
+      return { sensitive, name, value: goJson(value ?? null) };
+    });
+    yield `],"outputs":${JSON.stringify(own)}}`;
   }
   const { path, version_id, last_modified, terraform_version, serial } = statOf(context, version);
-  return { path, version: { version_id, last_modified }, terraform_version, serial, modules: [...modules.values()] };
+  const head = { path, version: { version_id, last_modified }, terraform_version, serial };
+  return [opening(head, 'modules'), '[', joined(paths, moduleText), ']}'];
 }

@@ -2,7 +2,8 @@
 // A submitted plan may have any shape, so nothing here assumes one.
 import type { RecordFields } from '../../core/model/terraboard.js';
 import { sortedKeys } from '../history/sorted-json.js';
-import { asObject, asObjects, stringifyExact, type JsonObject } from '../state/json.js';
+import { joined, type LongText } from '../long-text.js';
+import { asObject, asObjects, isJsonObject, stringifyExact, type JsonObject } from '../state/json.js';
 import { goJson } from './go-text.js';
 
 const CHANGE_FIELDS = ['actions', 'before', 'after', 'after_unknown', 'before_sensitive', 'after_sensitive'];
@@ -22,6 +23,26 @@ function rawJson(source: JsonObject, ...names: string[]): JsonObject {
   return Object.fromEntries(names.filter((name) => name in source).map((name) => [name, stringifyExact(source[name])]));
 }
 
+/** A list whose rows are made only as they are written, since they take many times the memory of the plan. */
+class Rows {
+  constructor(
+    readonly entries: JsonObject[],
+    readonly rowOf: (entry: JsonObject) => RecordFields,
+  ) {}
+}
+
+function textOf(value: unknown): LongText {
+  if (value instanceof Rows) return ['[', joined(value.entries, (entry) => JSON.stringify(value.rowOf(entry))), ']'];
+  if (Array.isArray(value)) return ['[', joined(value, textOf), ']'];
+  if (!isJsonObject(value)) return JSON.stringify(value);
+  return ['{', joined(Object.keys(value), (key) => [`"${key}":`, textOf(value[key])]), '}'];
+}
+
+function rowsOf(list: unknown, rowOf: Rows['rowOf']): Rows | undefined {
+  const entries = asObjects(list);
+  return entries.length > 0 ? new Rows(entries, rowOf) : undefined;
+}
+
 /** Go leaves out what is empty, zero or false. */
 function unlessEmpty(fields: JsonObject): JsonObject {
   return Object.fromEntries(
@@ -30,7 +51,7 @@ function unlessEmpty(fields: JsonObject): JsonObject {
 }
 
 /** `open` gives the record fields of each object in turn. */
-export function parsedPlan(json: unknown, open: () => RecordFields): RecordFields {
+export function parsedPlan(json: unknown, open: () => RecordFields): LongText {
   function row(optional: JsonObject, always: JsonObject = {}): RecordFields {
     return { ...open(), ...unlessEmpty(optional), ...always };
   }
@@ -46,10 +67,7 @@ export function parsedPlan(json: unknown, open: () => RecordFields): RecordField
   }
 
   function module(entry: JsonObject): RecordFields {
-    const [resources, children] = [
-      asObjects(entry.resources).map(resource),
-      asObjects(entry.child_modules).map(module),
-    ];
+    const [resources, children] = [rowsOf(entry.resources, resource), asObjects(entry.child_modules).map(module)];
     return row({ resources, ...texts(entry, 'address'), child_modules: children });
   }
 
@@ -74,13 +92,13 @@ export function parsedPlan(json: unknown, open: () => RecordFields): RecordField
 
   const plan = asObject(json);
   const prior = asObject(plan.prior_state);
-  return row(
+  const parsed = row(
     {
       ...texts(plan, 'format_version', 'terraform_version'),
       variables: entries(plan.variables).map(([key, entry]) =>
         row({ value: goJson(asObject(entry).value ?? null) }, { key }),
       ),
-      resource_changes: asObjects(plan.resource_changes).map(resourceChange),
+      resource_changes: rowsOf(plan.resource_changes, resourceChange),
       output_changes: entries(plan.output_changes).map(([name, entry]) => row({}, { name, change: change(entry) })),
     },
     {
@@ -88,4 +106,5 @@ export function parsedPlan(json: unknown, open: () => RecordFields): RecordField
       prior_state: row(texts(prior, 'format_version', 'terraform_version'), { values: values(asObject(prior.values)) }),
     },
   );
+  return textOf(parsed);
 }

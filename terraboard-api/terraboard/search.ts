@@ -1,12 +1,11 @@
 // Terraboard's search: one row for each matching attribute, in its order and its pages.
 import type { LinkedSearchResult, SearchPage } from '../../core/model/terraboard.js';
 import { like } from '../history/like.js';
-import { parseLine } from '../history/parts.js';
+import { headsIn, linesIn, parseLine } from '../history/parts.js';
 import { Search, type Abandoned } from '../history/search.js';
 import { compareBytes } from '../history/sorted-json.js';
 import { contentsWhere, currentVersions, versionsNamed, type VersionRow } from '../history/versions.js';
-import { readLines } from '../store/contents.js';
-import { headOf } from '../store/packing.js';
+import type { Head } from '../store/contents.js';
 import { asKey, type Db } from '../store/tables.js';
 import { goIndex, goJson } from './go-text.js';
 import type { Context } from './paths.js';
@@ -30,18 +29,19 @@ async function searchedVersions({ db, pathOf }: Context, query: Queries['search'
     );
 }
 
-function inOrder(lines: string[]): string[] {
-  const keyed = lines.map((line) => {
-    const { module, type, name, index } = headOf(line);
-    return { line, key: [module, type, name, goIndex(index)].join('\0') };
-  });
-  return keyed.sort((a, b) => compareBytes(a.key, b.key)).map(({ line }) => line);
+function inOrder(heads: Head[]): Head[] {
+  const keyed = heads.map((head) => ({
+    head,
+    key: [head.module, head.type, head.name, goIndex(head.index)].join('\0'),
+  }));
+  return keyed.sort((a, b) => compareBytes(a.key, b.key)).map(({ head }) => head);
 }
 
 /** The rows of one version, without the first `skip`. An instance is parsed only when the caller gets to it. */
-function* rowsOf(search: Search, version: VersionRow, lines: string[], skip: number): Generator<LinkedSearchResult> {
+async function* rowsOf(db: Db, search: Search, version: VersionRow, skip: number): AsyncGenerator<LinkedSearchResult> {
   let left = skip;
-  for (const line of inOrder(lines.filter((each) => search.mayMatch(each)))) {
+  const heads = await headsIn(db, version, (line) => search.mayMatch(line));
+  for await (const line of linesIn(db, version, inOrder(heads))) {
     const resource = parseLine(line);
     const keys = search.matchingKeys(resource).sort(compareBytes);
     for (const key of keys.slice(left)) {
@@ -83,7 +83,7 @@ export async function searchAttributes(
     const count = counts.get(version.digest) ?? 0;
     total += count;
     if (skip >= count || results.length === PAGE_SIZE) continue;
-    for (const row of rowsOf(search, version, await readLines(context.db, version.id), skip)) {
+    for await (const row of rowsOf(context.db, search, version, skip)) {
       if (results.push(row) === PAGE_SIZE) break;
     }
   }

@@ -26,7 +26,7 @@ test.each([0, 1, 170_000, 174_600, 175_000, 530_000])(
     ].map((pair) => pair.map((each) => each.repeat(length)))) {
       const packs = packOf(...texts);
       packOf('a later state');
-      const lines = packs.flatMap(unpack);
+      const lines = packs.flatMap((pack) => [...unpack(pack)]);
       expect(lines.map(([, line]) => JSON.parse(line).attributes.text)).toEqual(texts);
       expect(lines.map(([hash]) => hash)).toEqual(lines.map(([, line]) => shortHash(line)));
     }

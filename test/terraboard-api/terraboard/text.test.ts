@@ -1,6 +1,9 @@
+import { Readable } from 'node:stream';
+import { json } from 'node:stream/consumers';
 import { applyPatch, diffLines } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { chunksOf } from '../../../terraboard-api/long-text.js';
 import type { Resource } from '../../../core/model/resources.js';
 import { gitlab } from '../../../terraboard-api/sources/gitlab/descriptor.js';
 import { parseExact } from '../../../terraboard-api/state/json.js';
@@ -103,13 +106,13 @@ test('a resource whose 50,000 attributes all differ is still compared', () => {
   expect(diffOf(wide(1), wide(2))).toContain('@@ -1,50003 +1,50003 @@');
 });
 
-test('a plan of any shape has the members that are always present', () => {
+test('a plan of any shape has the members that are always present', async () => {
   const members = ['planned_values', 'prior_state', 'variables', 'resource_changes', 'output_changes'];
   const values = fc.oneof(fc.jsonValue(), fc.record({ outputs: fc.jsonValue(), root_module: fc.jsonValue() }));
-  fc.assert(
-    fc.property(fc.dictionary(fc.constantFrom(...members), values), (plan) => {
+  await fc.assert(
+    fc.asyncProperty(fc.dictionary(fc.constantFrom(...members), values), async (plan) => {
       const always = { planned_values: { root_module: {} }, prior_state: { values: { root_module: {} } } };
-      expect(parsedPlan(plan, () => ({}) as never)).toMatchObject(always);
+      expect(await json(Readable.from(chunksOf(parsedPlan(plan, () => ({}) as never))))).toMatchObject(always);
     }),
   );
 });
