@@ -26,7 +26,7 @@ export function openConsul(settings: ConsulSettings, context: SourceContext): So
   const store = new KeyValueStore(settings, transport);
   const { concurrency } = settings;
   const prefix = settings.prefix.replace(/^\//, '');
-  const permission = `a read policy for key_prefix "${prefix}"`;
+  const permission = `the policy "list" for key_prefix "${prefix}"`;
   /** What each key held when it was last downloaded, and the index of the whole prefix when that was last true. */
   let known = new Map<string, { index: number; isFolder: boolean; checkedAt: string }>();
 

@@ -19,7 +19,12 @@ export async function startConsul() {
     connect: { enabled: false },
     log_level: 'warn',
     ports: { http, server, serf_lan: serf, serf_wan: -1, dns: -1, grpc: -1 },
-    acl: { enabled: true, default_policy: 'deny', tokens: { master: CONSUL_ROOT_TOKEN, agent: CONSUL_ROOT_TOKEN } },
+    acl: {
+      enabled: true,
+      default_policy: 'deny',
+      enable_key_list_policy: true,
+      tokens: { master: CONSUL_ROOT_TOKEN, agent: CONSUL_ROOT_TOKEN },
+    },
   };
   const file = join(tempFolder({ 'consul.json': JSON.stringify(configuration) }), 'consul.json');
   const agent = start(program('consul'), ['agent', '-dev', '-config-file', file]);
@@ -40,9 +45,9 @@ export async function startConsul() {
   const remove = (key: string) => call('DELETE', keyPath(key));
   const session = async () => (await call('PUT', 'session/create', '{"LockDelay":"1ms"}')).ID as string;
 
-  async function readToken(prefix: string): Promise<string> {
+  async function readToken(prefix: string, policy = 'list'): Promise<string> {
     const Name = areaName();
-    await call('PUT', 'acl/policy', JSON.stringify({ Name, Rules: `key_prefix "${prefix}" { policy = "read" }` }));
+    await call('PUT', 'acl/policy', JSON.stringify({ Name, Rules: `key_prefix "${prefix}" { policy = "${policy}" }` }));
     return (await call('PUT', 'acl/token', JSON.stringify({ Policies: [{ Name }] }))).SecretID;
   }
 
@@ -60,6 +65,7 @@ export async function startConsul() {
       stop: gateway.stop,
       write,
       remove,
+      readToken,
       async put(name: string, content: string, workspace?: string) {
         const key = prefix + name + (workspace ? `-env:${workspace}` : '');
         await write(key, content);

@@ -83,6 +83,12 @@ describeWith(['consul', 'terraform'], 'consul source, on Consul', () => {
     expect((await source.list()).states).toMatchObject([{ path, lock: {} }]);
   });
 
+  it('asks for the policy "list", since "read" cannot list under enable_key_list_policy', async () => {
+    const { settings, readToken } = await consul.area();
+    const source = await openWith({ ...settings, token: await readToken(settings.prefix, 'read') });
+    await expect(source.list()).rejects.toThrow(/403.*the policy "list"/);
+  });
+
   it('reports keys that Consul says it hides as a gap', async () => {
     const area = await consul.area();
     const headers = { 'x-consul-index': '7', 'x-consul-results-filtered-by-acls': 'true' };
