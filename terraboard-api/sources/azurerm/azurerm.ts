@@ -84,11 +84,17 @@ function toVersion({
   versionId,
   isCurrentVersion,
   properties,
-}: BlobItem): BackendVersion & { order: string } {
+}: BlobItem): BackendVersion & { order: string; md5: string } {
   const isCurrent = !snapshot && (isCurrentVersion === true || !versionId);
   // Both kinds of id are times, finer than lastModified. "~" sorts after any of them.
   const order = isCurrent ? '~' : snapshot || (versionId ?? '');
-  return { id: snapshot ? SNAPSHOT + snapshot : (versionId ?? CURRENT), modifiedAt: properties.lastModified, order };
+  const md5 = Buffer.from(properties.contentMD5 ?? []).toString('hex');
+  return {
+    id: snapshot ? SNAPSHOT + snapshot : (versionId ?? CURRENT),
+    modifiedAt: properties.lastModified,
+    order,
+    md5,
+  };
 }
 
 export async function openAzure(settings: Settings, context: SourceContext): Promise<Source> {
@@ -130,8 +136,10 @@ export async function openAzure(settings: Settings, context: SourceContext): Pro
     return duringAzure(`list the versions of the blob ${path}`, async () => {
       const all = await blobs({ prefix: path, includeSnapshots: true, includeVersions: true, abortSignal });
       const own = all.filter(({ name }) => name === path).map(toVersion);
+      own.sort((a, b) => (a.order < b.order ? 1 : -1));
+      // Terraform notes each lock and unlock in the metadata, which makes a version. Only the first of a content wrote it.
       return own
-        .sort((a, b) => (a.order < b.order ? 1 : -1))
+        .filter(({ md5 }, at) => !md5 || md5 !== own[at + 1]?.md5)
         .slice(0, limit)
         .map(({ id, modifiedAt }) => ({ id, modifiedAt }));
     });

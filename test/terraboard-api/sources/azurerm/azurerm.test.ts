@@ -32,12 +32,14 @@ describe('azurerm source, on Azurite', () => {
   });
 
   // Azurite keeps snapshots, but no versions.
-  it('orders the versions of an account that keeps them', async () => {
+  it('orders the versions of an account that keeps them, without those that locks make', async () => {
     const area = await azurite.area();
-    const ids = ['2026-01-01T00:00:00.1000000Z', '2026-01-01T00:00:00.2000000Z', '2026-01-01T00:00:00.3000000Z'];
+    // Two have no checksum, as after an upload in blocks. Ten plans follow a rollback to the first content.
+    const checksums = ['', '', 'one', 'one', 'one', 'two', ...Array(21).fill('one')];
+    const ids = checksums.map((_, at) => `2026-01-01T00:00:00.${10 + at}00000Z`);
     const blobs = ids.map(
       (id, at) =>
-        `<Blob><Name>web</Name><VersionId>${id}</VersionId>${at === 2 ? '<IsCurrentVersion>true</IsCurrentVersion>' : ''}<Properties><Etag>1</Etag></Properties></Blob>`,
+        `<Blob><Name>web</Name><VersionId>${id}</VersionId>${at === ids.length - 1 ? '<IsCurrentVersion>true</IsCurrentVersion>' : ''}<Properties><Etag>1</Etag><Content-MD5>${btoa(checksums[at])}</Content-MD5></Properties></Blob>`,
     );
     const listing = `<EnumerationResults ContainerName="c"><Blobs>${blobs.join('')}</Blobs><NextMarker/></EnumerationResults>`;
     const answer = (body: string) => {
@@ -46,7 +48,7 @@ describe('azurerm source, on Azurite', () => {
     };
     const source = await openWith(area.settings);
     answer(listing);
-    expect((await source.versions('web')).map(({ id }) => id)).toEqual(ids.toReversed());
+    expect((await source.versions('web', 20)).map(({ id }) => id)).toEqual([6, 5, 2, 1, 0].map((at) => ids[at]));
     answer(listing.slice(0, listing.indexOf('</Blob>') + 7));
     await expect(source.list()).rejects.toThrow("not the backend's own");
   });
