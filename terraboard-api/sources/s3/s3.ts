@@ -3,6 +3,7 @@ import { GetObjectCommand, ListObjectsV2Command, ListObjectVersionsCommand, S3Cl
 import { unexpectedAnswer } from '../failures.js';
 import { objectLister, type Bucket } from '../objects.js';
 import { allPages } from '../pages.js';
+import { listParts } from '../parts.js';
 import type { BackendVersion, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { transportFor } from '../transport.js';
 import { clientOptions, duringAws } from './aws.js';
@@ -14,6 +15,26 @@ const LOCK_ENDING = '.tflock';
 function workspaceOf(key: string, prefix: string): string {
   const start = prefix === '' ? '' : `${prefix}/`;
   return (key.startsWith(start) && /^([^/]+)\/./s.exec(key.slice(start.length))?.[1]) || 'default';
+}
+
+/** Keys that are listed together: those that start with `prefix`, if it `has` them. */
+interface Range {
+  readonly prefix: string;
+  readonly has: (key: string) => boolean;
+  readonly permission: string;
+}
+
+/** Terraform puts the workspace before the key, so the workspaces of the keys under `prefix` lie elsewhere. */
+function rangesOf({ prefix, 'workspace-key-prefix': folder }: S3Settings, { enters }: SourceContext): Range[] {
+  const own = { prefix, has: (key: string) => key.startsWith(prefix), permission: 's3:ListBucket' };
+  const start = `${folder}/`;
+  if (folder === '' || start.startsWith(prefix) || prefix.startsWith(start) || !enters(folder)) return [own];
+  const workspaces = {
+    prefix: start,
+    has: (key: string) => key.startsWith(start) && key.startsWith(prefix, key.indexOf('/', start.length) + 1),
+    permission: `s3:ListBucket there too, or add "${start}" to exclude if no workspace is to be read`,
+  };
+  return [own, workspaces];
 }
 
 export async function openS3(settings: S3Settings, context: SourceContext): Promise<Source> {
@@ -63,13 +84,22 @@ export async function openS3(settings: S3Settings, context: SourceContext): Prom
       return { items, next: page.IsTruncated ? page.NextContinuationToken : undefined };
     },
   };
-  const listObjects = objectLister(bucket, settings, context);
+  const ranges = rangesOf(settings, context).map((range) => {
+    const accepts = (key: string): boolean => range.has(key) && context.accepts(key);
+    return { ...range, list: objectLister(bucket, { ...settings, prefix: range.prefix }, { ...context, accepts }) };
+  });
 
   async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
     const locks = await tableLocks?.(signal);
-    const step = { operation: `list s3://${name}/${settings.prefix}`, permission: 's3:ListBucket' };
-    const states = await duringAws(step, () => listObjects(signal, paths));
-    return { states: states.map((state) => ({ ...state, lock: state.lock ?? locks?.get(state.path) })) };
+    const wanted = ranges.filter(({ has }) => paths?.some(has) ?? true);
+    const { states, gaps } = await listParts(
+      wanted,
+      settings.concurrency,
+      signal,
+      ({ prefix, permission, has, list }) =>
+        duringAws({ operation: `list s3://${name}/${prefix}`, permission }, () => list(signal, paths?.filter(has))),
+    );
+    return { states: states.map((state) => ({ ...state, lock: state.lock ?? locks?.get(state.path) })), gaps };
   }
 
   function versions(key: string, abortSignal: AbortSignal, limit: number): Promise<BackendVersion[]> {

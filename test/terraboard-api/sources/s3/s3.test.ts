@@ -95,6 +95,28 @@ describeWith(['minio', 'terraform'], 's3 source, on MinIO', () => {
     expect(await (await openWith({ ...area.settings, prefix: 'prod/' })).paths()).toEqual(['prod/web']);
   });
 
+  it('takes the workspaces of the keys under its prefix, with their locks', async () => {
+    const area = await minio.area();
+    const wanted = ['env:/blue/prod/web', 'prod/web'];
+    for (const key of [...wanted, 'env:/blue/dev/web', 'env:/prod/web']) await area.write(key, FIRST);
+    await area.lock(wanted[0]!);
+    const under = (prefix: string, more = {}) => openWith({ ...area.settings, prefix, ...more });
+    const source = await under('prod/');
+    expect(await source.paths()).toEqual(wanted);
+    expect((await source.list([wanted[0]!])).states).toMatchObject([{ workspace: 'blue', lock: { id: LOCK.ID } }]);
+    expect(await (await under('env:/blue/prod/')).paths()).toEqual([wanted[0]]);
+    expect(await (await under('e')).paths()).toHaveLength(3);
+
+    // As under a policy with a condition on s3:prefix.
+    area.gateway.before = (request) => request.url!.includes('prefix=env') && delete request.headers.authorization;
+    const states = [{ path: 'prod/web' }];
+    expect(await source.list()).toMatchObject({
+      states,
+      gaps: [expect.stringMatching(/403.*add "env:\/" to exclude/)],
+    });
+    expect(await (await under('prod/', { exclude: 'env:/' })).list()).toMatchObject({ states, gaps: [] });
+  });
+
   it.each([
     ['spaces', 'spaces/dev/web/state', 'dev'],
     ['spaces', 'env:/dev/web', 'default'],
