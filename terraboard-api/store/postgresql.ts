@@ -1,5 +1,6 @@
 import { Kysely, PostgresDialect, sql, type PostgresPool, type PostgresPoolClient } from 'kysely';
 import pg from 'pg';
+import { isOnThisMachine, lacksTls, noTlsMessage, tlsByDefault } from '../postgres-tls.js';
 import type { Access, Database } from './driver.js';
 import { migrate, readFormat } from './migrations.js';
 import type { Db, Tables } from './tables.js';
@@ -40,6 +41,7 @@ function createPool(url: string, access: Access): PostgresPool {
   types.setTypeParser(pg.types.builtins.INT8, Number);
   const pool = new pg.Pool({
     connectionString: url,
+    ...(!isOnThisMachine(url) && tlsByDefault(url)),
     application_name: 'kabang',
     types,
     // The writer has one connection: the one that holds the lock.
@@ -88,7 +90,7 @@ export async function openPostgresql(url: string, access: Access): Promise<Datab
     await (access === 'write' ? db.transaction().execute(createOrMigrate) : readFormat(db, 'postgresql'));
   } catch (error) {
     await db.destroy();
-    throw error;
+    throw lacksTls(error) ? new Error(noTlsMessage('database-url')) : error;
   }
   return {
     db,

@@ -3,6 +3,7 @@ import { addAbortListener } from 'node:events';
 import { Socket } from 'node:net';
 import pg from 'pg';
 import type { Lock } from '../../../core/model/status.js';
+import { isOnThisMachine, lacksTls, noTlsMessage, tlsByDefault } from '../../postgres-tls.js';
 import { connectionFailure, during } from '../failures.js';
 import { joinPath, listParts, partsOf, splitPath } from '../parts.js';
 import { SourceError, tooLarge, type Listing, type Source, type SourceContext, type StateContent } from '../source.js';
@@ -28,7 +29,7 @@ const LOCKS = `
 /** Classes of SQLSTATE: connection, transaction rollback, resources, operator intervention. */
 const PASSING = /^(?:08|40|53|57)/;
 
-function poolOptions(settings: PgSettings, folder: string): pg.PoolConfig {
+function poolOptions(settings: PgSettings, folder: string): pg.PoolConfig & { connectionString: string } {
   const [address = '', query] = settings.url.split(/\?(.*)/s);
   const parameters = new URLSearchParams(query);
   const secureContext = secureContextOf(settings, folder);
@@ -49,6 +50,7 @@ function poolOptions(settings: PgSettings, folder: string): pg.PoolConfig {
 }
 
 function translate(error: unknown, permission: string): SourceError {
+  if (lacksTls(error)) return new SourceError(noTlsMessage('url'));
   if (!(error instanceof pg.DatabaseError)) return connectionFailure('the database', error);
   const { code = '', message } = error;
   if (code === '42501') return new SourceError(`${message}; the role needs ${permission}`);
@@ -66,17 +68,34 @@ export function openPg(settings: PgSettings, { accepts, enters, folder, maxBytes
     return socket.on('close', () => sockets.delete(socket));
   }
 
-  // A connection that breaks fails its query, or is dropped if idle. Unheard, its error event would end the process.
-  const pool = new pg.Pool({ ...poolOptions(settings, folder), stream })
-    .on('error', ignore)
-    .on('connect', (client) => client.on('error', ignore));
+  const options = { ...poolOptions(settings, folder), stream };
+  const url = options.connectionString;
+  let pool: pg.Pool | undefined;
+  let triesTls = true;
+
+  /** A server on this machine may lack TLS, since nothing leaves the machine then. */
+  async function connect(): Promise<pg.PoolClient> {
+    const wasTls = triesTls;
+    // A connection that breaks fails its query, or is dropped if idle. Unheard, its error event would end the process.
+    pool ??= new pg.Pool({ ...(triesTls && tlsByDefault(url)), ...options })
+      .on('error', ignore)
+      .on('connect', (client) => client.on('error', ignore));
+    try {
+      return await pool.connect();
+    } catch (error) {
+      if (!wasTls || !lacksTls(error) || !isOnThisMachine(url)) throw error;
+      if (triesTls) [pool, triesTls] = [undefined, false];
+      return connect();
+    }
+  }
+
   const permission = 'USAGE on the schema and SELECT on its table';
   const tableIn = (schema: string): string => `${pg.escapeIdentifier(schema)}.${pg.escapeIdentifier(settings.table)}`;
 
   function queryWith(signal: AbortSignal): Query {
     return async <Row extends object>(text: string, values?: unknown[]) => {
       try {
-        const client = await pool.connect();
+        const client = await connect();
         const listener = addAbortListener(signal, () => void (client as pg.PoolClient & pg.Client).end());
         const result = await client.query<Row>(text, values).finally(() => {
           listener[Symbol.dispose]();
@@ -94,7 +113,10 @@ export function openPg(settings: PgSettings, { accepts, enters, folder, maxBytes
     const [server] = await query<{ standby: boolean }>('SELECT pg_is_in_recovery() AS standby');
     if (server?.standby) throw new SourceError('a standby does not show locks; use the primary, or set locks to false');
     const rows = await query<{ row: string; pid: number; who: string | null }>(LOCKS);
-    return new Map(rows.map(({ row, pid, who }) => [row, { id: String(pid), ...(who && { who }) }]));
+    // force-unlock cannot free it. It goes with its session.
+    return new Map(
+      rows.map(({ row, pid, who }) => [row, { info: `The session with pid ${pid}`, ...(who && { who }) }]),
+    );
   }
 
   async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
@@ -137,7 +159,7 @@ export function openPg(settings: PgSettings, { accepts, enters, folder, maxBytes
 
   /** Left to itself, the pool would wait for a server that does not answer, and hold up the shutdown. */
   async function close(): Promise<void> {
-    const ended = pool.ending ? undefined : pool.end();
+    const ended = pool?.ending ? undefined : pool?.end();
     for (const socket of sockets) socket.destroy();
     await ended;
   }

@@ -3,8 +3,10 @@ import { chmodSync, chownSync, statSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
+import { openDatabase } from '../../../../terraboard-api/store/database.js';
 import { failureOf, openWith } from '../../../support/backends/backend.js';
 import { startPg } from '../../../support/backends/pg.js';
+import { afterFile } from '../../../support/cleanup.js';
 import { tempFolder, writeFiles } from '../../../support/files.js';
 import { selfSigned } from '../../../support/http.js';
 import { describeWith } from '../../../support/programs.js';
@@ -21,6 +23,37 @@ it('closes while a server leaves its connection unanswered', async () => {
   await source.source.close!();
   expect((await failure).message).toMatch(/^cannot list/);
   await once(silent.close(), 'close');
+});
+
+/** Declines TLS, and notes what each connection sends first. 127.1 is loopback too, but Kabang takes it for a name. */
+async function serverWithoutTls() {
+  const greetings: string[] = [];
+  const server = createServer((socket) =>
+    socket
+      .on('error', () => {})
+      .once('data', (first) => {
+        greetings.push(first.length === 8 ? 'TLS' : 'clear');
+        socket.end(first.length === 8 ? 'N' : '');
+      }),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  afterFile(() => server.close());
+  return { greetings, port: (server.address() as AddressInfo).port };
+}
+
+it.each([
+  ['127.1', '', ['TLS'], ['TLS']],
+  ['127.1', '?sslmode=disable', ['clear'], ['clear']],
+  ['127.0.0.1', '', ['TLS', 'clear'], ['clear']],
+  ['127.0.0.1', '?sslmode=verify-full', ['TLS', 'TLS'], ['TLS']],
+])('to %s%s, a source tries %j and the store %j', async (host, query, ofSource, ofStore) => {
+  const { greetings, port } = await serverWithoutTls();
+  const url = `postgres://kim@${host}:${port}/states${query}`;
+  const failures = [await failureOf((await openWith({ type: 'pg', url })).list())];
+  expect(greetings.splice(0)).toEqual(ofSource);
+  failures.push(await failureOf(openDatabase({ type: 'postgresql', url }, 'read')));
+  expect(greetings).toEqual(ofStore);
+  for (const { message } of failures) expect(message.includes('put sslmode=disable in')).toBe(ofStore[0] === 'TLS');
 });
 
 describeWith(['initdb', 'terraform'], 'pg source, on PostgreSQL', () => {
@@ -75,6 +108,7 @@ describeWith(['initdb', 'terraform'], 'pg source, on PostgreSQL', () => {
     await other.lock(await other.put('web', FIRST));
     const { states } = await (await openWith(area.settings)).list();
     expect(states.filter(({ lock }) => lock).map(({ path }) => path)).toEqual(['db/default']);
+    expect(states.find(({ lock }) => lock)!.lock).toEqual({ who: 'postgres', info: expect.stringMatching(/pid \d+$/) });
   });
 
   it('gives up on a query when its signal aborts, and goes on afterwards', async () => {
@@ -94,6 +128,8 @@ describeWith(['initdb', 'terraform'], 'pg source, on PostgreSQL', () => {
   it('trusts a private CA, and reads sslmode as Terraform does', async () => {
     const area = await server.area();
     const path = await area.put('web', FIRST);
+    const unsaid = { type: 'pg', url: area.settings.url.replace('?sslmode=disable', '') };
+    expect(await (await openWith(unsaid)).paths()).toEqual([path]);
     const { key, cert } = selfSigned();
     const data: string = (await area.query('SHOW data_directory')).rows[0].data_directory;
     writeFiles(data, { 'server.key': key, 'server.crt': cert });
@@ -104,6 +140,10 @@ describeWith(['initdb', 'terraform'], 'pg source, on PostgreSQL', () => {
     await area.query('ALTER SYSTEM SET ssl = on');
     const resume = await area.stop();
     await resume();
+
+    expect(await (await openWith(unsaid)).paths()).toEqual([path]);
+    const sessions = `SELECT DISTINCT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE usename = 'reader'`;
+    expect((await area.query(sessions)).rows).toEqual([{ ssl: true }]);
 
     const folder = tempFolder({ 'ca.pem': cert, 'other.pem': selfSigned().cert });
     const withMode = async (mode: string, more = {}) => {
