@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { messageOf } from '../core/model/errors.js';
 import { durationSetting } from '../core/model/settings.js';
-import { fileSetting, pathSetting } from '../core/settings/schemas.js';
+import { fileSetting, isUnquoted, pathSetting } from '../core/settings/schemas.js';
 import { readTextFile } from '../core/settings/yaml-file.js';
 
 export interface RemoteSettings {
@@ -47,8 +47,12 @@ export function secretFileSetting(
 }
 
 export function tokenSetting(folder: string): z.ZodType<() => string> {
-  const rule = 'must hold one token, in ASCII and without spaces';
-  return secretFileSetting(folder, { key: 'token-file', isValid: (text) => /^[!-~]+$/.test(text), rule });
+  const rule = 'must hold one token, in ASCII and without spaces or quotes around it';
+  return secretFileSetting(folder, {
+    key: 'token-file',
+    isValid: (text) => /^[!-~]+$/.test(text) && isUnquoted(text),
+    rule,
+  });
 }
 
 export function authoritySetting(folder: string): z.ZodType<string> {

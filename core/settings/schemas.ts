@@ -24,6 +24,13 @@ export function fileSetting(folder: string): z.ZodType<string> {
   });
 }
 
+/** A shell strips the quotes around a token. A file, and Docker's --env-file, keep them as a part of it. */
+export function isUnquoted(token: string): boolean {
+  return !/^["'].*["']$/s.test(token);
+}
+
+export const QUOTED = 'must not have quotes around the token, which would count as a part of it';
+
 /** A refinement that refuses a list in which two items have the same `key`. */
 export function unique<Key extends string>(key: Key, list: string) {
   return (items: readonly Record<Key, unknown>[], context: z.RefinementCtx): void => {

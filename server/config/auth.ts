@@ -3,7 +3,7 @@ import { SCOPES, type Only } from '../../core/model/access.js';
 import { listSetting, namesSetting } from '../../core/model/settings.js';
 import { isAddressRange } from '../../core/server/addresses.js';
 import type { Token } from '../../core/server/settings.js';
-import { fileSetting, unique } from '../../core/settings/schemas.js';
+import { fileSetting, isUnquoted, QUOTED, unique } from '../../core/settings/schemas.js';
 
 export interface AuthSettings {
   tokens: Token[];
@@ -16,7 +16,8 @@ const tokenText = z
   .string()
   .trim()
   .min(1)
-  .regex(/^[!-~]*$/, 'must be one word of printable ASCII characters');
+  .regex(/^[!-~]*$/, 'must be one word of printable ASCII characters')
+  .refine(isUnquoted, QUOTED);
 
 /** Declarations are read in NFC, so these must be too. */
 const names = namesSetting.pipe(z.array(z.string().trim().min(1).normalize('NFC')).min(1));

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseApiUrl } from '../../core/client/request.js';
 import { messageOf, UsageError } from '../../core/model/errors.js';
 import { loadLayers } from './layers.js';
-import { fileSetting, pathSetting } from '../../core/settings/schemas.js';
+import { fileSetting, isUnquoted, pathSetting, QUOTED } from '../../core/settings/schemas.js';
 import {
   serverKeys,
   serverOverrides,
@@ -41,8 +41,8 @@ export function loadHttpSdConfig(flags: HttpSdFlags, environment: NodeJS.Process
       z.strictObject({
         ...serverKeys(folder),
         'terraboard-url': apiUrl.optional(),
-        'terraboard-token': z.string().trim().min(1).optional(),
-        'terraboard-token-file': fileSetting(folder).pipe(z.string().min(1)).optional(),
+        'terraboard-token': z.string().trim().min(1).refine(isUnquoted, QUOTED).optional(),
+        'terraboard-token-file': fileSetting(folder).pipe(z.string().min(1).refine(isUnquoted, QUOTED)).optional(),
         'terraboard-ca-file': pathSetting(folder).optional(),
         output: pathSetting(folder).optional(),
         'output-view': z.string().min(1).optional(),
