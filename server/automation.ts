@@ -5,6 +5,7 @@ import { createRedactor } from '../terraboard-api/state/redact.js';
 import { shortHash } from '../terraboard-api/store/packing.js';
 import type { SyncParts } from '../terraboard-api/sync/context.js';
 import type { LiveFleet } from '../terraboard-api/sync/live-fleet.js';
+import { isWriting } from '../terraboard-api/sync/locks.js';
 import type { Published } from '../terraboard-api/sync/published.js';
 import type { Duty } from '../terraboard-api/sync/replica.js';
 import type { ServeConfig } from './config/serve.js';
@@ -13,7 +14,7 @@ export function doubtAbout({ states, sources }: Published, id: string): string |
   const record = states.get(id)?.record;
   if (record?.status !== 'loaded') return 'cannot be read';
   if (sources.get(record.source)?.record.lastError !== null) return 'is in a source that cannot be listed';
-  return record.lock ? 'is locked' : record.settled ? undefined : 'has not settled';
+  return isWriting(record.lock?.info) ? 'is locked' : record.settled ? undefined : 'has not settled';
 }
 
 export function syncOf({ published, store, sources, settings }: SyncParts, fleet: LiveFleet): Sync {

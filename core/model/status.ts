@@ -2,6 +2,7 @@
 
 /** What a backend tells of a lock. Some tell nothing but that it is held. */
 export interface Lock {
+  /** Terraform's id for it, as `force-unlock` takes it. Absent where the backend does not show that. */
   id?: string;
   operation?: string;
   info?: string;
@@ -9,6 +10,8 @@ export interface Lock {
   version?: string;
   created?: string;
   path?: string;
+  /** It only keeps runs out, as when a person locks a workspace: the state is whole, and nothing is writing it. */
+  idle?: boolean;
 }
 
 export interface StateStatus {

@@ -86,6 +86,7 @@ export const lockSchema = z
     version: z.string(),
     created: z.string(),
     path: z.string(),
+    idle: z.boolean().describe('It only keeps runs out: the state is whole, and nothing is writing it'),
   })
   .partial() satisfies z.ZodType<Lock>;
 

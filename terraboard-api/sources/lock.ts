@@ -8,7 +8,7 @@ const FIELDS = {
   version: 'Version',
   created: 'Created',
   path: 'Path',
-} satisfies Record<keyof Lock, string>;
+} satisfies Record<Exclude<keyof Lock, 'idle'>, string>;
 
 /** Far more than Terraform writes. What is larger is not read. */
 export const MAX_LOCK_BYTES = 64 * 1024;

@@ -3,7 +3,7 @@ import type { Lock } from '../../core/model/status.js';
 import { MAX_LOCK_BYTES, parseLock } from './lock.js';
 import { allPages, type Page } from './pages.js';
 import { mapParallel } from './parallel.js';
-import type { ListedState, Source, SourceContext } from './source.js';
+import { NO_CONTENT, type ListedState, type Source, type SourceContext } from './source.js';
 
 export interface StoredObject {
   readonly key: string;
@@ -18,6 +18,8 @@ export interface Bucket {
   /** The key of the state that this object locks, if it is a lock. */
   lockedBy(key: string): string | undefined;
   lockOf(key: string): string;
+  /** `force-unlock` takes the lock object's token, and not the id that is written in it. */
+  readonly unlocksByToken?: boolean;
   workspaceOf(key: string): string;
 }
 
@@ -51,7 +53,7 @@ export function objectLister(
     const known = described.get(key);
     if (token && known?.token === token) return known.lock;
     const content = size > MAX_LOCK_BYTES ? undefined : await bucket.read(key, signal).catch(() => undefined);
-    const lock = parseLock(content?.bytes);
+    const lock = { ...parseLock(content?.bytes), ...(bucket.unlocksByToken && { id: token }) };
     if (content) described.set(key, { token, lock });
     return lock;
   }
@@ -87,7 +89,7 @@ export function objectLister(
     return mapParallel(states, concurrency, async (path) => {
       const object = objects.get(path);
       const lock = locks ? objects.get(bucket.lockOf(path)) : undefined;
-      const token = object ? object.token : 'none';
+      const token = object ? object.token : NO_CONTENT;
       return { path, workspace: bucket.workspaceOf(path), token, lock: lock && (await describe(lock, signal)) };
     });
   };

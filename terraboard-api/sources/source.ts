@@ -1,6 +1,9 @@
 // All that a backend has to offer. Retries, concurrency, settling and last-good logic live in sync/.
 import type { Lock } from '../../core/model/status.js';
 
+/** The token of a state of which only the lock is there, as before a first apply has written it. */
+export const NO_CONTENT = 'none';
+
 export interface ListedState {
   /** The backend's own key or name. */
   readonly path: string;

@@ -12,7 +12,7 @@ import type { SourceRecord, StateRecord } from '../store/records.js';
 import { BATCH_SIZE, inBatches } from './batches.js';
 import { describeWrite, toCommit, type LogLine } from './commits.js';
 import type { ConfiguredSource, Term } from './context.js';
-import { withLock } from './locks.js';
+import { isWriting, withLock } from './locks.js';
 import { readVersion } from './read.js';
 import { withRetries } from './retry.js';
 import {
@@ -216,7 +216,7 @@ class Cycle {
         readings.map((each) => afterRead(this.recordOf(each.before), each, timing)),
       );
       for (const reading of readings) {
-        if (reading.after?.lock) this.result.sawApply = true;
+        if (isWriting(reading.after?.lock)) this.result.sawApply = true;
         else if (reading.after && !isUnchanged(reading)) changing.push(reading.after);
       }
     }

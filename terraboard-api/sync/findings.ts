@@ -43,7 +43,7 @@ function staleLock(id: string, { info, since }: NonNullable<StateRecord['lock']>
   return finding('lock-stale', {
     state: id,
     message: `${id} has been locked${info.who ? ` by ${info.who}` : ''} since ${info.created ?? timeOf(since)}. Nothing is removed meanwhile.`,
-    fix: 'If no run is under way, apply again, or remove the lock with terraform force-unlock.',
+    fix: `If no run is under way, remove the lock ${info.id ? 'with terraform force-unlock, or ' : ''}in the backend itself, and apply again.`,
   });
 }
 

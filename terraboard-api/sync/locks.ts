@@ -10,15 +10,26 @@ interface Clock {
 /** Backends round the time of a write down to the second. */
 const ROUNDING_MS = 1000;
 
+/** Whether the state may be half written under this lock. */
+export function isWriting(lock: Lock | undefined): boolean {
+  return lock !== undefined && !lock.idle;
+}
+
+/** Not every backend shows an id, so the rest has to tell too. */
+function runOf({ id, who, created, info, idle }: Lock): string {
+  return JSON.stringify([id, who, created, info, idle]);
+}
+
 /**
- * Notes the lock that a listing shows. A lock with another id is another run, and its time starts again. The run before
+ * Notes the lock that a listing shows. Another lock is another run, and its time starts again. The run before
  * it counts as killed, as does one whose lock goes stale, until the state is written again.
  */
 export function withLock(record: StateRecord, lock: Lock | undefined, { now, settleTimeoutMs }: Clock): StateRecord {
   if (!lock) return { ...record, lock: null };
-  const hasPassed = record.lock !== null && record.lock.info.id !== lock.id;
-  const since = record.lock && !hasPassed ? record.lock.since : now;
-  const stale = now - since >= settleTimeoutMs;
+  const same = record.lock && runOf(record.lock.info) === runOf(lock) ? record.lock : undefined;
+  const hasPassed = !same && isWriting(record.lock?.info);
+  const since = same?.since ?? now;
+  const stale = isWriting(lock) && now - since >= settleTimeoutMs;
   const writtenAt = record.current?.publishedAt ?? since;
   // A long apply goes on writing under a stale lock.
   const showsLife = writtenAt >= since + settleTimeoutMs && now - writtenAt < settleTimeoutMs;
@@ -28,8 +39,8 @@ export function withLock(record: StateRecord, lock: Lock | undefined, { now, set
 
 /** Who wrote a version, if the locks that were seen around the write leave no doubt. */
 export function writerAmong(locks: readonly (Lock | undefined)[], modifiedAt: number | undefined): string | null {
-  const mayHaveWritten = ({ operation, created = '' }: Lock): boolean =>
-    operation !== 'OperationTypePlan' && !(Date.parse(created) > (modifiedAt ?? Infinity) + ROUNDING_MS);
+  const mayHaveWritten = ({ operation, created = '', idle }: Lock): boolean =>
+    !idle && operation !== 'OperationTypePlan' && !(Date.parse(created) > (modifiedAt ?? Infinity) + ROUNDING_MS);
   const [who, ...others] = new Set(locks.flatMap((lock) => (lock && mayHaveWritten(lock) ? [lock.who] : [])));
   return others.length === 0 ? (who ?? null) : null;
 }

@@ -1,11 +1,11 @@
 // The rules of publication, as pure functions. Terraform writes half-done states and truncates files in place, so
 // additions and updates are published at once, and a removal only when it is certain.
-import type { ListedState } from '../sources/source.js';
+import { NO_CONTENT, type ListedState } from '../sources/source.js';
 import type { StateWrite } from '../store/ledger.js';
 import type { StateRecord } from '../store/records.js';
 import type { Origin } from '../store/versions.js';
 import type { Ingested, IngestedState } from './ingest.js';
-import { withLock, writerAmong } from './locks.js';
+import { isWriting, withLock, writerAmong } from './locks.js';
 
 export interface Timing {
   now: number;
@@ -78,7 +78,7 @@ function hasExpired({ status, missingSince, held }: StateRecord, { now, settleTi
 
 export function needsRead(record: StateRecord, listed: ListedState, timing: Timing): boolean {
   if (listed.token === undefined || listed.token !== record.token) return true;
-  if (listed.lock) return false;
+  if (isWriting(listed.lock)) return false;
   return hasExpired(record, timing) || (!record.settled && isQuiet(record.current?.publishedAt, timing));
 }
 
@@ -102,7 +102,7 @@ export function isUnchanged({ before, after }: Reading): boolean {
 }
 
 function isUnlocked(reading: Reading): boolean {
-  return isUnchanged(reading) && !reading.before.lock && !reading.after?.lock;
+  return isUnchanged(reading) && !isWriting(reading.before.lock) && !isWriting(reading.after?.lock);
 }
 
 /**
@@ -184,12 +184,16 @@ export function afterRead(previous: StateRecord, reading: Reading, timing: Timin
   const unlocked = isUnlocked(reading);
   switch (result.kind) {
     case 'empty':
+      // A run may empty its state for a moment, but it never deletes it.
+      if (record.current && !unlocked && before.token === NO_CONTENT) {
+        return { record: { ...afterNoState(record, 'only its lock is left', true, timing), token: null } };
+      }
       return { record: afterNoState(record, 'it is empty', unlocked, timing) };
     case 'pointer':
       return { record: afterNoState(record, 'it is a backend pointer, not a state', unlocked, timing) };
     case 'foreign':
       // Only what never passed for a state may be skipped as something else.
-      if (record.current || record.path.endsWith('.tfstate')) return { record: failed(record, result.reason) };
+      if (record.current || /\.tfstate$/i.test(record.path)) return { record: failed(record, result.reason) };
       return { record: afterNoState(record, result.reason, unlocked, timing) };
     case 'unreadable':
       return { record: failed(record, result.reason) };

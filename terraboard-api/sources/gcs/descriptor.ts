@@ -1,12 +1,18 @@
+import { posix } from 'node:path';
 import { z } from 'zod';
 import { publicUrl, type Backend } from '../backend.js';
 import { aesKey, prefix, rivals, text, webAddress, webSettings } from '../settings.js';
+
+/** As Terraform reads it: `/tf/prod` is the folder `tf/prod/`. */
+function asFolder(given: string): string {
+  return posix.normalize(`/${given}/`).slice(1);
+}
 
 const schema = webSettings
   .extend({
     type: z.literal('gcs'),
     bucket: text,
-    prefix,
+    prefix: prefix.transform(asFolder),
     endpoint: webAddress.default('https://storage.googleapis.com'),
     'credentials-file': text.optional(),
     'access-token': text.optional(),

@@ -143,6 +143,7 @@ export async function openGcs(settings: GcsSettings, context: SourceContext): Pr
   const bucket: Bucket = {
     read,
     lockOf: (key) => `${key.replace(/\.tfstate$/, '')}.tflock`,
+    unlocksByToken: true,
     lockedBy: (key) => (key.endsWith('.tflock') ? key.replace(/\.tflock$/, '.tfstate') : undefined),
     workspaceOf: (key) => (key.endsWith('.tfstate') && posix.basename(key, '.tfstate')) || 'default',
     async page(prefix, pageToken, signal) {

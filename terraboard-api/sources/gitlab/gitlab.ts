@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { during, Refusal, unexpectedAnswer } from '../failures.js';
 import { allPages, type Page } from '../pages.js';
 import { joinPath, listParts, partsOf, splitPath } from '../parts.js';
-import { SourceError } from '../source.js';
+import { NO_CONTENT, SourceError } from '../source.js';
 import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { dateOf, jsonOf, send, stateOf, urlOf } from '../rest.js';
 import { transportFor, type Answer } from '../transport.js';
@@ -55,10 +55,8 @@ const envelopeSchema = z.object({
 type GitLabState = z.output<typeof stateSchema>;
 
 function toState(project: string, { name, lockedAt, lockedByUser, latestVersion }: GitLabState): ListedState {
-  const lock = lockedAt
-    ? { id: lockedAt, created: lockedAt, ...(lockedByUser && { who: lockedByUser.username }) }
-    : undefined;
-  return { path: joinPath(project, name), workspace: 'default', token: latestVersion?.id ?? 'none', lock };
+  const lock = lockedAt ? { created: lockedAt, ...(lockedByUser && { who: lockedByUser.username }) } : undefined;
+  return { path: joinPath(project, name), workspace: 'default', token: latestVersion?.id ?? NO_CONTENT, lock };
 }
 
 function detailsOf(version: GitLabState['latestVersion']): Omit<BackendVersion, 'id'> {
@@ -101,7 +99,9 @@ export function openGitLab(settings: GitLabSettings, context: SourceContext): So
   }
 
   function download(project: string, name: string, serial: string, signal: AbortSignal): Promise<Answer> {
-    const path = `/api/v4/projects/${encodeURIComponent(project)}/terraform/state/${encodeURIComponent(name)}/versions/${serial}`;
+    // This route matches no name with a bare dot.
+    const state = encodeURIComponent(name).replaceAll('.', '%2E');
+    const path = `/api/v4/projects/${encodeURIComponent(project)}/terraform/state/${state}/versions/${serial}`;
     return send(transport, urlOf(settings.address, path), { headers, signal });
   }
 

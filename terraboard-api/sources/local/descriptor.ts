@@ -7,8 +7,11 @@ const schema = commonSettings.extend({ type: z.literal('local'), path: text });
 
 export type LocalSettings = z.output<typeof schema>;
 
+/** In any case: a copy through Windows or a FAT disk can turn a name into capitals. */
+const ANY_STATE = '*.[tT][fF][sS][tT][aA][tT][eE]';
+
 function holdsStaleCopies(name: string, isFolder: boolean): boolean {
-  return isFolder ? name.startsWith('.') || name === 'node_modules' : name === 'errored.tfstate';
+  return isFolder ? name.startsWith('.') || name === 'node_modules' : name.toLowerCase() === 'errored.tfstate';
 }
 
 export const local = {
@@ -17,7 +20,7 @@ export const local = {
   place: ({ path }, folder) => resolve(folder, path),
   paths: ({ path }) => ({
     // `path` may be a single state, whatever its name.
-    include: ['*.tfstate', `/${basename(path).replace(/[^\p{L}\p{N}._ -]/gu, '\\$&')}`],
+    include: [ANY_STATE, `/${basename(path).replace(/[^\p{L}\p{N}._ -]/gu, '\\$&')}`],
     holdsFiles: true,
     isSetAside: holdsStaleCopies,
   }),

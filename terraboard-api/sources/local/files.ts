@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../../core/model/errors.js';
 import type { Lock } from '../../../core/model/status.js';
 import { MAX_LOCK_BYTES, parseLock } from '../lock.js';
-import { SourceError, tooLarge, type ListedState, type StateContent } from '../source.js';
+import { NO_CONTENT, SourceError, tooLarge, type ListedState, type StateContent } from '../source.js';
 
 /** The coarsest timestamps in use: those of FAT, and of some network shares. */
 const TIMESTAMP_GRANULARITY_MS = 2000;
@@ -91,7 +91,7 @@ export async function describeState(root: string, path: string, mayBeLocked = tr
     if (stats || !isAbsence(error)) return { path, workspace, lock };
     // The lock of `.name` is called like that of `name`.
     const isAwaited = lock && !(await entryAt(join(dirname(file), `.${basename(file)}`)));
-    return isAwaited ? { path, workspace, lock, token: 'none' } : undefined;
+    return isAwaited ? { path, workspace, lock, token: NO_CONTENT } : undefined;
   }
 }
 

@@ -1,63 +1,26 @@
 // HCP Terraform and Terraform Enterprise: a state for each workspace of one organization.
 import { z } from 'zod';
-import { pause } from '../../../core/net/wait.js';
 import { during } from '../failures.js';
 import { allPages } from '../pages.js';
 import { mapParallel } from '../parallel.js';
-import { SourceError } from '../source.js';
+import { NO_CONTENT, SourceError } from '../source.js';
 import type { BackendVersion, ListedState, Listing, Source, SourceContext, StateContent } from '../source.js';
 import { dateOf, jsonOf, send, stateOf, urlOf } from '../rest.js';
 import { transportFor, type Answer } from '../transport.js';
 import type { TfeSettings } from './descriptor.js';
+import { lockOf } from './locks.js';
+import { limiterFor } from './rate-limit.js';
+import { metaSchema, userSchema, versionSchema, workspaceSchema, type Version, type Workspace } from './schemas.js';
 
 const permission = "read access to the organization's workspaces and their state versions";
 
 /** Up to this many workspaces are asked for one by one. For more, pages are fewer requests. */
 const FEW = 5;
 
-/** The API allows 30. Being refused costs more than waiting, when a first sync reads every state. */
-const REQUESTS_PER_SECOND = 25;
-
-const linkSchema = z.object({ data: z.object({ id: z.string() }).nullish() }).optional();
-const workspaceSchema = z.object({
-  attributes: z.object({
-    name: z.string(),
-    locked: z.boolean(),
-    'locked-reason': z.string().nullish(),
-    permissions: z.object({ 'can-read-state-versions': z.boolean().optional() }).optional(),
-  }),
-  relationships: z.object({ 'current-state-version': linkSchema, 'locked-by': linkSchema }),
-});
-const versionSchema = z.object({
-  id: z.string(),
-  attributes: z.object({
-    'created-at': z.string(),
-    status: z.string().nullish(),
-    'hosted-state-download-url': z.string().nullish(),
-  }),
-  relationships: z.object({ 'created-by': linkSchema }).optional().catch(undefined),
-});
-const userSchema = z.object({ attributes: z.object({ username: z.string() }) });
-const metaSchema = z.object({
-  pagination: z.object({ 'next-page': z.number().nullable(), 'total-count': z.number() }),
-});
-
-type Workspace = z.output<typeof workspaceSchema>;
-type Version = z.output<typeof versionSchema>;
 type Query = Record<string, string | undefined>;
 
 function isReadable({ attributes }: Workspace): boolean {
   return attributes.permissions?.['can-read-state-versions'] !== false;
-}
-
-function toStates(workspace: Workspace): ListedState[] {
-  const { name, locked, 'locked-reason': info } = workspace.attributes;
-  const holder = workspace.relationships['locked-by']?.data?.id;
-  const lock = locked ? { ...(holder && { id: holder, who: holder }), ...(info && { info }) } : undefined;
-  const version = workspace.relationships['current-state-version']?.data?.id;
-  // It may have a state that the token is not shown. Reading it says so.
-  if (!isReadable(workspace)) return [{ path: name, workspace: name, lock }];
-  return version || lock ? [{ path: name, workspace: name, token: version ?? 'none', lock }] : [];
 }
 
 export function openTfe(settings: TfeSettings, context: SourceContext): Source {
@@ -67,16 +30,13 @@ export function openTfe(settings: TfeSettings, context: SourceContext): Source {
   const workspaces = `/organizations/${encodeURIComponent(organization)}/workspaces`;
 
   const usernames = new Map<string, Promise<string>>();
-  /** When the latest requests were, or will be, sent. */
-  const turns = Array.from({ length: REQUESTS_PER_SECOND }, () => -Infinity);
+  const { origin } = new URL(address);
+  const limited = limiterFor(origin);
 
   async function request(url: URL, signal: AbortSignal): Promise<Answer> {
     // A link to another host is signed, and the token stays at home.
-    if (url.origin !== new URL(address).origin) return send(transport, url, { signal });
-    const wait = Math.max(0, (turns.shift() ?? 0) + 1000 - performance.now());
-    turns.push(performance.now() + wait);
-    if (wait > 0) await pause(wait, signal);
-    return send(transport, url, { headers, signal });
+    if (url.origin !== origin) return send(transport, url, { signal });
+    return limited(() => send(transport, url, { headers, signal }), signal);
   }
 
   function get(path: string, signal: AbortSignal, query?: Query): Promise<Answer> {
@@ -113,6 +73,17 @@ export function openTfe(settings: TfeSettings, context: SourceContext): Source {
     return one(`${workspaces}/${encodeURIComponent(name)}`, workspaceSchema, signal);
   }
 
+  async function toStates(workspace: Workspace, signal: AbortSignal): Promise<ListedState[]> {
+    const { name } = workspace.attributes;
+    const lock = settings.locks
+      ? await lockOf(workspace, organization, (path, schema) => one(path, schema, signal))
+      : undefined;
+    const version = workspace.relationships['current-state-version']?.data?.id;
+    // It may have a state that the token is not shown. Reading it says so.
+    if (!isReadable(workspace)) return [{ path: name, workspace: name, lock }];
+    return version || lock ? [{ path: name, workspace: name, token: version ?? NO_CONTENT, lock }] : [];
+  }
+
   function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
     return during({ operation: `list the workspaces of ${organization}`, permission }, async () => {
       const found =
@@ -120,12 +91,9 @@ export function openTfe(settings: TfeSettings, context: SourceContext): Source {
           ? await mapParallel(paths, settings.concurrency, (name) => workspaceNamed(name, signal))
           : await many(workspaces, {}, workspaceSchema, signal);
       if (!paths && found.length === 0) throw new SourceError(`the token sees none; it needs ${permission}`);
-      const states = found.flatMap((workspace) => (workspace ? toStates(workspace) : []));
-      return {
-        states: [...new Map(states.map((state) => [state.path, state])).values()].filter(({ path }) =>
-          context.accepts(path),
-        ),
-      };
+      const byName = new Map(found.flatMap((each) => (each ? [[each.attributes.name, each]] : [])));
+      const wanted = [...byName.values()].filter(({ attributes }) => context.accepts(attributes.name));
+      return { states: (await mapParallel(wanted, settings.concurrency, (each) => toStates(each, signal))).flat() };
     });
   }
 

@@ -61,6 +61,7 @@ export async function startGcs() {
       elsewhere: { bucket: 'no-such-bucket' },
       gateway,
       asked: server.asked,
+      live,
       stop: gateway.stop,
       put: (name: string, content: string, workspace = 'default') => write(`${name}/${workspace}.tfstate`, content),
       remove,

@@ -64,7 +64,8 @@ export async function startGitLab() {
       if (headers.authorization !== 'Bearer gitlab-token')
         return { status: 401, body: { errors: [{ message: 'Invalid token' }] } };
       if (method === 'POST' && url.pathname === '/api/graphql') return { body: { data: graphql(JSON.parse(body)) } };
-      const route = /^\/api\/v4\/projects\/([^/]+)\/terraform\/state\/([^/]+)\/versions\/(\d+)$/;
+      // As in Grape, a parameter takes no bare dot unless the route allows it, and this one does so only for the project.
+      const route = /^\/api\/v4\/projects\/([^/]+)\/terraform\/state\/([^/.]+)\/versions\/(\d+)$/;
       const [, path = '', name, serial] = route.exec(url.pathname)?.map(decodeURIComponent) ?? [];
       const project = member(path);
       if (project?.role === 'reporter') return { status: 403, body: { message: '403 Forbidden' } };

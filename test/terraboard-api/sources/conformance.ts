@@ -16,9 +16,12 @@ interface Traits {
   /** What an error names when the credentials are wrong; false if there are none. */
   permission: string | false;
   web: boolean;
+  /** The oddest that the backend allows. */
+  names: string[];
 }
 
-const USUAL = { workspaces: true, versions: true, holder: LOCK.Who, many: 30, web: true };
+const NAMES = ['__proto__', 'prod.v1.tfstate', `결제 a+b&c=100%'"(x)!*`];
+const USUAL = { names: NAMES, workspaces: true, versions: true, holder: LOCK.Who, many: 30, web: true };
 
 /** Both have the same size and serial. */
 export const FIRST = stateText([host('web01', { zone: '서울' })]);
@@ -67,7 +70,7 @@ export function conformance(backend: () => Backend, given: Partial<Traits> & Pic
     it('takes any name', async () => {
       const { area } = await prepare();
       const paths = [];
-      for (const name of ['__proto__', `결제 a+b&c=100%'"(x)!*`]) paths.push(await area.put(name, SECOND));
+      for (const name of traits.names) paths.push(await area.put(name, SECOND));
       const source = await openWith(area.settings);
       for (const path of paths) {
         expect(await source.paths()).toContain(path);

@@ -66,7 +66,10 @@ it.each([
     { type: 'azurerm', account: 'bank', container: 'tf', 'sas-token': 'secret' },
     'https://bank.blob.core.windows.net/tf/',
   ],
-  [{ type: 'gcs', bucket: 'tf', prefix: 'a', 'access-token': 'secret' }, 'gs://tf/a at https://storage.googleapis.com'],
+  [
+    { type: 'gcs', bucket: 'tf', prefix: 'a', 'access-token': 'secret' },
+    'gs://tf/a/ at https://storage.googleapis.com',
+  ],
   [{ type: 'gitlab', token: 'secret', projects: ['b/b', 'a/a'] }, 'a/a, b/b at https://gitlab.com'],
   [{ type: 'tfe', token: 'secret', organization: 'bank' }, 'the organization bank at https://app.terraform.io'],
 ])(

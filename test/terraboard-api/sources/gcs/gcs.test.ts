@@ -5,12 +5,45 @@ import { failureOf, openWith } from '../../../support/backends/backend.js';
 import { startProxy, startStandIn } from '../../../support/backends/gateway.js';
 import { startGcs } from '../../../support/backends/gcs.js';
 import { tempFolder } from '../../../support/files.js';
-import { conformance, FIRST } from '../conformance.js';
+import { openSync } from '../../../support/sync.js';
+import { conformance, FIRST, SECOND } from '../conformance.js';
 
 describe('gcs source, on a stand-in', async () => {
   const gcs = await startGcs();
 
   conformance(() => gcs, { permission: 'Storage Object Viewer' });
+
+  it('takes its prefix for a folder, as Terraform does', async () => {
+    const area = await gcs.area();
+    const [prod, old] = [await area.put('tf/prod', FIRST), await area.put('tf/prod-old', FIRST)];
+    const pathsUnder = async (prefix: string) => (await openWith({ ...area.settings, prefix })).paths();
+    for (const prefix of ['tf/prod', '/tf/prod', '//tf//prod/', './tf/prod'])
+      expect(await pathsUnder(prefix)).toEqual([prod]);
+    expect(await pathsUnder('/')).toEqual([old, prod]);
+  });
+
+  it('holds and reports the hosts of a state that its prefix once took in', async () => {
+    const area = await gcs.area();
+    await area.put('prod', FIRST);
+    await area.put('prod-old', SECOND);
+    const location = { type: 'sqlite', folder: tempFolder() } as const;
+    const before = await openSync((await openWith(area.settings)).source, { location });
+    await before.cycle();
+    await before.close();
+    const after = await openSync((await openWith({ ...area.settings, prefix: 'prod' })).source, { location });
+    const { hosts, codes } = await after.cycle();
+    await after.close();
+    expect([hosts.toSorted(), codes]).toEqual([['(web02)', 'web01'], ['state-missing']]);
+  });
+
+  it("shows the lock object's generation as its id, which is what force-unlock takes", async () => {
+    const area = await gcs.area();
+    const path = await area.put('web', FIRST);
+    await area.lock(path);
+    expect((await (await openWith(area.settings)).state(path))!.lock!.id).toBe(
+      area.live('web/default.tflock')!.generation,
+    );
+  });
 
   it('signs in with a credentials file, through the proxy, once for many calls', async () => {
     const area = await gcs.area();

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { openWith } from '../../../support/backends/backend.js';
+import { LOCK, openWith } from '../../../support/backends/backend.js';
 import { startGitLab } from '../../../support/backends/gitlab.js';
 import { conformance, FIRST } from '../conformance.js';
 
@@ -46,6 +46,12 @@ describe('gitlab source, on a stand-in', async () => {
     const { area, source } = await twoProjects();
     await area.lock('bank/db/prod');
     expect(await source.read('bank/db/prod')).toMatchObject({ version: '1', author: undefined });
+  });
+
+  it('shows no id for a lock, since GitLab tells it only to one who tries to lock', async () => {
+    const { area, source } = await twoProjects();
+    await area.lock('bank/db/prod');
+    expect((await source.state('bank/db/prod'))!.lock).toEqual({ who: LOCK.Who, created: LOCK.Created });
   });
 
   it('fails if the token sees no state anywhere', async () => {

@@ -41,11 +41,12 @@ describe('local source', async () => {
   conformance(() => local, { permission: false, versions: false, web: false });
 
   it('finds states at any depth, but no backup, pointer or errored copy', async () => {
-    const states = ['.hidden.tfstate', 'a/b/c/prod.tfstate', 'terraform.tfstate'];
+    const states = ['.hidden.tfstate', 'CAPS.TFSTATE', 'a/b/c/prod.tfstate', 'terraform.tfstate'];
     const others = [
       'main.tf',
       'terraform.tfstate.backup',
       'a/errored.tfstate',
+      'ERRORED.TFSTATE',
       '.terraform/terraform.tfstate',
       'a/node_modules/x.tfstate',
     ];

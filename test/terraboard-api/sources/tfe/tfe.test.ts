@@ -25,7 +25,7 @@ describe('tfe source, on a stand-in', async () => {
     const { area, source } = await prepare();
     area.contents.clear();
     await expect(source.read('web')).rejects.toThrow(/404.*state versions/);
-    area.workspaces.set('web', { versions: [], locked: false, readable: false });
+    area.workspaces.set('web', { versions: [], readable: false });
     expect(await source.paths()).toEqual(['web']);
     await expect(source.read('web')).rejects.toThrow('Read state versions');
     area.workspaces.clear();
@@ -58,14 +58,40 @@ describe('tfe source, on a stand-in', async () => {
     expect((await source.read('web'))!.author).toBe(later);
   });
 
-  it('keeps under the rate limit', async () => {
+  it.each([
+    ['a person', { lock: { by: 'users', reason: 'Year-end freeze' }, run: 'applied', intermediate: false }, true],
+    ['a person, with a run queued behind it', { lock: { by: 'users', reason: '' }, run: 'pending' }, true],
+    ['a person, on a server that tells no reason', { lock: { by: 'users' } }, true],
+    ['a run that waits to be confirmed', { lock: { by: 'runs' }, run: 'planned', intermediate: false }, true],
+    ['a run that applies', { lock: { by: 'runs' }, run: 'applying', intermediate: false }, false],
+    ['a run that has just ended', { lock: { by: 'runs' }, run: 'applied' }, false],
+    ['a run that the token may not see', { lock: { by: 'runs' } }, false],
+    ['a person, while a run still applies', { lock: { by: 'users', reason: '' }, run: 'applying' }, false],
+    ['a person, over a half-done version', { lock: { by: 'users', reason: '' }, intermediate: true }, false],
+    ['the command line', { lock: { by: 'users', reason: 'Locked by OpenTofu' }, intermediate: false }, false],
+    ['what may be the command line', { lock: { by: 'users' }, mode: 'local' }, false],
+  ])('judges the lock of %s, and gives the id that force-unlock takes', async (_, facts, idle) => {
     const { area, source } = await prepare();
+    Object.assign(area.workspaces.get('web')!, facts);
+    expect({ idle: false, ...(await source.state('web'))!.lock }).toMatchObject({ id: 'bank/web', idle });
+  });
+
+  it('keeps all the sources of a server under one rate limit', async () => {
+    const { area } = await prepare();
+    const sources = await Promise.all([1, 2, 3].map(() => openWith(area.settings)));
     const start = performance.now();
     const early: unknown[] = [];
     area.gateway.before = ({ url }) => performance.now() - start < 900 && early.push(url);
-    await Promise.all(Array.from({ length: 31 }, () => source.list(['web'])));
-    expect(area.gateway.requests).toHaveLength(31);
+    await Promise.all(sources.flatMap((source) => Array.from({ length: 11 }, () => source.list(['web']))));
     expect(early.length).toBeLessThan(30);
+  });
+
+  it('waits for X-RateLimit-Reset when others have spent the requests of its user', async () => {
+    const { area, source } = await prepare();
+    area.spent.push(...Array(30).fill(performance.now() - 700));
+    expect(await source.paths()).toEqual(['web']);
+    // The header is rounded, so the second try may come a moment early.
+    expect(area.gateway.requests.length).toBeLessThanOrEqual(3);
   });
 
   it('starts again when a deletion shifts the pages', async () => {
