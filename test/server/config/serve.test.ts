@@ -10,6 +10,7 @@ import { selfSigned } from '../../support/http.js';
 const pair = selfSigned();
 const folder = tempFolder({
   'token.txt': '\ufefffrom-a-file\r\n',
+  'quoted.txt': '"hunter2"\n',
   cert: pair.cert,
   key: pair.key,
   other: selfSigned().key,
@@ -155,6 +156,7 @@ describe('a mistake is named with its line, and no value is repeated', () => {
     [token('scopes: discovery, only: {}'), 'must list a project or an environment'],
     [token('scopes: discovery, only: { project: [] }'), 'only.project must not be empty'],
     [token('scopes: discovery, only: { project: "${EMPTY}" }'), 'must not be empty'],
+    [`auth: { tokens: [{ name: a, token-file: quoted.txt, scopes: read }] }`, 'must not have quotes around the token'],
     [token('scopes: read, token-file: token.txt'), 'needs one of token and token-file'],
     [
       `${token('scopes: read')}\n    - { name: b, token: hunter2, scopes: sync }`,
