@@ -33,7 +33,7 @@ describe('gcs source, on a stand-in', async () => {
     const after = await openSync((await openWith({ ...area.settings, prefix: 'prod' })).source, { location });
     const { hosts, codes } = await after.cycle();
     await after.close();
-    expect([hosts.toSorted(), codes]).toEqual([['(web02)', 'web01'], ['state-missing']]);
+    expect([new Set(hosts), codes]).toEqual([new Set(['web01', '(web02)']), ['state-missing']]);
   });
 
   it("shows the lock object's generation as its id, which is what force-unlock takes", async () => {
