@@ -2,6 +2,7 @@
 import { cpus, loadavg } from 'node:os';
 import { cleanUp } from '../test/support/cleanup.js';
 import { automation } from './automation.js';
+import { coverage } from './coverage.js';
 import { history } from './history.js';
 import { inventory } from './inventory.js';
 import { journal } from './journal.js';
@@ -12,7 +13,7 @@ import { scale } from './scale.js';
 import { stall } from './stall.js';
 
 const BENCHMARKS = new Map(
-  Object.entries({ scale, large, stall, history, journal, inventory, handshake, apply, automation }),
+  Object.entries({ scale, large, stall, history, journal, inventory, handshake, apply, automation, coverage }),
 );
 
 const asked = process.argv.slice(2);

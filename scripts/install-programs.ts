@@ -1,6 +1,6 @@
 // Installs the programs that tests need and PATH lacks into .tools/. It never changes the system.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findProgram, installedPath, PROGRAMS, TOOLS, type ProgramName } from './programs.js';
 
@@ -33,11 +33,18 @@ function unpackFromDebian(name: string): void {
   }
 }
 
-function writeLauncher(file: string, executable: string): void {
+/** Makes an absolute path in an unpacked program relative. The length must stay, so the first slash moves to the end. */
+function relocate(executable: string, folder: string): void {
+  const file = join(DEBIAN_ROOT, executable);
+  writeFileSync(file, readFileSync(file, 'latin1').replaceAll(folder, `${folder.slice(1)}/`), 'latin1');
+}
+
+function writeLauncher(file: string, executable: string, runsInRoot: boolean): void {
   const script = [
     '#!/bin/sh',
     'root="$(dirname "$0")/../debian"; lib="lib/$(uname -m)-linux-gnu"',
     'export LD_LIBRARY_PATH="$root/usr/$lib:$root/$lib:$root/usr/$lib/pulseaudio"',
+    ...(runsInRoot ? ['cd "$root"'] : []),
     `exec "$root/${executable}" "$@"`,
   ];
   mkdirSync(dirname(file), { recursive: true });
@@ -48,7 +55,8 @@ function install(name: ProgramName): void {
   const program = PROGRAMS[name];
   if (program.from === 'conda-forge') return installFromConda(program.folder, program.packages);
   if (!existsSync(join(DEBIAN_ROOT, program.executable))) unpackFromDebian(program.package);
-  writeLauncher(installedPath(name), program.executable);
+  if (program.builtInFolder) relocate(program.executable, program.builtInFolder);
+  writeLauncher(installedPath(name), program.executable, program.builtInFolder !== undefined);
 }
 
 for (const name of Object.keys(PROGRAMS) as ProgramName[]) {

@@ -7,14 +7,15 @@ export const TOOLS = fileURLToPath(new URL('../.tools', import.meta.url));
 
 export type Program =
   | { from: 'conda-forge'; folder: string; packages: string[]; executable: string }
-  | { from: 'debian'; package: string; executable: string };
+  | { from: 'debian'; package: string; executable: string; builtInFolder?: string };
 
 function conda(folder: string, packages: string[], executable: string): Program {
   return { from: 'conda-forge', folder, packages, executable };
 }
 
-function debian(name: string, executable: string): Program {
-  return { from: 'debian', package: name, executable };
+/** `builtInFolder` is one of its own that it reads by an absolute path, which no flag changes. */
+function debian(name: string, executable: string, builtInFolder?: string): Program {
+  return { from: 'debian', package: name, executable, builtInFolder };
 }
 
 const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
@@ -43,7 +44,11 @@ export const PROGRAMS = {
   'prometheus-node-exporter': debian('prometheus-node-exporter', 'usr/bin/prometheus-node-exporter'),
   prometheus: debian('prometheus', 'usr/bin/prometheus'),
   promtool: debian('prometheus', 'usr/bin/promtool'),
-  'prometheus-alertmanager': debian('prometheus-alertmanager', 'usr/bin/prometheus-alertmanager'),
+  'prometheus-alertmanager': debian(
+    'prometheus-alertmanager',
+    'usr/bin/prometheus-alertmanager',
+    '/usr/share/prometheus/alertmanager',
+  ),
   vmagent: debian('victoria-metrics', 'usr/bin/vmagent'),
   'prometheus-blackbox-exporter': debian('prometheus-blackbox-exporter', 'usr/bin/prometheus-blackbox-exporter'),
   chromium: debian('chromium', 'usr/lib/chromium/chromium'),

@@ -1,12 +1,16 @@
-# Four ways to use Kabang's targets, and a job that watches Kabang itself. Keep the ones that you need: the first two
+# Four ways to use Kabang's targets, and two jobs that scrape Kabang itself. Keep the ones that you need: the first two
 # scrape the same exporters. docs/prometheus.md explains each.
 #
-# If the server has tokens, add this beside each `url`, and to the job `kabang`:
+# If the server has tokens, add this beside each `url`, and to the last two jobs:
 #   authorization: { type: Bearer, credentials_file: /etc/prometheus/kabang.token }
+#
+# Prometheus 3 fails the scrape of an exporter that sends no valid Content-Type. If you have one, add this to its job.
+# Prometheus 2 refuses the key.
+#   fallback_scrape_protocol: PrometheusText0.0.4
 global:
   scrape_interval: 15s
 
-rule_files: [alerts.yml]
+rule_files: [alerts.yml, fleet.yml]
 
 scrape_configs:
   # For rules written for file SD: targets are bare hosts, and each key of `metrics` is a label that holds a port.
@@ -61,5 +65,13 @@ scrape_configs:
 
   # Listed here, not discovered, so that alerts.yml still fires when discovery is broken.
   - job_name: kabang
+    static_configs:
+      - targets: ['127.0.0.1:8080']
+
+  # What is declared, for fleet.yml. Give it the parameters of the jobs above, if they have any, as `params`.
+  - job_name: kabang-fleet
+    metrics_path: /metrics/fleet
+    honor_labels: true
+    scrape_interval: 1m
     static_configs:
       - targets: ['127.0.0.1:8080']

@@ -245,7 +245,9 @@ describeWith(['promtool'], 'the examples', () => {
   });
 
   it('have alert rules that pass their tests, and a test for each', async () => {
-    expect(await run(program('promtool'), ['test', 'rules', 'alerts.test.yml'], { cwd: EXAMPLES })).toMatchObject({
+    expect(
+      await run(program('promtool'), ['test', 'rules', 'alerts.test.yml', 'fleet.test.yml'], { cwd: EXAMPLES }),
+    ).toMatchObject({
       code: 0,
     });
     const named = (file: string, pattern: RegExp) => new Set(readFileSync(join(EXAMPLES, file), 'utf8').match(pattern));

@@ -35,8 +35,13 @@ export function portLabelJob(name: string, url: string, label = '__meta_applicat
   });
 }
 
-async function startScraper(name: 'prometheus' | 'vmagent', jobs: ScrapeConfig[], flags: (folder: string) => string[]) {
-  const config = { global: { scrape_interval: '1s', scrape_timeout: '1s' }, scrape_configs: jobs };
+async function startScraper(
+  name: 'prometheus' | 'vmagent',
+  jobs: ScrapeConfig[],
+  flags: (folder: string) => string[],
+  more = {},
+) {
+  const config = { global: { scrape_interval: '1s', scrape_timeout: '1s' }, scrape_configs: jobs, ...more };
   const folder = tempFolder({ 'config.yml': JSON.stringify(config) });
   const address = `127.0.0.1:${await freePort()}`;
   const listen = name === 'prometheus' ? '--web.listen-address' : '-httpListenAddr';
@@ -70,12 +75,32 @@ async function startScraper(name: 'prometheus' | 'vmagent', jobs: ScrapeConfig[]
   return { ...started, url, api, targets, healthy };
 }
 
+interface Alerting {
+  /** The text of each rule file. */
+  rules: string[];
+  alertmanager: string;
+}
+
+function alertingConfig({ rules, alertmanager }: Alerting) {
+  return {
+    global: { scrape_interval: '1s', scrape_timeout: '1s', evaluation_interval: '500ms' },
+    rule_files: [join(tempFolder(Object.fromEntries(rules.entries())), '*')],
+    alerting: { alertmanagers: [{ static_configs: [{ targets: [alertmanager] }] }] },
+  };
+}
+
 /** It takes up to 10 s to act on a changed target list, so give one Prometheus many jobs. */
-export async function startPrometheus(jobs: ScrapeConfig[]) {
-  const scraper = await startScraper('prometheus', jobs, (folder) => [
-    `--config.file=${join(folder, 'config.yml')}`,
-    `--storage.tsdb.path=${join(folder, 'data')}`,
-  ]);
+export async function startPrometheus(jobs: ScrapeConfig[], alerting?: Alerting) {
+  const scraper = await startScraper(
+    'prometheus',
+    jobs,
+    (folder) => [
+      `--config.file=${join(folder, 'config.yml')}`,
+      `--storage.tsdb.path=${join(folder, 'data')}`,
+      '--rules.alert.resend-delay=1s',
+    ],
+    alerting && alertingConfig(alerting),
+  );
 
   async function query(expression: string): Promise<{ labels: Record<string, string>; value: number }[]> {
     const { result } = await scraper.api(`query?query=${encodeURIComponent(expression)}`);

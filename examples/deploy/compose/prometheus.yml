@@ -6,6 +6,8 @@ rule_files: [/etc/prometheus/alerts.yml]
 
 scrape_configs:
   - job_name: endpoints
+    # On Prometheus 3, for exporters that send no valid Content-Type:
+    # fallback_scrape_protocol: PrometheusText0.0.4
     http_sd_configs:
       - url: http://kabang:8080/http-sd/endpoints
         authorization: { type: Bearer, credentials_file: /run/secrets/prometheus-token }
