@@ -29,6 +29,7 @@ function watchSync(published: Published, fleet: LiveFleet): SyncWatch {
   return {
     revision: () => published.revision,
     sources: () => statuses(published.sources),
+    placeOf: (name) => published.sources.get(name)?.record.place ?? null,
     storeError: () => published.storeError,
     async until(condition, signal, limitMs) {
       await published.until(condition, signal, limitMs);

@@ -1,7 +1,8 @@
 // The web pages' addresses, and the answers under /api/ui/ that only they use. None of this is promised to others.
 import type { Only } from './access.js';
+import type { ErrorBody } from './errors.js';
 import type { Finding, Severity } from './findings.js';
-import type { ApplicationSummary, HostSummary, HostTarget } from './fleet-answers.js';
+import type { ApplicationList, ApplicationSummary, HostList, HostSummary, HostTarget } from './fleet-answers.js';
 import type { SourceStatus } from './status.js';
 
 /** Names go in the query: in a path, a browser would rewrite some legal ones, such as `..`. */
@@ -28,6 +29,8 @@ export const PAGE_PATHS = [
 export type PagePath = (typeof PAGE_PATHS)[number];
 
 export interface SourceHealth extends Omit<SourceStatus, 'states'> {
+  /** Where it looks for states, such as a folder. */
+  place: string | null;
   /** It has reported no error, but no success either for several intervals. */
   overdue: boolean;
   states: number;
@@ -44,6 +47,9 @@ export interface Viewer {
   only: Only | null;
   logout_url: string | null;
 }
+
+/** The longest that a pulse is held. A tab takes a much longer silence for a server that has stopped. */
+export const PULSE_HOLD_MS = 10_000;
 
 /** GET /api/ui/pulse. With `since`, it is held for a while unless the tag differs. */
 export interface Pulse {
@@ -62,6 +68,11 @@ export interface Pulse {
   sources: SourceHealth[];
 }
 
+export interface Slice {
+  offset: number;
+  limit: number;
+}
+
 export interface Tally {
   name: string;
   count: number;
@@ -74,6 +85,12 @@ export interface FleetSummary {
   hosts: number;
   /** Those of /http-sd/endpoints. */
   targets: number;
+  /** What /inventory and /http-sd answer in place of those hosts and targets. */
+  refusals: Record<'inventory' | 'targets', ErrorBody | null>;
+  /** Why hosts may be missing. */
+  incomplete: string | null;
+  /** Some state is there, and has never been read. */
+  unread: boolean;
   /** Errors first. */
   findings: (Pick<Finding, 'code' | 'severity'> & { count: number })[];
 }
@@ -94,24 +111,58 @@ export function parseLabelPair(pair: string): [key: string, value: string] {
   return [key.replace(/\\(.)/gs, '$1'), value];
 }
 
-/** GET /api/ui/targets: the start of what a route of HTTP SD gives. */
+/** GET /api/ui/targets: a page of what a route of HTTP SD gives. */
 export interface TargetPreview {
+  refusal: ErrorBody | null;
   total: number;
   targets: Omit<HostTarget, 'route'>[];
 }
 
+/** GET /api/ui/inventory: a page of the hosts that /inventory gives. */
+export interface InventoryPreview extends HostList {
+  refusal: ErrorBody | null;
+}
+
+/** GET /api/ui/jump */
+export interface JumpMatches {
+  hosts: { total: number; hosts: (HostSummary & { closeness: number })[] };
+  applications: ApplicationList;
+  /** The name or address that was typed, if it means a machine that is not one host. */
+  explain: string | null;
+}
+
+export interface ListedApplication {
+  id: string;
+  /** The first of those that pass the filters. */
+  declarations: ApplicationSummary[];
+  total: number;
+}
+
+/** GET /api/ui/applications */
+export interface ApplicationListing {
+  total: number;
+  applications: ListedApplication[];
+}
+
 export interface ApplicationHost extends HostSummary {
   targets: { target: string; job: string }[];
+  /** Those that it asks for, but that another application, or another environment, has got. */
+  lost: { target: string; to: string }[];
 }
 
 /** GET /api/ui/application: one declaration of an application, and all that follows from it. */
 export interface ApplicationDetail {
   /** At most 100, the chosen one among them. */
   declarations: ApplicationSummary[];
+  declarations_total: number;
   /** How many hosts name the application, but join no declaration of it. */
   unjoined: number;
   /** Null if the rest is about those hosts. */
   chosen: ApplicationSummary | null;
+  /** The link fits no declaration, or several, so the rest is empty. */
+  undecided: boolean;
+  /** Why the link does not lead to what it names. */
+  note: string | null;
   /** Where it and its hosts are declared. */
   states: string[];
   total: number;
@@ -122,6 +173,7 @@ export interface ApplicationDetail {
   groups: Tally[];
   /** The hosts differ too much for all of their groups to be counted. */
   more_groups: boolean;
-  /** The first 20. */
+  /** The first 500. */
   findings: Finding[];
+  findings_total: number;
 }

@@ -4,21 +4,22 @@ import { z } from 'zod';
 import type { Catalog } from '../../fleet/catalog.js';
 import { memoise } from '../../fleet/collections.js';
 import { confine } from '../../fleet/confine.js';
-import { incompleteText } from '../../fleet/phrases.js';
 import { ApiError } from '../../core/model/errors.js';
 import type { Finding, MoreFindings } from '../../core/model/findings.js';
-import type { Pulse, SourceHealth } from '../../core/model/pages.js';
+import { PULSE_HOLD_MS, type Pulse, type SourceHealth } from '../../core/model/pages.js';
 import type { SourceStatus } from '../../core/model/status.js';
 import type { App } from '../../core/server/app.js';
 import { allows, type Caller } from '../../core/server/caller.js';
 import { allFindings, withMore } from '../../inspect/findings.js';
 import { LOOK_MS, type AutomationWatch } from './automation-watch.js';
+import { doubtsAbout, doubtsAboutSync } from './doubts.js';
 
 /** What the sync has published. */
 export interface SyncWatch {
   readonly revision: () => string;
   /** The same array for as long as nothing is published. */
   readonly sources: () => readonly SourceStatus[];
+  readonly placeOf: (source: string) => string | null;
   readonly storeError: () => string | null;
   /** Resolves when the condition holds and the catalog has caught up, the signal aborts, or the time is up. */
   readonly until: (condition: () => boolean, signal: AbortSignal, limitMs: number) => Promise<void>;
@@ -34,8 +35,6 @@ export interface PulseDeps {
   readonly logoutUrl?: string;
 }
 
-/** Also how often a quiet tab learns when each source was last read. */
-const HOLD_MS = 15_000;
 const OVERDUE = { intervals: 3, leastMs: 120_000 };
 
 const digestOf = memoise((sources: readonly SourceStatus[]): string =>
@@ -43,11 +42,12 @@ const digestOf = memoise((sources: readonly SourceStatus[]): string =>
   hash('sha256', JSON.stringify(sources.map((source) => ({ ...source, last_success: null })))).slice(0, 16),
 );
 
-function healthOf({ states, ...source }: SourceStatus): SourceHealth {
+function healthOf({ states, ...source }: SourceStatus, place: string | null): SourceHealth {
   const allowedMs = Math.max(OVERDUE.intervals * source.interval_seconds * 1000, OVERDUE.leastMs);
   const ageMs = source.last_success === null ? 0 : Date.now() - Date.parse(source.last_success);
   return {
     ...source,
+    place,
     overdue: source.last_error === null && ageMs > allowedMs,
     states: states.length,
     locked: states.filter(({ lock }) => lock).length,
@@ -59,12 +59,6 @@ const countFindings = memoise((findings: readonly Finding[]): Pulse['findings'] 
   const error = findings.filter(({ severity }) => severity === 'error').length;
   return { error, warning: findings.length - error };
 });
-
-function doubtsAbout({ syncFindings, incomplete }: Catalog): string[] {
-  const unreachable = syncFindings.filter(({ code }) => code === 'source-unreachable').map(({ message }) => message);
-  if (incomplete.length === 0) return unreachable;
-  return [...unreachable, `Hosts may be missing: ${incompleteText(incomplete)}.`];
-}
 
 export function pulseRoutes(
   app: App,
@@ -88,8 +82,7 @@ export function pulseRoutes(
 
   function pulseFor(caller: Caller, stamp: string, more?: Finding[]): Pulse {
     const reads = allows(caller, 'read');
-    const sources = reads ? sync.sources().map(healthOf) : [];
-    const storeError = reads ? sync.storeError() : null;
+    const sources = sync.sources().map((source) => healthOf(source, sync.placeOf(source.name)));
     const fleet = fleetFor(caller, more);
     return {
       ...fleet,
@@ -103,12 +96,8 @@ export function pulseRoutes(
         only: caller.only ?? null,
         logout_url: logoutUrl ?? null,
       },
-      stale: [
-        ...fleet.stale,
-        ...sources.filter(({ overdue }) => overdue).map(({ name }) => `The source ${name} has not been read lately.`),
-        ...(storeError === null ? [] : [`The store cannot be used: ${storeError}`]),
-      ],
-      sources,
+      stale: [...fleet.stale, ...doubtsAboutSync(caller, sources, sync.storeError())],
+      sources: reads ? sources : [],
     };
   }
 
@@ -117,8 +106,8 @@ export function pulseRoutes(
     let stamp = await automation.stamp();
     const changed = (): boolean => tagFor(caller, stamp) !== query.since;
     async function hold(signal: AbortSignal): Promise<void> {
-      if (automation.names.length === 0) return sync.until(changed, signal, HOLD_MS);
-      for (const end = Date.now() + HOLD_MS; Date.now() < end && !changed() && !signal.aborted;) {
+      if (automation.names.length === 0) return sync.until(changed, signal, PULSE_HOLD_MS);
+      for (const end = Date.now() + PULSE_HOLD_MS; Date.now() < end && !changed() && !signal.aborted;) {
         await sync.until(changed, signal, LOOK_MS);
         stamp = await automation.stamp();
       }

@@ -1,21 +1,31 @@
 // What only the pages ask of the fleet.
 import { z } from 'zod';
+import { readOptions } from '../../awx-inventory/query.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { confine } from '../../fleet/confine.js';
-import { atIf } from '../../fleet/query.js';
+import { atIf, readFilter } from '../../fleet/query.js';
+import { inTurns } from '../../fleet/steps.js';
 import type { Finding, MoreFindings } from '../../core/model/findings.js';
 import type { App } from '../../core/server/app.js';
 import type { SendPast } from '../../core/server/past.js';
 import { readSdQuery, VIEW_NAMES } from '../../http-sd/query.js';
-import { traceApplication } from './application.js';
+import { tracingApplication } from './application.js';
+import { listingApplications } from './applications.js';
+import { previewingInventory } from './inventory.js';
+import { findMatches } from './jump.js';
 import { summarise } from './summary.js';
-import { previewTargets } from './targets.js';
+import { previewingTargets } from './targets.js';
 import { listValues, VALUE_FIELDS } from './values.js';
 
-const PREVIEWED_TARGETS = 20;
-
 const count = z.coerce.number().int().min(0);
-const parameters = z.union([z.string(), z.array(z.string())]);
+const SLICE = { offset: count.default(0), limit: count.max(1000).default(20) };
+
+/** Takes the parameters beside its own as they are, for the view that they belong to, which checks them. */
+function passingOn<Own extends z.ZodRawShape>(
+  own: Own,
+): z.ZodObject<Own, z.core.$catchall<z.ZodType<string | string[]>>> {
+  return z.object(own).catchall(z.union([z.string(), z.array(z.string())]));
+}
 
 /** The present has findings beside the catalog's. */
 type More = () => Promise<Finding[]> | undefined;
@@ -32,7 +42,7 @@ function view<Query extends z.ZodObject>(
   return { query, answer };
 }
 
-/** By route. Each answers for the present and for a past time alike. */
+/** By route. Each answers for the present and for a past time alike. Long work goes in turns, so that Prometheus does not wait for a page. */
 export const PAGE_VIEWS: Readonly<Record<string, PageView>> = {
   '/api/ui/summary': view(z.strictObject({}), async (catalog, _, more) => summarise(catalog, await more?.())),
   '/api/ui/values': view(
@@ -47,10 +57,23 @@ export const PAGE_VIEWS: Readonly<Record<string, PageView>> = {
       host: z.string().optional(),
       environment: z.string().optional(),
       unjoined: z.stringbool().optional(),
-      offset: count.default(0),
-      limit: count.max(1000).default(100),
+      ...SLICE,
     }),
-    traceApplication,
+    (catalog, choice) => inTurns(tracingApplication(catalog, choice)),
+  ),
+  '/api/ui/applications': view(
+    passingOn({ q: z.string().default(''), ...SLICE }),
+    (catalog, { q, offset, limit, ...given }) =>
+      inTurns(listingApplications(catalog, { filter: readFilter(given), search: q.trim(), offset, limit })),
+  ),
+  '/api/ui/jump': view(z.strictObject({ q: z.string().trim().min(1) }), (catalog, { q }) => findMatches(catalog, q)),
+  '/api/ui/targets': view(
+    passingOn({ view: z.enum(VIEW_NAMES), ...SLICE }),
+    (catalog, { view: name, offset, limit, ...given }) =>
+      inTurns(previewingTargets(catalog, readSdQuery(name, given), { offset, limit })),
+  ),
+  '/api/ui/inventory': view(passingOn(SLICE), (catalog, { offset, limit, ...given }) =>
+    inTurns(previewingInventory(catalog, readOptions(given), { offset, limit })),
   ),
 };
 
@@ -63,10 +86,4 @@ export function fleetPageRoutes(app: App, catalog: () => Catalog, past?: SendPas
         : page.answer(confine(catalog(), caller.only), query, () => moreFindings?.(caller.only)),
     );
   }
-
-  // The rest are the view's own, and it checks them.
-  const querystring = z.object({ view: z.enum(VIEW_NAMES) }).catchall(parameters);
-  app.get('/api/ui/targets', { config, schema: { querystring } }, ({ query: { view: name, ...given }, caller }) =>
-    previewTargets(confine(catalog(), caller.only), readSdQuery(name, given), PREVIEWED_TARGETS),
-  );
 }

@@ -1,12 +1,16 @@
+import { DEFAULT_OPTIONS } from '../../awx-inventory/options.js';
+import { refuseDoubtfulInventory } from '../../awx-inventory/render.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { groupBy, memoise } from '../../fleet/collections.js';
-import { hostKeysOf } from '../../fleet/hosts.js';
+import { incompleteText } from '../../fleet/phrases.js';
+import { inTurns } from '../../fleet/steps.js';
 import type { Finding } from '../../core/model/findings.js';
 import type { FleetSummary } from '../../core/model/pages.js';
 import { compareText } from '../../core/model/values.js';
 import { readSdQuery } from '../../http-sd/query.js';
 import { allFindings } from '../../inspect/findings.js';
-import { previewTargets } from './targets.js';
+import { refusalBy } from './refusal.js';
+import { previewingTargets } from './targets.js';
 
 function countByCode(findings: readonly Finding[]): FleetSummary['findings'] {
   return [...groupBy(findings, ({ code }) => code)]
@@ -14,13 +18,27 @@ function countByCode(findings: readonly Finding[]): FleetSummary['findings'] {
     .sort((a, b) => compareText(a.severity, b.severity) || b.count - a.count || compareText(a.code, b.code));
 }
 
+/** Each name once, without the cost of sorting them. */
+function countHosts(catalog: Catalog): number {
+  const declared = catalog.applications.reduce((sum, { members }) => sum + members.length, 0);
+  return catalog.sharedNames().reduce((sum, namesakes) => sum - (namesakes.length - 1), declared);
+}
+
 const summariseFleet = memoise(async (catalog: Catalog): Promise<FleetSummary> => {
   const declared = catalog.applications.filter(({ declarations }) => declarations.length > 0);
+  const hosts = countHosts(catalog);
+  const targets = await inTurns(previewingTargets(catalog, readSdQuery('endpoints'), { offset: 0, limit: 0 }));
   return {
     projects: new Set(declared.map(({ id }) => id.split('/', 1)[0])).size,
     applications: declared.length,
-    hosts: hostKeysOf(catalog).length,
-    targets: (await previewTargets(catalog, readSdQuery('endpoints'), 0)).total,
+    hosts,
+    targets: targets.total,
+    refusals: {
+      inventory: refusalBy(() => refuseDoubtfulInventory(catalog, DEFAULT_OPTIONS, hosts === 0)),
+      targets: targets.refusal,
+    },
+    incomplete: catalog.incomplete.length > 0 ? incompleteText(catalog.incomplete) : null,
+    unread: catalog.incomplete.some((id) => !id.endsWith('/*')),
     findings: countByCode(allFindings(catalog)),
   };
 });

@@ -1,32 +1,33 @@
-// How many targets a view of HTTP SD has, and its first ones, without rendering all of it for each visit.
-import { setImmediate as nextTurn } from 'node:timers/promises';
+// How many targets a view of HTTP SD has, and a page of them, without rendering all of it for each visit.
 import { LRUCache } from 'lru-cache';
 import type { Application, Catalog } from '../../fleet/catalog.js';
-import type { TargetPreview } from '../../core/model/pages.js';
+import type { Steps } from '../../fleet/steps.js';
+import type { Slice, TargetPreview } from '../../core/model/pages.js';
+import { refuseIfNoHostsYet } from '../../http-sd/no-hosts.js';
 import type { SdQuery } from '../../http-sd/query.js';
 import { groupsByApplication } from '../../http-sd/targets.js';
-
-const APPLICATIONS_PER_TURN = 200;
+import { refusalBy } from './refusal.js';
 
 /** By query. An application that has not changed is the same object in the next catalog, and keeps its count. */
 const counts = new LRUCache<string, WeakMap<Application, number>>({ max: 20, memoMethod: () => new WeakMap() });
 
-export async function previewTargets(catalog: Catalog, query: SdQuery, limit: number): Promise<TargetPreview> {
+export function* previewingTargets(catalog: Catalog, query: SdQuery, { offset, limit }: Slice): Steps<TargetPreview> {
+  // A confined catalog has only the findings that its reader may see.
+  const refusal = refusalBy(() => refuseIfNoHostsYet(catalog, false));
+  const preview: TargetPreview = { refusal, total: 0, targets: [] };
+  if (refusal) return preview;
   const groupsOf = groupsByApplication(query);
   const known = counts.memo(query.key);
-  const preview: TargetPreview = { total: 0, targets: [] };
-  let rendered = 0;
   for (const application of catalog.applications) {
-    const room = limit - preview.targets.length;
+    const [skipped, room] = [Math.max(0, offset - preview.total), limit - preview.targets.length];
     let count = known.get(application);
-    if (count === undefined || (count > 0 && room > 0)) {
+    if (count === undefined || (count > skipped && room > 0)) {
       const listed = groupsOf(application).flatMap(({ targets, labels }) =>
         targets.map((target) => ({ target, labels })),
       );
-      preview.targets.push(...listed.slice(0, room));
+      preview.targets.push(...listed.slice(skipped, skipped + room));
       known.set(application, (count = listed.length));
-      // Prometheus must not wait for a page.
-      if (++rendered % APPLICATIONS_PER_TURN === 0) await nextTurn();
+      yield;
     }
     preview.total += count;
   }

@@ -4,6 +4,7 @@ import { alikeHostsOf } from '../../awx-inventory/groups.js';
 import type { Application, Catalog, Member } from '../../fleet/catalog.js';
 import { memoise, remembered } from '../../fleet/collections.js';
 import { FILTER_NAMES } from '../../fleet/filter.js';
+import { closestFirst } from '../../core/model/closeness.js';
 import { labelPair, type ValueList } from '../../core/model/pages.js';
 import { compareText } from '../../core/model/values.js';
 
@@ -26,7 +27,6 @@ export function listValues(catalog: Catalog, field: string, search: string): Val
     const values = catalog.applications.flatMap(samplesOf).flatMap((member) => valuesOf(member, field));
     return [...new Set(values)].sort(compareText);
   });
-  const text = search.toLowerCase();
-  const matching = all.filter((value) => value.toLowerCase().includes(text));
+  const matching = closestFirst(all, search, String);
   return { total: matching.length, values: matching.slice(0, MOST_VALUES) };
 }

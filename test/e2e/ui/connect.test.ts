@@ -1,6 +1,7 @@
 // What the Connect page offers, given to the programs that it is for. promtool discovers targets, and scrapes none.
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { inventorySource, scrapeJob, type Connection, type Scraping } from '../../../web/ui/pages/connect/snippets.js';
 import { ansible } from '../../support/ansible.js';
 import { tempFolder, writeFiles } from '../../support/files.js';
@@ -18,13 +19,18 @@ const odd = { project: ODD, environment: 'no' };
 let connection: Connection;
 
 beforeAll(async () => {
-  const fields = { metrics: { 'jvm-0': 9404, app: 9090 }, ports: ['22'], labels: { [ODD_KEY]: '010' } };
+  const fields = {
+    metrics: { 'jvm-0': 9404, 'jvm-1': 9405, app: 9090 },
+    scrape: { 'jvm-0': { path: '/jmx' } },
+    ports: ['22'],
+    labels: { [ODD_KEY]: '010' },
+  };
   const folder = tempFolder({
     'states/a.tfstate': stateText([
       application({ ...odd, ...fields }, { name: 'odd' }),
       host('odd01', { ...odd, ip: '127.0.0.21' }),
       application(),
-      host('plain01', { ip: '127.0.0.22' }),
+      host('plain01', { ip: '127.0.0.22', environment: 'dev' }),
     ]),
     'kabang.yaml': JSON.stringify({
       sources: [{ name: 'lab', type: 'local', path: 'states' }],
@@ -37,24 +43,28 @@ beforeAll(async () => {
 });
 
 describeWith(['promtool'], 'a scrape job', () => {
-  const cases: [string, Partial<Scraping>, string[]][] = [
-    ['kabang_endpoints', { view: 'endpoints' }, ['app odd01:9090', 'jvm odd01:9404']],
-    ['node', { view: 'hosts', address: 'ip' }, ['node 127.0.0.21:9100']],
-    ['blackbox', { view: 'probes' }, ['blackbox odd01:22']],
-    ['jvm', { view: 'default', metric: 'jvm-0' }, ['jvm odd01:9404']],
+  const cases: [Partial<Scraping>, string[]][] = [
+    [{ view: 'endpoints' }, ['app odd01:9090/metrics', 'jvm odd01:9404/jmx', 'jvm odd01:9405/metrics']],
+    [{ view: 'hosts', address: 'ip' }, ['node 127.0.0.21:9100/metrics']],
+    [{ view: 'hosts', filters: { environment: ['dev'] } }, ['node plain01:9100/metrics']],
+    [{ view: 'probes' }, ['blackbox odd01:22/probe']],
+    [{ view: 'endpoints', metric: 'jvm-0' }, ['jvm odd01:9404/jmx']],
+    [{ view: 'endpoints', metric: 'jvm-1' }, ['jvm odd01:9405/metrics']],
   ];
 
-  test.concurrent.for(cases)('%s finds what the filters choose', async ([job, choice, expected], { expect }) => {
-    const text = scrapeJob({ ...connection, view: 'endpoints', ...choice });
+  test.concurrent.for(cases)('%j, in one file with the others, finds what it chooses', async (own, { expect }) => {
+    const jobOf = ([choice]: typeof own) => scrapeJob({ ...connection, view: 'endpoints', ...choice });
+    const text = `scrape_configs:\n${cases.map(jobOf).join('').replaceAll('scrape_configs:\n', '')}`;
     const folder = tempFolder({ token: TOKEN });
-    writeFiles(folder, { 'prometheus.yml': text.replace('/etc/prometheus/kabang.token', join(folder, 'token')) });
+    writeFiles(folder, { 'prometheus.yml': text.replaceAll('/etc/prometheus/kabang.token', join(folder, 'token')) });
+    const job = parse(jobOf(own)).scrape_configs[0].job_name;
 
     async function discover() {
       const args = ['check', 'service-discovery', '--timeout=2s', join(folder, 'prometheus.yml'), job];
-      const stdout = await succeed(program('promtool'), args);
-      return (JSON.parse(stdout) ?? []).map(({ labels }: any) => `${labels.job} ${labels.instance}`).sort();
+      const found = JSON.parse(await succeed(program('promtool'), args)) ?? [];
+      return found.map(({ labels }: any) => `${labels.job} ${labels.instance}${labels.__metrics_path__}`).sort();
     }
-    await expect.poll(discover).toEqual(expected);
+    await expect.poll(discover).toEqual(own[1]);
   });
 });
 

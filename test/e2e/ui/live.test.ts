@@ -45,12 +45,31 @@ describeWith(['chromium'], 'an open tab', () => {
   test('an empty fleet shows how to declare a host', async () => {
     mkdirSync(folder);
     await expect.poll(tab.text).toContain('resource "kabang-resource_host"');
+    expect(await tab.text()).toContain(folder);
     expect(await faultsOf(tab.page)).toEqual([]);
   });
 
-  test('hosts appear without a reload, a page at a time, and only the list is fetched again', async () => {
+  test('a state that cannot be read is not "nothing declared"', async () => {
+    writeFiles(folder, { 'new.tfstate': '{"version": 4, "resources": [' });
+    await expect.poll(tab.text).toContain('No host can be shown');
+  });
+
+  test('while the inventory is refused, no page says that hosts are in it, or that every state was read', async () => {
+    writeFiles(folder, { '.new.tfstate.lock.info': '{}', 'new.tfstate': stateText([], { lineage: 'new' }) });
     apply(1, 1);
+    await link('Overview').click();
+    await expect.poll(tab.text).toMatch(/Hosts\s+1\s+the inventory is refused.*No findings in what has been read/s);
+    await link('Connect').click();
+    await link('Ansible and AWX').click();
+    await expect.poll(tab.text).toContain('None: the fleet is incomplete');
+    rmSync(join(folder, '.new.tfstate.lock.info'));
     await expect.poll(tab.text).toContain('web101');
+    await link('Hosts').click();
+    await expect.poll(tab.text).toMatch(/Each machine once.*web101/s);
+    await tab.settled();
+  });
+
+  test('hosts appear without a reload, a page at a time, and only the list is fetched again', async () => {
     tab.requests.length = 0;
     apply(2, 60);
     await expect.poll(tab.text).toContain('1–50 of 60 hosts');
@@ -120,6 +139,40 @@ describeWith(['chromium'], 'an open tab', () => {
     renameSync(`${folder}-away`, folder);
     await expect.poll(sidebar).toContain('Live');
     expect(tab.problems).toEqual([]);
+  });
+
+  test('it says so while a state is listed but cannot be read', async () => {
+    await link('Overview').click();
+    writeFiles(folder, { 'web #1?.tfstate': '{"version": 4, "resources": [' });
+    await expect
+      .poll(tab.text)
+      .toMatch(/web #1\?\.tfstate cannot be read, so what was last read is shown.*1 state cannot be read\s+listed/s);
+    expect(await sidebar()).toContain('Stale');
+    apply(3, 61);
+    await expect.poll(sidebar).toContain('Live');
+    await link('Hosts').click();
+  });
+
+  test("a proxy's 403 and a frozen server are told, and the page outlasts both", async () => {
+    const askAgain = () => tab.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+    await expect.poll(tab.text).toContain('61 hosts');
+    await tab.page.clock.install();
+    await tab.page.route('**/pulse*', (route) => route.fulfill({ status: 403, body: 'Forbidden' }));
+    await askAgain();
+    await expect.poll(tab.text).toMatch(/refuses this browser.*61 hosts/s);
+    await tab.page.unrouteAll();
+    await tab.page.clock.fastForward(3000);
+    await expect.poll(sidebar).toContain('Live');
+
+    process.kill(server.child.pid!, 'SIGSTOP');
+    try {
+      await askAgain();
+      await tab.page.clock.fastForward(15_000);
+      await expect.poll(sidebar).toContain('Offline');
+    } finally {
+      process.kill(server.child.pid!, 'SIGCONT');
+    }
+    await expect.poll(sidebar).toContain('Live');
   });
 
   test('it says so while the server is gone, keeps what it had, and recovers', async () => {

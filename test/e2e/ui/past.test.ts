@@ -54,7 +54,7 @@ describeWith(['chromium'], 'the past in the pages', () => {
     await tab.page.getByRole('option').click();
     const tour = {
       'shop/web/api': /10\.0\.0\.1.*web02.*No change is recorded/s,
-      Applications: /prod\s+2/,
+      Applications: /prod\s+2 hosts/,
       Activity: /No change is recorded/,
       Findings: /Errors\s*[1-9].*application-missing/s,
       Overview: /Hosts\s+4.*application-missing/s,

@@ -19,12 +19,16 @@ function source(secondsAgo: number, lock: object | null = null): SourceStatus[] 
 async function serve(names: string[] = []) {
   const now = { sources: source(0), storeError: null as string | null, waits: 0, stamps: ['a'] };
   const app = await createServer({
-    tokens: (['read', 'discovery'] as const).map((scope) => ({ name: scope, token: scope, scopes: [scope] })),
+    tokens: [
+      ...(['read', 'discovery'] as const).map((scope) => ({ name: scope, token: scope, scopes: [scope] })),
+      { name: 'confined', token: 'confined', scopes: ['discovery'], only: { project: ['shop'] } },
+    ],
   });
   const catalog = catalogOf([host('web01')]);
   const sync = {
     revision: () => '1',
     sources: () => now.sources,
+    placeOf: () => '/srv/lab',
     storeError: () => now.storeError,
     until: async () => {
       now.waits++;
@@ -55,9 +59,11 @@ test('a held poll ends when an automation changes, though the fleet does not', a
   expect([next.tag === first.tag, next.automations, now.waits]).toEqual([false, ['base'], 2]);
 });
 
-test('a silent source and a broken store are told, to those who may read states', async () => {
+test('a silent source and a broken store are told, to every token at once', async () => {
   const { now, pulse } = await serve();
   Object.assign(now, { sources: source(3600), storeError: 'disk full' });
   expect((await pulse('read')).stale).toEqual([expect.stringContaining('lab'), expect.stringContaining('disk full')]);
-  expect(await pulse('discovery')).toMatchObject({ stale: [], sources: [], viewer: { reads_states: false } });
+  const store = 'The store cannot be used.';
+  expect(await pulse('discovery')).toMatchObject({ stale: [expect.stringContaining('lab'), store], sources: [] });
+  expect(await pulse('confined')).toMatchObject({ stale: ['A source has not been read lately.', store], sources: [] });
 });

@@ -3,7 +3,16 @@ import { keepingDigits } from '../../../core/client/exact-numbers.js';
 import { createApi, type Query } from '../../../core/client/request.js';
 import type { PageCoverage } from '../../../core/model/coverage.js';
 import type { RecentChanges } from '../../../core/model/history.js';
-import type { ApplicationDetail, FleetSummary, Pulse, TargetPreview, ValueList } from '../../../core/model/pages.js';
+import type {
+  ApplicationDetail,
+  ApplicationListing,
+  FleetSummary,
+  InventoryPreview,
+  JumpMatches,
+  Pulse,
+  TargetPreview,
+  ValueList,
+} from '../../../core/model/pages.js';
 import type { LinkedSearchResult, NamedCount, Plan, PlanPage, SearchPage } from '../../../core/model/terraboard.js';
 
 /** The path prefix, or `""`. The bundle is at `<prefix>/assets/<name>.js`. */
@@ -23,6 +32,9 @@ interface Answers {
   '/api/ui/application': ApplicationDetail;
   '/api/ui/coverage': PageCoverage;
   '/api/ui/health': PageCoverage;
+  '/api/ui/applications': ApplicationListing;
+  '/api/ui/inventory': InventoryPreview;
+  '/api/ui/jump': JumpMatches;
   '/api/ui/changes': RecentChanges;
   '/api/ui/search': SearchPage<LinkedSearchResult>;
   '/api/resource/types/count': NamedCount[];

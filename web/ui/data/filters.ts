@@ -1,4 +1,6 @@
 // The fleet's filters are spelled in a page's address as they are in the API's.
+import type { Only } from '../../../core/model/access.js';
+
 export const FILTER_TITLES: Readonly<Record<string, string>> = {
   project: 'Project',
   service: 'Service',
@@ -25,5 +27,17 @@ export function filtersIn(params: URLSearchParams): Filters {
 
 /** Whether a list in the address may leave something out. */
 export function isNarrowed(params: URLSearchParams): boolean {
-  return [...params.keys()].some((name) => name !== 'at');
+  return [...params.keys()].some((name) => name !== 'at' && name !== 'page');
+}
+
+/**
+ * The filters that give any token what they give this confined one. Undefined if they choose nothing that it sees,
+ * since no filter says "none".
+ */
+export function withinOnly(filters: Filters, only: Only | null): Filters | undefined {
+  const bounds = (['project', 'environment'] as const).flatMap((name) => {
+    const allowed = only?.[name];
+    return allowed ? [[name, filters[name]?.filter((value) => allowed.includes(value)) ?? allowed] as const] : [];
+  });
+  return bounds.every(([, values]) => values.length > 0) ? { ...filters, ...Object.fromEntries(bounds) } : undefined;
 }

@@ -2,7 +2,7 @@
 import { createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import { ApiError } from '../../../core/model/errors.js';
-import type { Pulse } from '../../../core/model/pages.js';
+import { PULSE_HOLD_MS, type Pulse } from '../../../core/model/pages.js';
 import { get } from './api.js';
 
 export interface Live {
@@ -17,6 +17,9 @@ export interface Live {
 /** However busy the fleet is, a tab fetches its page no more often. */
 const PAUSE_MS = 1000;
 const RETRY_MS = 3000;
+/** A frozen server keeps its connections open, so only its silence tells. */
+const PATIENCE_MS = 5000;
+const SILENCE = new Error('It has not answered in time');
 
 export const LiveContext = createContext<Live | undefined>(undefined);
 
@@ -38,6 +41,8 @@ function hear(old: Partial<Live>, pulse: Pulse): Live {
 async function follow(update: Update, signal: AbortSignal): Promise<void> {
   let since: string | undefined;
   while (!signal.aborted) {
+    const markSilent = (): void => void (signal.aborted || update((old) => ({ failure: SILENCE, ...old })));
+    const silence = setTimeout(markSilent, PATIENCE_MS + (since === undefined ? 0 : PULSE_HOLD_MS));
     try {
       const pulse = await get('/api/ui/pulse', { since }, { signal });
       since = pulse.tag;
@@ -48,7 +53,9 @@ async function follow(update: Update, signal: AbortSignal): Promise<void> {
       // With every long poll taken, plain ones still work.
       if (!hasStatus(failure, 429)) update((old) => ({ ...old, failure }));
       // Asking again would bring up the browser's password prompt again.
-      if (hasStatus(failure, 401, 403)) return;
+      if (hasStatus(failure, 401)) return;
+    } finally {
+      clearTimeout(silence);
     }
     await new Promise((resolve) => setTimeout(resolve, since === undefined ? RETRY_MS : PAUSE_MS));
   }

@@ -1,52 +1,72 @@
 import type { JSX } from 'preact';
-import type { ApplicationName } from '../../../core/model/declaration.js';
 import type { ApplicationSummary } from '../../../core/model/fleet-answers.js';
+import type { ListedApplication } from '../../../core/model/pages.js';
 import { pageUrl, useAddress, usePaging } from '../data/address.js';
-import { client } from '../data/api.js';
+import { get } from '../data/api.js';
 import { useAsOf } from '../data/as-of.js';
 import { filtersIn, isNarrowed } from '../data/filters.js';
 import { useData } from '../data/use-data.js';
 import { Card } from '../parts/card.js';
 import { NoMatch } from '../parts/empty.js';
 import { FleetFilters } from '../parts/fleet-filters.js';
-import { StateLink } from '../parts/links.js';
+import { applicationUrl, StateLink } from '../parts/links.js';
 import { Loaded } from '../parts/loaded.js';
 import { Page } from '../parts/page.js';
 import { Pager } from '../parts/pager.js';
 import { Table, type Column } from '../parts/table.js';
 import { SearchBox } from '../parts/text-box.js';
-import { formatCount } from '../text/format.js';
-import { FirstHost } from './first-host.js';
+import { counted, formatCount } from '../text/format.js';
+import './applications.css';
+import { EmptyFleet } from './first-host.js';
 import { Held } from './host-status.js';
 
-export function applicationUrl({ id, state, address }: Pick<ApplicationSummary, 'id' | 'state' | 'address'>): string {
-  return pageUrl('/application', { id, state, address });
-}
-
-function Name({ application }: { application: ApplicationSummary }): JSX.Element {
-  const { application: name, description } = application.fields;
+function Name({ application: { declarations } }: { application: ListedApplication }): JSX.Element {
+  const first = declarations[0] as ApplicationSummary;
+  const description = declarations.find(({ fields }) => fields.description)?.fields.description;
   return (
     <>
-      <a class="strong" href={applicationUrl(application)}>
-        {name}
-      </a>{' '}
-      {application.held && <Held />}
+      <a class="strong" href={applicationUrl(first)}>
+        {first.fields.application}
+      </a>
       {description && <div class="muted small one-line">{description}</div>}
     </>
   );
 }
 
-const COLUMNS: Column<ApplicationSummary>[] = [
+function Declaration({ of: declaration }: { of: ApplicationSummary }): JSX.Element {
+  const { fields, held, hosts, state } = declaration;
+  return (
+    <li>
+      <span>
+        <a class="outward" href={applicationUrl(declaration)}>
+          {fields.environment ?? 'any environment'}
+        </a>{' '}
+        <span class="muted">{[fields.zone, fields.deployment].filter(Boolean).join(' · ')}</span> {held && <Held />}
+      </span>
+      <span>{counted(hosts, 'host')}</span>
+      <StateLink id={state} />
+    </li>
+  );
+}
+
+function Declarations({ application: { declarations, total } }: { application: ListedApplication }): JSX.Element {
+  return (
+    <ul class="declarations">
+      {declarations.map((each) => (
+        <Declaration key={applicationUrl(each) + String(each.held)} of={each} />
+      ))}
+      {total > declarations.length && <li class="muted">and {formatCount(total - declarations.length)} more</li>}
+    </ul>
+  );
+}
+
+const COLUMNS: Column<ListedApplication>[] = [
   { title: 'Application', cell: (application) => <Name application={application} /> },
-  { title: 'Environment', cell: ({ fields }) => fields.environment },
-  { title: 'Zone', spare: true, cell: ({ fields }) => fields.zone },
-  { title: 'Deployment', spare: true, cell: ({ fields }) => fields.deployment },
-  { title: 'Hosts', fit: 'number', cell: ({ hosts }) => formatCount(hosts) },
-  { title: 'Exporters', spare: true, fit: 'number', cell: ({ fields }) => Object.keys(fields.metrics ?? {}).length },
-  { title: 'State', cell: ({ state }) => <StateLink id={state} /> },
+  { title: 'Declared for', cell: (application) => <Declarations application={application} /> },
 ];
 
-function Service({ project, service }: ApplicationName): JSX.Element {
+function Service({ id }: { id: string }): JSX.Element {
+  const [project, service] = id.split('/');
   return (
     <>
       <a href={pageUrl('/applications', { project })}>{project}</a> <span class="muted">/</span>{' '}
@@ -59,33 +79,32 @@ export function ApplicationsPage(): JSX.Element {
   const address = useAddress();
   const paging = usePaging();
   const query = { ...filtersIn(address.params), q: address.text('q'), at: useAsOf(), ...paging };
-  const data = useData((call) => client.applications(query, call), query);
+  const data = useData((call) => get('/api/ui/applications', query, call), query);
+  const nothing =
+    isNarrowed(address.params) || data.busy ? <NoMatch noun="application" /> : <EmptyFleet noun="application" />;
   return (
-    <Page title="Applications" lead="Every declaration, by project and service.">
+    <Page title="Applications" lead="By project and service, each with its declarations.">
       <div class="toolbar">
         <SearchBox label="Search applications" />
         <FleetFilters usual={['project', 'service', 'environment']} />
       </div>
       <Card>
         <Loaded data={data}>
-          {({ total, applications }) => {
-            if (total === 0)
-              return isNarrowed(address.params) || data.busy ? <NoMatch noun="application" /> : <FirstHost />;
-            return (
+          {({ total, applications }) =>
+            total === 0 ? (
+              nothing
+            ) : (
               <>
                 <Table
                   columns={COLUMNS}
                   rows={applications}
-                  keyOf={(each) => applicationUrl(each) + String(each.held)}
-                  sections={{
-                    name: ({ fields }) => `${fields.project}/${fields.service}`,
-                    heading: ({ fields }) => <Service {...fields} />,
-                  }}
+                  keyOf={({ id }) => id}
+                  sections={{ name: ({ id }) => id.split('/', 2).join('/'), heading: ({ id }) => <Service id={id} /> }}
                 />
-                <Pager total={total} noun="declaration" {...paging} />
+                <Pager total={total} noun="application" {...paging} />
               </>
-            );
-          }}
+            )
+          }
         </Loaded>
       </Card>
     </Page>

@@ -1,10 +1,12 @@
 import type { JSX } from 'preact';
+import type { RequestOptions } from '../../../core/client/client.js';
 import type { FindingQuery } from '../../../core/client/queries.js';
-import { SEVERITIES } from '../../../core/model/findings.js';
+import { SEVERITIES, type Severity } from '../../../core/model/findings.js';
 import type { FleetSummary, Pulse } from '../../../core/model/pages.js';
 import { useAddress, usePaging } from '../data/address.js';
 import { client, get } from '../data/api.js';
 import { useAsOf } from '../data/as-of.js';
+import { isNarrowed } from '../data/filters.js';
 import { useLive } from '../data/live.js';
 import { useData } from '../data/use-data.js';
 import { Card } from '../parts/card.js';
@@ -17,12 +19,27 @@ import { Pager } from '../parts/pager.js';
 import { Tabs } from '../parts/tabs.js';
 import { StateMenu } from './states/state-menu.js';
 
-export function NoFindings(): JSX.Element {
+export function NoFindings({ incomplete }: Pick<FleetSummary, 'incomplete'>): JSX.Element {
+  const { stale } = useLive().pulse;
+  const isPast = useAsOf() !== undefined;
+  if (incomplete !== null || (!isPast && stale.length > 0)) {
+    return (
+      <Empty icon="warning" tone="warn" title="No findings in what has been read">
+        {incomplete === null ? stale[0] : `Hosts may be missing: ${incomplete}.`}
+      </Empty>
+    );
+  }
   return (
     <Empty icon="sound" tone="good" title="No findings">
       Every state was read, and every host joins its application.
     </Empty>
   );
+}
+
+function NoneAtAll(): JSX.Element {
+  const at = useAsOf();
+  const data = useData((call) => get('/api/ui/summary', { at }, call));
+  return <Loaded data={data}>{(summary) => <NoFindings {...summary} />}</Loaded>;
 }
 
 export function countsOf({ findings }: FleetSummary): Pulse['findings'] {
@@ -31,11 +48,12 @@ export function countsOf({ findings }: FleetSummary): Pulse['findings'] {
   return counts;
 }
 
-/** The pulse counts only the present. */
-function useCounts(at: string | undefined): Pulse['findings'] | undefined {
-  const past = useData(async (call) => (at ? countsOf(await get('/api/ui/summary', { at }, call)) : undefined));
-  const { findings } = useLive().pulse;
-  return at ? past.value : findings;
+/** How many each tab would list, with the other filters as they are. */
+async function countBySeverity(filters: FindingQuery, call: RequestOptions): Promise<Pulse['findings']> {
+  const count = async (severity: Severity): Promise<number> =>
+    (await client.findings({ ...filters, severity, limit: 0 }, call)).total ?? 0;
+  const [error, warning] = await Promise.all([count('error'), count('warning')]);
+  return { error, warning };
 }
 
 export function FindingsPage(): JSX.Element {
@@ -43,10 +61,11 @@ export function FindingsPage(): JSX.Element {
   const paging = usePaging();
   const { viewer } = useLive().pulse;
   const at = useAsOf();
-  const counts = useCounts(at);
-  const [severity, state, code] = [address.text('severity'), address.text('state'), address.all('code')];
-  const query = { severity, state, code, at, ...paging } as FindingQuery;
+  const [severity, state, code] = [address.text('severity'), address.all('state'), address.all('code')];
+  const filters = { state, code, at } as FindingQuery;
+  const query = { ...filters, severity, ...paging } as FindingQuery;
   const data = useData((call) => client.findings(query, call), query);
+  const counts = useData((call) => countBySeverity(filters, call), filters).value;
   const tabs = (
     [
       ['All', undefined, counts && counts.error + counts.warning],
@@ -70,21 +89,24 @@ export function FindingsPage(): JSX.Element {
           load={among(Object.keys(SEVERITIES))}
           onChange={(chosen) => address.set({ code: chosen })}
         />
-        {viewer.reads_states && !at && <StateMenu />}
-        {at && state && (
-          <Menu
-            title="State"
-            chosen={[state]}
-            load={among([state])}
-            onChange={() => address.set({ state: undefined })}
-          />
+        {viewer.reads_states && !at ? (
+          <StateMenu />
+        ) : (
+          state && (
+            <Menu
+              title="State"
+              chosen={state}
+              load={among(state)}
+              onChange={(chosen) => address.set({ state: chosen })}
+            />
+          )
         )}
       </div>
       <Card>
         <Loaded data={data}>
           {({ findings, total = 0 }) => {
             if (total === 0)
-              return !counts || counts.error + counts.warning > 0 ? <NoMatch noun="finding" /> : <NoFindings />;
+              return isNarrowed(address.params) || data.busy ? <NoMatch noun="finding" /> : <NoneAtAll />;
             return (
               <>
                 <FindingList findings={findings} />

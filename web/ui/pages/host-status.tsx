@@ -51,12 +51,37 @@ export function Condition({ host }: { host: HostSummary }): JSX.Element {
   return <Dot tone={tone}>{text}</Dot>;
 }
 
+type Membership = HostSummary['applications'][number];
+
+/** A name can stand for several machines. Each keeps its own address, environment and zone. */
+export function machinesOf(host: HostSummary): HostSummary[] {
+  if (!host.contested) return [host];
+  const keyOf = ({ ip, environment }: Membership): string => JSON.stringify([environment, ip]);
+  const keys = [...new Set(host.applications.map(keyOf))].sort();
+  return keys.map((key) => ({ ...host, applications: host.applications.filter((each) => keyOf(each) === key) }));
+}
+
+/** Such as `10.0.0.1 · prod`, for each machine. */
+export function traitsOf(host: HostSummary, fields: readonly Parameters<typeof valuesOf>[1][]): string[] {
+  const traits = (machine: HostSummary): string[] => fields.map((field) => valuesOf(machine, field)).filter(Boolean);
+  return machinesOf(host).map((machine) => traits(machine).join(' · '));
+}
+
 function Address({ host }: { host: HostSummary }): JSX.Element {
-  const ips = valuesOf(host, 'ip');
-  return ips ? (
-    <code>{ips}</code>
-  ) : (
-    <span class="muted">{host.disabled === 'address-taken' ? 'taken' : 'none yet'}</span>
+  const machines = machinesOf(host);
+  return (
+    <>
+      {machines.map((machine, at) => (
+        <div key={at}>
+          {valuesOf(machine, 'ip') ? (
+            <code>{valuesOf(machine, 'ip')}</code>
+          ) : (
+            <span class="muted">{host.disabled === 'address-taken' ? 'taken' : 'none yet'}</span>
+          )}
+          {machines.length > 1 && <span class="muted"> {valuesOf(machine, 'environment')}</span>}
+        </div>
+      ))}
+    </>
   );
 }
 

@@ -12,15 +12,14 @@ import { Card } from '../parts/card.js';
 import { Empty } from '../parts/empty.js';
 import { Facts } from '../parts/facts.js';
 import { FindingsCard } from '../parts/finding-list.js';
-import { Place } from '../parts/links.js';
+import { applicationUrl, joinedUrl, Place } from '../parts/links.js';
 import { Loaded } from '../parts/loaded.js';
 import { Page } from '../parts/page.js';
 import { Table, type Column } from '../parts/table.js';
 import { HistoryCard } from './activity/history-card.js';
-import { applicationUrl } from './applications.js';
 import { StandingsCard } from './automations/standings.js';
 import { verdictOn } from './automations/status.js';
-import { Caution, conditionOf, Held, valuesOf } from './host-status.js';
+import { Caution, conditionOf, Held, traitsOf } from './host-status.js';
 import './host.css';
 
 type Membership = HostDetail['applications'][number];
@@ -44,7 +43,7 @@ function Candidates({ member: { id, reason, considered } }: { member: Membership
           <li key={at}>
             <Badge tone={each.chosen ? 'good' : 'plain'}>{each.chosen ? 'chosen' : 'not chosen'}</Badge>
             <div>
-              <a href={applicationUrl({ id, ...each })}>
+              <a href={applicationUrl({ id, ...each, fields: each })}>
                 <code>{each.address}</code> <span class="muted">in</span> {each.state}
               </a>{' '}
               {each.held && <Held />}
@@ -67,7 +66,7 @@ function Declaration({ member, hostname }: { member: Membership; hostname: strin
     </span>
   );
   return (
-    <Card title={<a href={pageUrl('/application', { id, host: hostname })}>{id}</a>} action={badges}>
+    <Card title={<a href={joinedUrl(hostname, member)}>{id}</a>} action={badges}>
       <Facts
         facts={[
           ['Declared by', <Place state={state} address={address} />],
@@ -122,7 +121,6 @@ export function HostPage(): JSX.Element {
   const data = useData((call) => client.host(name, { ...call, at }), name);
   const host = data.value;
   const badges = host && [conditionOf(host), verdictOn(host.automations ?? [])].filter((each) => each !== undefined);
-  const traits = host && (['ip', 'environment', 'zone'] as const).map((field) => valuesOf(host, field));
   return (
     <Page
       title={host?.hostname ?? name}
@@ -132,7 +130,7 @@ export function HostPage(): JSX.Element {
           {text}
         </Badge>
       ))}
-      lead={traits?.filter(Boolean).join(' · ')}
+      lead={host && traitsOf(host, ['ip', 'environment', 'zone']).join('\n')}
     >
       <Loaded data={data}>{(detail) => <Explanation host={detail} />}</Loaded>
       {(host || hasStatus(data.error, 404, 409)) && <HistoryCard of={{ host: host?.hostname ?? name }} />}

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { HostSummary } from '../../../core/model/fleet-answers.js';
-import { pageUrl, useAddress, usePaging } from '../data/address.js';
+import { useAddress, usePaging } from '../data/address.js';
 import { client } from '../data/api.js';
 import { useAsOf } from '../data/as-of.js';
 import { filtersIn, isNarrowed } from '../data/filters.js';
@@ -8,40 +8,48 @@ import { useData } from '../data/use-data.js';
 import { Card } from '../parts/card.js';
 import { NoMatch } from '../parts/empty.js';
 import { FleetFilters } from '../parts/fleet-filters.js';
+import { joinedUrl } from '../parts/links.js';
 import { Loaded } from '../parts/loaded.js';
 import { Page } from '../parts/page.js';
 import { Pager } from '../parts/pager.js';
 import { Table, type Column } from '../parts/table.js';
 import { SearchBox } from '../parts/text-box.js';
 import { useStatusColumn } from './automations/standings.js';
-import { FirstHost } from './first-host.js';
-import { HOST_COLUMNS, valuesOf } from './host-status.js';
+import { EmptyFleet } from './first-host.js';
+import { HOST_COLUMNS, traitsOf, valuesOf } from './host-status.js';
 
 const MOST_APPLICATIONS = 3;
 
 function Applications({ host }: { host: HostSummary }): JSX.Element {
-  const byId = [...new Map(host.applications.map((each) => [each.id, each])).values()];
+  const members = [...new Map(host.applications.map((each) => [`${each.id} ${each.environment}`, each]))];
+  const spansEnvironments = new Set(host.applications.map(({ environment }) => environment)).size > 1;
   return (
     <>
-      {byId.slice(0, MOST_APPLICATIONS).map(({ id }) => {
-        const cut = id.lastIndexOf('/') + 1;
+      {members.slice(0, MOST_APPLICATIONS).map(([key, member]) => {
+        const cut = member.id.lastIndexOf('/') + 1;
         return (
-          <div key={id}>
-            <a href={pageUrl('/application', { id, host: host.hostname })}>
-              <span class="muted">{id.slice(0, cut)}</span>
-              {id.slice(cut)}
+          <div key={key}>
+            <a href={joinedUrl(host.hostname, member)}>
+              <span class="muted">{member.id.slice(0, cut)}</span>
+              {member.id.slice(cut)}
+              {spansEnvironments && <span class="muted"> {member.environment}</span>}
             </a>
           </div>
         );
       })}
-      {byId.length > MOST_APPLICATIONS && <span class="muted">and {byId.length - MOST_APPLICATIONS} more</span>}
+      {members.length > MOST_APPLICATIONS && <span class="muted">and {members.length - MOST_APPLICATIONS} more</span>}
     </>
   );
 }
 
+/** A line for each machine of the name, beside its address. */
+function lines(host: HostSummary, field: 'environment' | 'zone'): JSX.Element[] | null {
+  return valuesOf(host, field) ? traitsOf(host, [field]).map((text, at) => <div key={at}>{text || '–'}</div>) : null;
+}
+
 const COLUMNS: Column<HostSummary>[] = [
-  { title: 'Environment', cell: (host) => valuesOf(host, 'environment') || null },
-  { title: 'Zone', spare: true, cell: (host) => valuesOf(host, 'zone') || null },
+  { title: 'Environment', cell: (host) => lines(host, 'environment') },
+  { title: 'Zone', spare: true, cell: (host) => lines(host, 'zone') },
   { title: 'Applications', cell: (host) => <Applications host={host} /> },
 ];
 
@@ -60,7 +68,8 @@ export function HostsPage(): JSX.Element {
       <Card>
         <Loaded data={data}>
           {({ total, hosts }) => {
-            if (total === 0) return isNarrowed(address.params) || data.busy ? <NoMatch noun="host" /> : <FirstHost />;
+            if (total === 0)
+              return isNarrowed(address.params) || data.busy ? <NoMatch noun="host" /> : <EmptyFleet noun="host" />;
             return (
               <>
                 <Table columns={columns} rows={hosts} keyOf={({ hostname }) => hostname} />

@@ -1,6 +1,22 @@
 import type { JSX } from 'preact';
+import type { ApplicationSummary, HostSummary } from '../../../core/model/fleet-answers.js';
 import { pageUrl } from '../data/address.js';
 import { useLive } from '../data/live.js';
+
+/** With its environment, by which the link still finds it after it has moved to another state. */
+export function applicationUrl({
+  id,
+  state,
+  address,
+  fields,
+}: Pick<ApplicationSummary, 'id' | 'state' | 'address'> & { fields: { environment?: string | null } }): string {
+  return pageUrl('/application', { id, environment: fields.environment ?? undefined, state, address });
+}
+
+/** To the declaration that one declaration of a host joins: its namesake in another environment joins another. */
+export function joinedUrl(host: string, { id, environment, state }: HostSummary['applications'][number]): string {
+  return pageUrl('/application', { id, host, environment: environment ?? undefined, state });
+}
 
 export function HostLink({ name }: { name: string }): JSX.Element {
   return (

@@ -2,6 +2,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { RequestOptions } from '../../../core/client/client.js';
+import { closestFirst } from '../../../core/model/closeness.js';
 import type { ValueList } from '../../../core/model/pages.js';
 import { useData } from '../data/use-data.js';
 import { formatCount } from '../text/format.js';
@@ -21,7 +22,7 @@ interface Props {
 /** For values that are all at hand. */
 export function among(all: readonly string[]): Props['load'] {
   return (search) => {
-    const values = all.filter((value) => value.toLowerCase().includes(search.toLowerCase()));
+    const values = closestFirst(all, search, String);
     return Promise.resolve({ total: values.length, values: values.slice(0, 50) });
   };
 }

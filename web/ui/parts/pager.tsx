@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useAddress, type Paging } from '../data/address.js';
 import { counted, formatCount } from '../text/format.js';
+import { Empty } from './empty.js';
 import { Icon } from './icon.js';
 import './pager.css';
 
@@ -9,14 +10,22 @@ function showTop({ currentTarget }: JSX.TargetedMouseEvent<HTMLElement>): void {
   if (card && card.getBoundingClientRect().top < 0) card.scrollIntoView();
 }
 
-export function Pager({ total, noun, limit, offset }: Paging & { total: number; noun: string }): JSX.Element {
+interface Props extends Paging {
+  total: number;
+  noun: string;
+  /** Nothing is drawn under a list that fits on its one page. */
+  quiet?: boolean;
+}
+
+export function Pager({ total, noun, limit, offset, quiet }: Props): JSX.Element | null {
   const address = useAddress();
   const page = offset / limit + 1;
   const last = Math.max(1, Math.ceil(total / limit));
-  const range = offset < total ? `${formatCount(offset + 1)}–${formatCount(Math.min(offset + limit, total))}` : 'None';
+  const range = `${formatCount(offset + 1)}–${formatCount(Math.min(offset + limit, total))}`;
+  const hrefOf = (to: number): string => address.href({ page: to > 1 ? to : undefined });
 
   function step(label: string, icon: 'left' | 'right', to: number): JSX.Element {
-    const href = to >= 1 && to <= last ? address.href({ page: to > 1 ? to : undefined }) : undefined;
+    const href = to >= 1 && to <= last ? hrefOf(to) : undefined;
     return (
       <a class="control" role="link" href={href} aria-disabled={!href} aria-label={label} onClick={showTop}>
         <Icon name={icon} />
@@ -24,11 +33,24 @@ export function Pager({ total, noun, limit, offset }: Paging & { total: number; 
     );
   }
 
-  const isWhole = page === 1 && last === 1;
+  if (page > last) {
+    const back = (
+      <a class="control" href={hrefOf(last)}>
+        Go to the last page
+      </a>
+    );
+    return (
+      <Empty icon="search" title={`There is no page ${formatCount(page)}`} action={back}>
+        The list has {counted(total, noun)}, on {counted(last, 'page')}.
+      </Empty>
+    );
+  }
+  const isWhole = last === 1;
+  if (isWhole && quiet) return null;
   return (
     <div class="pager">
       <span role="status">{isWhole ? counted(total, noun) : `${range} of ${counted(total, noun)}`}</span>
-      {!isWhole && step('Previous page', 'left', Math.min(page - 1, last))}
+      {!isWhole && step('Previous page', 'left', page - 1)}
       {!isWhole && step('Next page', 'right', page + 1)}
     </div>
   );
@@ -50,6 +72,7 @@ export function CursorPager({
       {text}
     </a>
   );
+  if (count === 0) return <Empty icon="search" title={`There is no older ${noun}`} action={step('Go to the newest')} />;
   return (
     <div class="pager">
       <span role="status">{counted(count, noun)}, newest first</span>

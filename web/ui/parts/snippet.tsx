@@ -18,7 +18,16 @@ function Line({ text }: { text: string }): JSX.Element {
   );
 }
 
-export function Snippet({ name, text, plain }: { name: string; text: string; plain?: boolean }): JSX.Element {
+interface Props {
+  name: string;
+  text: string;
+  /** Without colour, and never wrapped. */
+  plain?: boolean;
+  /** It cannot be copied until it is known to be right. */
+  pending?: boolean;
+}
+
+export function Snippet({ name, text, plain, pending }: Props): JSX.Element {
   const code = useRef<HTMLPreElement>(null);
   const [outcome, setOutcome] = useState<string>();
 
@@ -38,12 +47,12 @@ export function Snippet({ name, text, plain }: { name: string; text: string; pla
     <figure class="snippet" aria-label={name}>
       <figcaption>
         <span class="mono muted">{name}</span>
-        <button class="control" type="button" aria-live="polite" onClick={() => void copy()}>
+        <button class="control" type="button" aria-live="polite" disabled={pending} onClick={() => void copy()}>
           <Icon name={outcome ? 'check' : 'copy'} size={14} />
           {outcome ?? 'Copy'}
         </button>
       </figcaption>
-      <pre ref={code} tabIndex={0}>
+      <pre ref={code} class={plain ? 'plain' : undefined} tabIndex={0}>
         {plain ? text : text.split(/(?<=\n)/).map((line, at) => <Line key={at} text={line} />)}
       </pre>
     </figure>

@@ -29,7 +29,8 @@ function runsOf<Row>(rows: readonly Row[], nameOf: (row: Row) => string): [Row, 
   return runs;
 }
 
-export function Table<Row>({ columns, rows, keyOf, sections }: Props<Row>): JSX.Element {
+export function Table<Row>({ columns, rows, keyOf, sections }: Props<Row>): JSX.Element | null {
+  if (rows.length === 0) return null;
   const nameOf = sections?.name ?? ((): string => '');
   return (
     <div class="table-frame">
@@ -44,7 +45,7 @@ export function Table<Row>({ columns, rows, keyOf, sections }: Props<Row>): JSX.
           </tr>
         </thead>
         {runsOf(rows, nameOf).map((run) => (
-          <tbody key={nameOf(run[0])}>
+          <tbody key={sections && `${nameOf(run[0])} ${keyOf(run[0])}`}>
             {sections && (
               <tr class="table-section">
                 <th scope="rowgroup" colSpan={columns.length}>

@@ -10,6 +10,7 @@ import { AsOfBar } from './as-of.js';
 import { CurrentPage, hasPast } from './current-page.js';
 import { Doubts, Gone } from './doubts.js';
 import { Gate } from './gate.js';
+import { useScrollMemory } from './scroll.js';
 import { Sidebar } from './sidebar.js';
 
 function Shell(): JSX.Element {
@@ -19,6 +20,7 @@ function Shell(): JSX.Element {
   // Another host, state or time is another page: nothing of the last one may show under its name.
   const subject = JSON.stringify([page, at, query.id ?? (page === '/host' && query.name)]);
   const main = useRef<HTMLElement>(null);
+  useScrollMemory();
 
   useEffect(() => {
     if (!wasPush) return;
@@ -50,7 +52,7 @@ function Shell(): JSX.Element {
 
 export function App(): JSX.Element {
   const live = useFollowing();
-  if (!live.pulse || hasStatus(live.failure, 401, 403)) return <Gate failure={live.failure} />;
+  if (!live.pulse || hasStatus(live.failure, 401)) return <Gate failure={live.failure} />;
   return (
     <LiveContext.Provider value={live as Live}>
       <Shell />

@@ -26,6 +26,7 @@ import { Card } from '../parts/card.js';
 import { Empty } from '../parts/empty.js';
 import { Failure } from '../parts/loaded.js';
 import { Page } from '../parts/page.js';
+import { UnknownParameter, unknownParameters } from './parameters.js';
 
 /**
  * A page of the fleet waits until there is one, and so does one of its present alone, which has no past to show.
@@ -102,6 +103,8 @@ export function CurrentPage({ path }: { path: string }): JSX.Element {
   if (!Content || (parameter && !address.text(parameter))) {
     return <DeadEnd heading="Not found" icon="search" title="No page has this address" />;
   }
+  const [unknown] = unknownParameters(path, address.params);
+  if (unknown !== undefined) return <UnknownParameter path={path} name={unknown} />;
   if (needs !== 'states' && waiting !== null && !at) return <NotReady reason={waiting} />;
   if (needs === 'states' && !viewer.reads_states) {
     return (

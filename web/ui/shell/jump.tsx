@@ -2,55 +2,14 @@
 import type { JSX } from 'preact';
 import { useLocation } from 'preact-iso';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { RequestOptions } from '../../../core/client/client.js';
 import { messageOf } from '../../../core/model/errors.js';
-import type { Pulse } from '../../../core/model/pages.js';
-import { pageUrl } from '../data/address.js';
-import { client } from '../data/api.js';
 import { useAsOf } from '../data/as-of.js';
 import { useLive } from '../data/live.js';
 import { useData } from '../data/use-data.js';
-import { applicationUrl } from '../pages/applications.js';
 import { Icon } from '../parts/icon.js';
 import { formatTime } from '../text/format.js';
+import { findHits, type Hit } from './jump-hits.js';
 import './jump.css';
-
-interface Hit {
-  kind: 'host' | 'application' | 'state';
-  name: string;
-  detail: string | null | undefined;
-  href: string;
-}
-
-async function findHits(
-  q: string,
-  { viewer, waiting }: Pulse,
-  at: string | undefined,
-  call: RequestOptions,
-): Promise<Hit[]> {
-  if (q === '') return [];
-  const query = { q, limit: 5 };
-  const [hosts, applications, states] = await Promise.all([
-    at || waiting === null ? client.hosts({ ...query, at }, call).then((list) => list.hosts) : [],
-    at || waiting === null ? client.applications({ ...query, at }, call).then((list) => list.applications) : [],
-    viewer.reads_states && !at ? client.states(query, call).then((list) => list.states) : [],
-  ]);
-  return [
-    ...hosts.map(({ hostname: name, ip }): Hit => ({
-      kind: 'host',
-      name,
-      detail: ip,
-      href: pageUrl('/host', { name }),
-    })),
-    ...applications.map((each): Hit => ({
-      kind: 'application',
-      name: each.id,
-      detail: each.fields.environment,
-      href: applicationUrl(each),
-    })),
-    ...states.map(({ id }): Hit => ({ kind: 'state', name: id, detail: null, href: pageUrl('/state', { id }) })),
-  ];
-}
 
 function JumpDialog({ onClose }: { onClose: () => void }): JSX.Element {
   const { pulse } = useLive();
@@ -87,7 +46,7 @@ function JumpDialog({ onClose }: { onClose: () => void }): JSX.Element {
 
   const what =
     pulse.viewer.reads_states && !asOf ? 'a host, an IP, an application or a state' : 'a host, an IP or an application';
-  const hint = text.trim() === '' || busy ? `Type part of ${what}.` : 'Nothing has that in its name.';
+  const hint = `Type part of ${what}, or paste an alert's instance.`;
   const closeIfOutside = ({ target }: Event): unknown => target === dialog.current && dialog.current?.close();
   return (
     <dialog class="dialog jump" ref={dialog} aria-label="Search" onClose={onClose} onClick={closeIfOutside}>
@@ -109,7 +68,7 @@ function JumpDialog({ onClose }: { onClose: () => void }): JSX.Element {
       <ul id="jump-hits" role="listbox" aria-label="Matches" hidden={hits.length === 0}>
         {hits.map((hit, at) => (
           <li key={hit.href} id={`jump-${at}`} role="option" aria-selected={at === active} onClick={() => go(hit)}>
-            <Icon name={hit.kind} />
+            <Icon name={hit.icon} />
             <span class="clip">{hit.name}</span>
             <span class="jump-detail">{hit.detail}</span>
             <span class="muted small">{hit.kind}</span>
@@ -138,7 +97,7 @@ export function Jump(): JSX.Element {
     <>
       <button class="control jump-button" type="button" aria-keyshortcuts="/" onClick={() => setOpen(true)}>
         <Icon name="search" size={14} />
-        Search
+        <span>Search</span>
         <kbd aria-hidden="true">/</kbd>
       </button>
       {open && <JumpDialog onClose={() => setOpen(false)} />}

@@ -52,15 +52,15 @@ function Who({ viewer: { user, token, only, logout_url: logout } }: { viewer: Vi
   const signOut = logout && (logout.startsWith('/') ? logout : webUrl(logout));
   const bounds = [...(only?.project ?? []), ...(only?.environment ?? [])];
   return (
-    <>
+    <div class="sidebar-who">
       {(user ?? token) && <span class="clip">Signed in as {user ?? token}</span>}
-      {only && <span>Sees only {bounds.join(', ')}</span>}
+      {only && <span class="sidebar-bounds">Sees only {bounds.join(', ')}</span>}
       {signOut && (
         <a href={signOut} target="_top">
           Sign out
         </a>
       )}
-    </>
+    </div>
   );
 }
 

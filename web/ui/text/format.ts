@@ -1,3 +1,5 @@
+import type { Only } from '../../../core/model/access.js';
+
 const NUMBERS = new Intl.NumberFormat('en');
 const RELATIVE = new Intl.RelativeTimeFormat('en', { style: 'narrow' });
 
@@ -56,4 +58,13 @@ export function formatPath(path: readonly (string | number)[]): string {
 
 export function previewNote(shown: number, total: number): string {
   return shown < total ? `the first ${shown} of ${formatCount(total)}` : formatCount(total);
+}
+
+/** The part of the fleet that a token is confined to. */
+export function onlyText({ project, environment }: Only): string {
+  const parts = [
+    project && `project ${project.join(' or ')}`,
+    environment && `environment ${environment.join(' or ')}`,
+  ];
+  return parts.filter(Boolean).join(', ');
 }

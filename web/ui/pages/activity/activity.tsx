@@ -63,7 +63,9 @@ export function ActivityPage(): JSX.Element {
         <FleetFilters usual={['project', 'application', 'environment']} />
       </div>
       <Card>
-        <Loaded data={data}>{({ events }) => (events.length > 0 ? <Events fetched={events} /> : nothing)}</Loaded>
+        <Loaded data={data}>
+          {({ events }) => (events.length > 0 || query.since ? <Events fetched={events} /> : nothing)}
+        </Loaded>
       </Card>
     </Page>
   );

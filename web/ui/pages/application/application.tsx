@@ -6,29 +6,41 @@ import { get } from '../../data/api.js';
 import { useAsOf } from '../../data/as-of.js';
 import { hasStatus } from '../../data/live.js';
 import { useData } from '../../data/use-data.js';
-import { Chips } from '../../parts/badge.js';
+import { Badge, Chips } from '../../parts/badge.js';
 import { Card } from '../../parts/card.js';
 import { Empty } from '../../parts/empty.js';
 import { FindingsCard } from '../../parts/finding-list.js';
 import { Icon } from '../../parts/icon.js';
+import { applicationUrl } from '../../parts/links.js';
 import { Loaded } from '../../parts/loaded.js';
+import { Notice } from '../../parts/notice.js';
 import { Page } from '../../parts/page.js';
 import { Pager } from '../../parts/pager.js';
 import { Table, type Column } from '../../parts/table.js';
 import { Tabs } from '../../parts/tabs.js';
+import { previewNote } from '../../text/format.js';
 import { HistoryCard } from '../activity/history-card.js';
-import { applicationUrl } from '../applications.js';
 import { useStatusColumn } from '../automations/standings.js';
 import { Held, HOST_COLUMNS, valuesOf } from '../host-status.js';
 import { Fields } from './fields.js';
 import { PathDiagram } from './path-diagram.js';
 
+function Targets({ host: { targets, lost } }: { host: ApplicationHost }): JSX.Element {
+  return (
+    <>
+      {targets.length > 0 && <Chips items={targets.map(({ target }) => target)} />}
+      {lost.map(({ target, to }) => (
+        <div key={target} class="small">
+          <Badge tone="bad">not scraped</Badge> <code>{target}</code> <span class="muted">goes to {to}</span>
+        </div>
+      ))}
+    </>
+  );
+}
+
 const COLUMNS: Column<ApplicationHost>[] = [
   { title: 'Zone', cell: (host) => valuesOf(host, 'zone') || null },
-  {
-    title: 'Targets',
-    cell: ({ targets }) => targets.length > 0 && <Chips items={targets.map(({ target }) => target)} />,
-  },
+  { title: 'Targets', cell: (host) => <Targets host={host} /> },
 ];
 
 /** By environment where that tells them apart. */
@@ -38,7 +50,7 @@ function declarationName({ fields, state }: ApplicationSummary, all: readonly Ap
 }
 
 function Declarations({ id, detail }: { id: string; detail: ApplicationDetail }): JSX.Element | null {
-  const { declarations, chosen, unjoined } = detail;
+  const { declarations, declarations_total: total, chosen, unjoined, undecided } = detail;
   const tabs = declarations.map((each) => ({
     text: declarationName(each, declarations),
     href: applicationUrl(each),
@@ -46,8 +58,28 @@ function Declarations({ id, detail }: { id: string; detail: ApplicationDetail })
     count: each.hosts,
   }));
   const href = pageUrl('/application', { id, unjoined: 'true' });
-  if (unjoined > 0) tabs.push({ text: 'Hosts that join none', href, current: chosen === null, count: unjoined });
-  return tabs.length > 1 ? <Tabs label="Declarations" tabs={tabs} /> : null;
+  if (unjoined > 0) tabs.push({ text: 'Hosts that join none', href, current: !chosen && !undecided, count: unjoined });
+  if (tabs.length < 2 && !undecided) return null;
+  return (
+    <>
+      <Tabs label="Declarations" tabs={tabs} />
+      {total > declarations.length && (
+        <p class="muted small">
+          These are {previewNote(declarations.length, total)} declarations. Filter the list of applications to find
+          another.
+        </p>
+      )}
+    </>
+  );
+}
+
+function Misled({ detail: { note, chosen } }: { detail: ApplicationDetail }): JSX.Element | null {
+  if (note === null) return null;
+  return (
+    <Notice tone="warn" title={chosen ? 'This is not what the link names.' : 'Choose a declaration.'}>
+      {note} {chosen && `This is ${chosen.address} in ${chosen.state}.`}
+    </Notice>
+  );
 }
 
 function Hosts({ detail: { hosts, total }, paging }: { detail: ApplicationDetail; paging: Paging }): JSX.Element {
@@ -67,6 +99,19 @@ function Hosts({ detail: { hosts, total }, paging }: { detail: ApplicationDetail
   );
 }
 
+function Chosen({ name, detail, paging }: { name: string; detail: ApplicationDetail; paging: Paging }): JSX.Element {
+  return (
+    <>
+      <PathDiagram name={name} detail={detail} />
+      <FindingsCard findings={detail.findings} total={detail.findings_total} />
+      {detail.chosen && <Fields declaration={detail.chosen} />}
+      <Card title="Hosts">
+        <Hosts detail={detail} paging={paging} />
+      </Card>
+    </>
+  );
+}
+
 export function ApplicationPage(): JSX.Element {
   const address = useAddress();
   const paging = usePaging(20);
@@ -78,7 +123,12 @@ export function ApplicationPage(): JSX.Element {
   const data = useData((call) => get('/api/ui/application', query, call), query);
   const [project = '', service = '', application = 'Application'] = id.split('/');
   const chosen = data.value?.chosen;
-  const filters = { project, service, application, environment: chosen?.fields.environment };
+  const filters = {
+    project,
+    service,
+    application,
+    environment: chosen ? chosen.fields.environment : choice.environment,
+  };
 
   return (
     <Page
@@ -88,7 +138,12 @@ export function ApplicationPage(): JSX.Element {
         [project, pageUrl('/applications', { project })],
         [service, pageUrl('/applications', { project, service })],
       ]}
-      badges={chosen?.held && <Held />}
+      badges={
+        <>
+          {chosen?.fields.environment && <Badge tone="accent">{chosen.fields.environment}</Badge>}
+          {chosen?.held && <Held />}
+        </>
+      }
       lead={chosen?.fields.description}
       actions={
         chosen && (
@@ -101,13 +156,9 @@ export function ApplicationPage(): JSX.Element {
       <Loaded data={data}>
         {(detail) => (
           <>
+            <Misled detail={detail} />
             <Declarations id={id} detail={detail} />
-            <PathDiagram name={application} detail={detail} />
-            <FindingsCard findings={detail.findings} />
-            {detail.chosen && <Fields declaration={detail.chosen} />}
-            <Card title="Hosts">
-              <Hosts detail={detail} paging={paging} />
-            </Card>
+            {!detail.undecided && <Chosen name={application} detail={detail} paging={paging} />}
           </>
         )}
       </Loaded>

@@ -48,9 +48,9 @@ function Stage({ title, shares, children }: StageProps): JSX.Element {
   );
 }
 
-/** A long id breaks after a slash, before it breaks anywhere else. */
+/** A long id breaks after a slash or an underscore, before it breaks anywhere else. */
 function wrappable(name: string): ComponentChildren {
-  return name.split(/(?<=\/)/).map((part) => [part, <wbr />]);
+  return name.split(/(?<=[/_])/).map((part) => [part, <wbr />]);
 }
 
 function Nodes({ title, nodes }: { title: string; nodes: readonly Node[] }): JSX.Element {
@@ -61,7 +61,7 @@ function Nodes({ title, nodes }: { title: string; nodes: readonly Node[] }): JSX
           <a class={`path-node ${look}`} href={href}>
             <Icon name={icon} />
             <span class="strong">{wrappable(name)}</span>
-            {detail && <span class="clip muted small">{detail}</span>}
+            {detail && <span class="muted small">{detail}</span>}
           </a>
         </li>
       ))}
@@ -107,9 +107,7 @@ function Outcome({ icon, title, unit, tallies, more }: OutcomeProps): JSX.Elemen
         <ul tabIndex={0} aria-label={title}>
           {tallies.map(({ name, count }) => (
             <li key={name}>
-              <code class="clip" title={name}>
-                {name}
-              </code>
+              <code>{wrappable(name)}</code>
               <span class="muted small">{formatCount(count)}</span>
             </li>
           ))}

@@ -97,8 +97,12 @@ export function RunsPage(): JSX.Element {
         <Loaded data={data}>
           {({ runs, next }) => (
             <>
-              <RunTable runs={runs} narrowed={Object.values(query).some(Boolean)} />
-              {runs.length > 0 && <CursorPager count={runs.length} noun="run" next={next ?? undefined} />}
+              {(runs.length > 0 || !query.before) && (
+                <RunTable runs={runs} narrowed={Object.values(query).some(Boolean)} />
+              )}
+              {(runs.length > 0 || query.before) && (
+                <CursorPager count={runs.length} noun="run" next={next ?? undefined} />
+              )}
             </>
           )}
         </Loaded>

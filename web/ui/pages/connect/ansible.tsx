@@ -1,46 +1,21 @@
 import type { JSX } from 'preact';
-import { pageUrl } from '../../data/address.js';
-import { client } from '../../data/api.js';
+import { usePaging } from '../../data/address.js';
+import { get } from '../../data/api.js';
 import { useData } from '../../data/use-data.js';
 import { Card } from '../../parts/card.js';
-import { Empty } from '../../parts/empty.js';
 import { Loaded } from '../../parts/loaded.js';
+import { Pager } from '../../parts/pager.js';
 import { Snippet } from '../../parts/snippet.js';
 import { Table } from '../../parts/table.js';
-import { previewNote } from '../../text/format.js';
 import { HOST_COLUMNS } from '../host-status.js';
+import { CheckedSnippet, PREVIEWED, Refused } from './preview.js';
 import { Reach } from './reach.js';
-import { inventorySource, type Connection } from './snippets.js';
-
-function Hosts({ filters }: Pick<Connection, 'filters'>): JSX.Element {
-  const data = useData((call) => client.hosts({ ...filters, limit: 20 }, call), filters);
-  const all = (
-    <a class="link" href={pageUrl('/hosts', filters)}>
-      Open in Hosts
-    </a>
-  );
-  return (
-    <Card
-      title="Matching hosts"
-      note={data.value && previewNote(data.value.hosts.length, data.value.total)}
-      action={all}
-    >
-      <Loaded data={data}>
-        {({ total, hosts }) =>
-          total === 0 ? (
-            <Empty icon="search" tone="warn" title="No host matches">
-              A sync would fail on this, so that AWX deletes nothing.
-            </Empty>
-          ) : (
-            <Table columns={HOST_COLUMNS} rows={hosts} keyOf={({ hostname }) => hostname} />
-          )
-        }
-      </Loaded>
-    </Card>
-  );
-}
+import { inventorySource, trialCommand, type Connection } from './snippets.js';
 
 export function AnsibleSetup(connection: Connection): JSX.Element {
+  const paging = usePaging(PREVIEWED);
+  const query = { ...connection.filters, address: connection.address, ...paging };
+  const data = useData((call) => get('/api/ui/inventory', query, call), query);
   return (
     <>
       <Card title="Inventory source" padded>
@@ -50,13 +25,33 @@ export function AnsibleSetup(connection: Connection): JSX.Element {
             and name that file in AWX's inventory source.
           </p>
           <Reach usual="ip" />
-          <Snippet name="kabang.yml" text={inventorySource(connection)} />
+          <CheckedSnippet preview={data} name="kabang.yml" text={inventorySource(connection)} />
           <p>
-            To try it: <code>ansible-inventory -i kabang.yml --playbook-dir . --graph</code>
+            To try it, run this in the project
+            {connection.needsToken && (
+              <>
+                , with a <code>discovery</code> token in the file <code>~/kabang.token</code>
+              </>
+            )}
+            .
           </p>
+          <Snippet plain name="shell" text={trialCommand(connection)} />
         </div>
       </Card>
-      <Hosts filters={connection.filters} />
+      <Card title="Hosts that Ansible gets">
+        <Loaded data={data}>
+          {({ refusal, total, hosts }) =>
+            refusal ? (
+              <Refused by={refusal} effect="A sync fails, and AWX keeps the hosts that it has." />
+            ) : (
+              <>
+                <Table columns={HOST_COLUMNS} rows={hosts} keyOf={({ hostname }) => hostname} />
+                <Pager total={total} noun="host" {...paging} />
+              </>
+            )
+          }
+        </Loaded>
+      </Card>
     </>
   );
 }

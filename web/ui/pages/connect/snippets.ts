@@ -1,8 +1,7 @@
 // The scrape jobs and the inventory source that the Connect page offers.
-import { defaultJob, metricLabel } from '../../../../core/model/formats.js';
 import { LABEL_PREFIX, type Filters } from '../../data/filters.js';
 
-export type View = 'endpoints' | 'hosts' | 'probes' | 'default';
+export type View = 'endpoints' | 'hosts' | 'probes';
 
 export interface Connection {
   /** With the path prefix. */
@@ -17,7 +16,7 @@ export interface Scraping extends Connection {
   view: View;
   /** Of the `hosts` view. */
   port?: string;
-  /** The key whose port the `default` view's job scrapes. */
+  /** Of the `endpoints` view: the one key of `metrics` to scrape. */
   metric?: string;
 }
 
@@ -35,7 +34,7 @@ export function viewQuery({ view, filters, address, port = NODE_EXPORTER_PORT, m
     ...filters,
     ...(address && { address: [address] }),
     ...(view === 'hosts' && { port: [port] }),
-    ...(view === 'default' && metric !== undefined && { metric: [metric] }),
+    ...(view === 'endpoints' && metric !== undefined && { metric: [metric] }),
   };
 }
 
@@ -67,28 +66,35 @@ const HOST_RULES = `relabel_configs:
   - action: labelmap
     regex: __meta_kabang_(project|environment|zone)`;
 
-function jobOf({ view, metric = '' }: Scraping): { name: string; rules?: string } {
-  if (view === 'endpoints') return { name: 'kabang_endpoints' };
-  if (view === 'hosts') return { name: 'node', rules: HOST_RULES };
-  if (view === 'probes') return { name: 'blackbox', rules: `metrics_path: /probe\n${PROBE_RULES}` };
-  const rules = `relabel_configs:
-  - target_label: __address__
-    source_labels: [__address__, ${metricLabel(metric)}]
-    separator: ":"`;
-  return { name: quoted(defaultJob(metric)), rules };
+const JOBS: Record<View, { name: string; rules?: string }> = {
+  endpoints: { name: 'kabang_endpoints' },
+  hosts: { name: 'node', rules: HOST_RULES },
+  probes: { name: 'blackbox', rules: `metrics_path: /probe\n${PROBE_RULES}` },
+};
+
+/** Prometheus refuses a file in which two jobs have one name, so the name holds every choice. */
+function jobOf(view: View, pairs: string[][]): { name: string; rules?: string } {
+  const { name, rules } = JOBS[view];
+  const choices = pairs
+    .map((pair) => new URLSearchParams([pair]).toString())
+    .filter((each) => each !== `port=${NODE_EXPORTER_PORT}`);
+  if (choices.length === 0) return { name, rules };
+  // Dashboards select by the label. Each endpoint brings its own.
+  const usualLabel = `\n  - target_label: job\n    replacement: ${name}`;
+  return { name: quoted(`${name}/${choices.sort().join(',')}`), rules: rules && rules + usualLabel };
 }
 
 export function scrapeJob(scraping: Scraping): string {
   const { server, view, needsToken } = scraping;
   const pairs = Object.entries(viewQuery(scraping)).flatMap(([name, values]) => values.map((value) => [name, value]));
   const query = pairs.length > 0 ? `?${new URLSearchParams(pairs).toString()}` : '';
-  const { name, rules } = jobOf(scraping);
+  const { name, rules } = jobOf(view, pairs);
 
   return [
     'scrape_configs:',
     `  - job_name: ${name}`,
     '    http_sd_configs:',
-    `      - url: ${quoted(`${server}/http-sd${view === 'default' ? '' : `/${view}`}${query}`)}`,
+    `      - url: ${quoted(`${server}/http-sd/${view}${query}`)}`,
     ...(needsToken ? AUTHORIZATION : []),
     ...(rules?.split('\n').map((line) => `    ${line}`) ?? []),
     '',
@@ -108,4 +114,9 @@ export function inventorySource({ server, needsToken, filters, address }: Connec
     ...(address ? [`address: ${quoted(address)}`] : []),
     '',
   ].join('\n');
+}
+
+export function trialCommand({ needsToken }: Connection): string {
+  const token = needsToken ? ['TERRABOARD_TOKEN="$(cat ~/kabang.token)"'] : [];
+  return [...token, 'ansible-inventory -i kabang.yml', '--playbook-dir . --graph'].join(' \\\n  ');
 }

@@ -9,11 +9,12 @@ import { Card } from '../../parts/card.js';
 import { SeverityIcon } from '../../parts/finding-list.js';
 import { Icon, type IconName } from '../../parts/icon.js';
 import { Loaded } from '../../parts/loaded.js';
+import { Notice } from '../../parts/notice.js';
 import { Page } from '../../parts/page.js';
 import { counted, formatCount } from '../../text/format.js';
 import { HistoryCard } from '../activity/history-card.js';
 import { countsOf, NoFindings } from '../findings.js';
-import { FirstHost } from '../first-host.js';
+import { WhyEmpty } from '../first-host.js';
 import { Charts } from './charts.js';
 import './overview.css';
 import { RecentChangesCard } from './recent-changes.js';
@@ -25,12 +26,14 @@ interface Count {
   count: number;
   note: string;
   href: string;
+  /** The consumer is refused, and does not get what is counted. */
+  refused?: boolean;
 }
 
 function Counts({ summary, withStates }: { summary: FleetSummary; withStates: boolean }): JSX.Element {
   const { sources } = useLive().pulse;
   const findings = countsOf(summary);
-  const { applications, projects, hosts, targets } = summary;
+  const { applications, projects, hosts, targets, refusals } = summary;
   const counts: (Count | false)[] = [
     {
       title: 'Applications',
@@ -39,8 +42,22 @@ function Counts({ summary, withStates }: { summary: FleetSummary; withStates: bo
       note: `in ${counted(projects, 'project')}`,
       href: pageUrl('/applications'),
     },
-    { title: 'Hosts', icon: 'host', count: hosts, note: 'in the inventory', href: pageUrl('/hosts') },
-    { title: 'Targets', icon: 'target', count: targets, note: 'for Prometheus', href: pageUrl('/connect') },
+    {
+      title: 'Hosts',
+      icon: 'host',
+      count: hosts,
+      note: refusals.inventory ? 'the inventory is refused' : 'in the inventory',
+      href: pageUrl('/hosts'),
+      refused: !!refusals.inventory,
+    },
+    {
+      title: 'Targets',
+      icon: 'target',
+      count: targets,
+      note: refusals.targets ? 'Prometheus is refused' : 'for Prometheus',
+      href: pageUrl('/connect'),
+      refused: !!refusals.targets,
+    },
     withStates && {
       title: 'States',
       icon: 'state',
@@ -60,21 +77,21 @@ function Counts({ summary, withStates }: { summary: FleetSummary; withStates: bo
     <div class="counts">
       {counts
         .filter((each) => each !== false)
-        .map(({ title, icon, count, note, href }) => (
+        .map(({ title, icon, count, note, href, refused }) => (
           <a key={title} class="card" href={href}>
             <span>
               <Icon name={icon} size={14} />
               {title}
             </span>
             <strong>{formatCount(count)}</strong>
-            <small>{note}</small>
+            <small class={refused ? 'refused' : undefined}>{note}</small>
           </a>
         ))}
     </div>
   );
 }
 
-function FindingsByKind({ findings }: Pick<FleetSummary, 'findings'>): JSX.Element {
+function FindingsByKind({ findings, incomplete }: FleetSummary): JSX.Element {
   const all = findings.length > 0 && (
     <a class="link" href={pageUrl('/findings')}>
       All findings
@@ -82,7 +99,7 @@ function FindingsByKind({ findings }: Pick<FleetSummary, 'findings'>): JSX.Eleme
   );
   return (
     <Card title="Findings" action={all}>
-      {findings.length === 0 && <NoFindings />}
+      {findings.length === 0 && <NoFindings incomplete={incomplete} />}
       <ul class="lines">
         {findings.map(({ code, severity, count }) => (
           <li key={code}>
@@ -113,12 +130,17 @@ export function OverviewPage(): JSX.Element {
               <Counts summary={summary} withStates={withStates} />
             ) : (
               <Card>
-                <FirstHost />
+                <WhyEmpty noun="host" summary={summary} />
               </Card>
+            )}
+            {summary.hosts > 0 && summary.refusals.inventory && (
+              <Notice tone="bad" title="Ansible and AWX get no inventory.">
+                {summary.refusals.inventory.details}
+              </Notice>
             )}
             <div class="columns">
               <div class="overview-health">
-                <FindingsByKind findings={summary.findings} />
+                <FindingsByKind {...summary} />
                 {withStates && <SourcesCard />}
               </div>
               {withStates && <RecentChangesCard />}

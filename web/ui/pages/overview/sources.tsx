@@ -12,11 +12,26 @@ export function sumOf(sources: readonly SourceHealth[], member: 'states' | 'lock
 }
 
 function Freshness({ source }: { source: SourceHealth }): JSX.Element {
-  const { last_success: success, last_error: error, overdue } = source;
-  const tone = error !== null ? 'bad' : overdue || success === null ? 'warn' : 'good';
+  const { last_success: success, last_error: error, overdue, failed, states } = source;
+  const tone =
+    error !== null || (failed > 0 && failed === states)
+      ? 'bad'
+      : overdue || success === null || failed > 0
+        ? 'warn'
+        : 'good';
+  // A cycle succeeds once the listing does, whatever becomes of the downloads.
+  const done = failed > 0 ? 'listed' : 'read';
   return (
     <Dot tone={tone}>
-      <span class="muted">{success === null ? 'never read' : <>read {<Age of={success} />}</>}</span>
+      <span class="muted">
+        {success === null ? (
+          'never read'
+        ) : (
+          <>
+            {done} <Age of={success} />
+          </>
+        )}
+      </span>
     </Dot>
   );
 }
@@ -27,12 +42,7 @@ export function SourcesCard(): JSX.Element {
       <ul class="lines">
         {useLive().pulse.sources.map((source) => {
           const { name, type, states, locked, failed, last_error: error } = source;
-          const facts = [
-            type,
-            counted(states, 'state'),
-            locked && `${locked} locked`,
-            failed && `${failed} unreadable`,
-          ];
+          const facts = [type, counted(states, 'state'), locked && `${locked} locked`];
           return (
             <li key={name}>
               <div class="grow">
@@ -40,6 +50,11 @@ export function SourcesCard(): JSX.Element {
                   {name}
                 </a>
                 <div class="muted small">{facts.filter(Boolean).join(' · ')}</div>
+                {failed > 0 && (
+                  <a class="source-error" href={pageUrl('/states', { source: name, status: 'failed' })}>
+                    {counted(failed, 'state')} cannot be read
+                  </a>
+                )}
                 {error !== null && <div class="source-error">{error}</div>}
               </div>
               <Freshness source={source} />

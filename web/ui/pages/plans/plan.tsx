@@ -62,7 +62,7 @@ function Changes({ plan }: { plan: Plan }): JSX.Element {
           of={resources.slice(paging.offset, paging.offset + paging.limit)}
           open={resources.length <= FEW_CHANGES}
         />
-        {resources.length > paging.limit && <Pager total={resources.length} noun="resource" {...paging} />}
+        <Pager quiet total={resources.length} noun="resource" {...paging} />
       </Card>
       {outputs.length > 0 && (
         <Card title="Outputs">

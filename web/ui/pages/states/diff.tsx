@@ -32,7 +32,7 @@ function Differences({ diff, paging }: { diff: Diff; paging: Paging }): JSX.Elem
             open={resource.action === 'changed' || total <= FEW_CHANGES}
           />
         ))}
-        {total > paging.limit && <Pager total={total} noun="resource" {...paging} />}
+        <Pager quiet total={total} noun="resource" {...paging} />
       </Card>
       {outputs.length > 0 && (
         <Card title="Outputs">
