@@ -92,7 +92,7 @@ describeWith(['chromium'], 'the pages', () => {
       await tab.page.getByRole('combobox').fill('fraud');
       await expect.poll(() => tab.page.getByRole('option').count()).toBe(5);
       expect(await faultsOf(tab.page)).toEqual([]);
-      await tab.page.keyboard.press('ArrowUp');
+      for (const key of ['ArrowUp', 'ArrowDown']) await tab.page.keyboard.press(key);
       await tab.page.keyboard.press('Enter');
       await expect.poll(address).toBe('/state?id=payments/fraud.tfstate');
       await expect.poll(() => tab.page.title()).toBe('fraud.tfstate · Kabang');

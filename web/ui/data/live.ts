@@ -40,8 +40,8 @@ function hear(old: Partial<Live>, pulse: Pulse): Live {
 
 async function follow(update: Update, signal: AbortSignal): Promise<void> {
   let since: string | undefined;
+  const markSilent = (): void => update((old) => ({ failure: SILENCE, ...old }));
   while (!signal.aborted) {
-    const markSilent = (): void => void (signal.aborted || update((old) => ({ failure: SILENCE, ...old })));
     const silence = setTimeout(markSilent, PATIENCE_MS + (since === undefined ? 0 : PULSE_HOLD_MS));
     try {
       const pulse = await get('/api/ui/pulse', { since }, { signal });

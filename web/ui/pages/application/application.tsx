@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import type { Query } from '../../../../core/client/request.js';
 import type { ApplicationSummary } from '../../../../core/model/fleet-answers.js';
 import type { ApplicationDetail, ApplicationHost } from '../../../../core/model/pages.js';
 import { pageUrl, useAddress, usePaging, type Paging } from '../../data/address.js';
@@ -21,6 +22,8 @@ import { Tabs } from '../../parts/tabs.js';
 import { previewNote } from '../../text/format.js';
 import { HistoryCard } from '../activity/history-card.js';
 import { useStatusColumn } from '../automations/standings.js';
+import { CoverageCard } from '../health/cards.js';
+import { useHealthColumn } from '../health/health.js';
 import { Held, HOST_COLUMNS, valuesOf } from '../host-status.js';
 import { Fields } from './fields.js';
 import { PathDiagram } from './path-diagram.js';
@@ -82,8 +85,15 @@ function Misled({ detail: { note, chosen } }: { detail: ApplicationDetail }): JS
   );
 }
 
-function Hosts({ detail: { hosts, total }, paging }: { detail: ApplicationDetail; paging: Paging }): JSX.Element {
-  const columns = [...HOST_COLUMNS, ...useStatusColumn(hosts), ...COLUMNS];
+interface ChosenProps {
+  detail: ApplicationDetail;
+  /** Those that select the application in the chosen declaration's environment. */
+  filters: { application: string } & Query;
+  paging: Paging;
+}
+
+function Hosts({ detail: { hosts, total }, filters, paging }: ChosenProps): JSX.Element {
+  const columns = [...HOST_COLUMNS, ...useStatusColumn(hosts), ...useHealthColumn(hosts, filters), ...COLUMNS];
   if (total === 0) {
     return (
       <Empty icon="host" title="No host joins this declaration">
@@ -99,14 +109,15 @@ function Hosts({ detail: { hosts, total }, paging }: { detail: ApplicationDetail
   );
 }
 
-function Chosen({ name, detail, paging }: { name: string; detail: ApplicationDetail; paging: Paging }): JSX.Element {
+function Chosen({ detail, filters, paging }: ChosenProps): JSX.Element {
   return (
     <>
-      <PathDiagram name={name} detail={detail} />
+      <PathDiagram name={filters.application} detail={detail} />
       <FindingsCard findings={detail.findings} total={detail.findings_total} />
+      {detail.jobs.length > 0 && <CoverageCard filters={filters} />}
       {detail.chosen && <Fields declaration={detail.chosen} />}
       <Card title="Hosts">
-        <Hosts detail={detail} paging={paging} />
+        <Hosts detail={detail} filters={filters} paging={paging} />
       </Card>
     </>
   );
@@ -158,7 +169,7 @@ export function ApplicationPage(): JSX.Element {
           <>
             <Misled detail={detail} />
             <Declarations id={id} detail={detail} />
-            {!detail.undecided && <Chosen name={application} detail={detail} paging={paging} />}
+            {!detail.undecided && <Chosen filters={filters} detail={detail} paging={paging} />}
           </>
         )}
       </Loaded>

@@ -15,6 +15,7 @@ import { counted, formatCount } from '../../text/format.js';
 import { HistoryCard } from '../activity/history-card.js';
 import { countsOf, NoFindings } from '../findings.js';
 import { WhyEmpty } from '../first-host.js';
+import { CoverageCard } from '../health/cards.js';
 import { Charts } from './charts.js';
 import './overview.css';
 import { RecentChangesCard } from './recent-changes.js';
@@ -138,6 +139,7 @@ export function OverviewPage(): JSX.Element {
                 {summary.refusals.inventory.details}
               </Notice>
             )}
+            {summary.targets > 0 && <CoverageCard />}
             <div class="columns">
               <div class="overview-health">
                 <FindingsByKind {...summary} />
