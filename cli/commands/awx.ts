@@ -5,7 +5,8 @@ const NEXT_STEPS = `
 Commit these to the repository of an AWX project. Then, in AWX:
   1. Add the credential type in credential-type.yml, and a credential of that type with Kabang's URL and a token.
   2. Add an inventory source "Sourced from a Project", with that credential and the file kabang.yml or inventory.py.
-  3. Tick Overwrite, Overwrite variables and Update on launch. Set Enabled variable to kabang_enabled, value true.`;
+  3. Tick Overwrite and Overwrite variables, and give it a schedule. Leave Update on launch and Enabled variable unset.
+  4. For job templates, add the constructed inventory of docs/awx.md, which leaves out disabled hosts.`;
 
 export function register(program: Command): void {
   program
