@@ -2,12 +2,12 @@
 import { writeFileSync } from 'node:fs';
 import { open, writeFile, type FileHandle } from 'node:fs/promises';
 import pLimit from 'p-limit';
+import { CONTROL_NODE } from '../awx-inventory/group-names.js';
 import { Inventory } from '../awx-inventory/inventory.js';
 import { namesOf, type InventoryOptions } from '../awx-inventory/options.js';
 import { inventoryPieces } from '../awx-inventory/render.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { inTurns, type Steps } from '../fleet/steps.js';
-import { CONTROL_NODE } from './plan.js';
 
 /** A large inventory is never in memory, only about this much of it. */
 const PIECE = 65_536;

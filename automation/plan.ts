@@ -1,4 +1,5 @@
 // What to run next, and when to stop, as pure functions.
+import { CONTROL_NODE } from '../awx-inventory/group-names.js';
 import { ansibleHost } from '../awx-inventory/variables.js';
 import type { AutomationStatus, RunStatus } from '../core/model/automation.js';
 import { DISABLED_TEXTS } from '../core/model/disabled.js';
@@ -50,9 +51,6 @@ const MOST_FAILURES = 3;
 const STALLS = { firstMs: 2000, longestMs: 120_000, jitter: false };
 /** Whatever else may be in a name, Ansible reads as a pattern. */
 const PLAIN_NAME = /^(?!(?:all|ungrouped)$)\w[\w.-]*$/;
-
-/** A host of such a name would get the tasks that a play delegates to the control node. */
-export const CONTROL_NODE: ReadonlySet<string> = new Set(['localhost', '127.0.0.1', '::1']);
 
 /** Why a host is out of use, whatever the sync may learn next. */
 export function withdrawalOf({ disabled, members }: Host): string | undefined {

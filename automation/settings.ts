@@ -44,6 +44,7 @@ function automationSchema(folder: string): z.ZodType<Automation> {
     address: INVENTORY_PARAMETERS.address,
     'group-by': INVENTORY_PARAMETERS.group_by,
     'group-names': INVENTORY_PARAMETERS.group_names,
+    layout: INVENTORY_PARAMETERS.layout,
     fields: namesSetting.pipe(z.array(z.enum(WATCHABLE_FIELDS))).default(DEFAULT_FIELDS),
     after: namesSetting.default([]),
     batch: positive.pipe(z.int().max(MAX_BATCH, `must be at most ${MAX_BATCH}`)).default(20),
@@ -62,7 +63,7 @@ function automationSchema(folder: string): z.ZodType<Automation> {
     }
     if (!runner || !selection.success) return z.NEVER;
     const { name, hosts, address, fields, after, batch } = given;
-    const grouping = { group_by: given['group-by'], group_names: given['group-names'] };
+    const grouping = { group_by: given['group-by'], group_names: given['group-names'], layout: given.layout };
     const inventory = optionsOf({
       ...selection.data,
       ...grouping,

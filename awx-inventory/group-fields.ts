@@ -1,29 +1,54 @@
 // The fields whose values can become groups.
 import type { Member } from '../fleet/catalog.js';
 import { labelKeyOf } from '../fleet/filter.js';
+import { groupsOf } from '../fleet/groups.js';
+
+/**
+ * Each group's `ansible_group_priority`: the narrower wins. All are below Ansible's default of 1, so that the groups
+ * that users write beat them at any depth, and rank among themselves as they would in a file.
+ */
+export const PRIORITIES = {
+  all: -1_000_000_000,
+  project: -70,
+  service: -60,
+  environment: -50,
+  zone: -40,
+  other: -30,
+  application: -20,
+  app: -10,
+} as const;
+
+/** A bare name ranks just below its prefixed group. */
+export const BARE_HANDICAP = 5;
 
 export interface GroupField {
   /** As `group_by` spells it. */
   readonly name: string;
   /** What its groups' names start with. */
   readonly prefix: string;
-  /** Only a member's fields, status and state may count: members that share those are grouped as one. */
+  readonly priority: number;
+  /** Only a member's fields, groups, status and state may count: members that share those are grouped as one. */
   readonly read: (member: Member) => string | readonly string[] | undefined;
   /** The texts that follow the prefix. */
   readonly parts: (value: string) => string[];
 }
 
 function field(name: string, prefix: string, read: GroupField['read']): GroupField {
-  return { name, prefix, read, parts: (value) => [value] };
+  const priority = PRIORITIES[name as keyof typeof PRIORITIES] ?? PRIORITIES.other;
+  return { name, prefix, priority, read, parts: (value) => [value] };
 }
 
 /** Always there, whatever `group_by` says. */
 export const WHOLE_APPLICATION: GroupField = {
   name: 'app',
   prefix: 'app',
+  priority: PRIORITIES.app,
   read: ({ declaration }) => declaration.applicationId,
   parts: (id) => id.split('/'),
 };
+
+/** Always there too, and served as written. */
+export const WRITTEN = field('groups', '', groupsOf);
 
 export const DEFAULT_FIELDS: readonly GroupField[] = [
   field('project', 'project', ({ fields }) => fields.project),

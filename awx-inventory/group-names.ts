@@ -1,14 +1,17 @@
 // Turns values into group names, so that two values never share one.
 import { createHash } from 'node:crypto';
 import { compareText } from '../core/model/values.js';
+import { isMarker, isTemplate, LONGEST_GROUP_NAME } from '../core/model/variables.js';
 import { groupBy } from '../fleet/collections.js';
-import { isMarker, isTemplate } from './unsafe.js';
 import { NOT_WORD } from './word-characters.js';
 
 export const CONFLICT_GROUP = 'kabang_conflict';
+/** Holds the hosts that name `ungrouped` among their groups. */
+export const UNGROUPED_GROUP = 'kabang_ungrouped';
 
-/** AWX's limit, which it counts in code points. */
-const MAX_NAME_LENGTH = 512;
+/** What plays call the machine that Ansible runs on. */
+export const CONTROL_NODE: ReadonlySet<string> = new Set(['localhost', '127.0.0.1', '::1']);
+
 const SHORT_HASH_LENGTH = 8;
 
 /** What a group stands for. */
@@ -26,7 +29,7 @@ export interface Naming<S> {
 }
 
 function isTooLong(name: string): boolean {
-  return name.length > MAX_NAME_LENGTH && Array.from(name).length > MAX_NAME_LENGTH;
+  return name.length > LONGEST_GROUP_NAME && Array.from(name).length > LONGEST_GROUP_NAME;
 }
 
 /** The name that a subject has unless it collides or is too long. */
@@ -44,7 +47,7 @@ function suffixedName(subject: Subject, taken: ReadonlySet<string>): string {
   const hash = createHash('sha256').update(identity(subject)).digest('hex');
   for (let length = SHORT_HASH_LENGTH; ; length++) {
     const suffix = `_${hash.slice(0, length).padEnd(length, '0')}`;
-    const name = stem.slice(0, MAX_NAME_LENGTH - suffix.length).join('') + suffix;
+    const name = stem.slice(0, LONGEST_GROUP_NAME - suffix.length).join('') + suffix;
     if (!taken.has(name)) return name;
   }
 }
@@ -76,13 +79,33 @@ export function nameGroups<S extends Subject>(subjects: Iterable<S>): Naming<S> 
   return { names, collisions };
 }
 
+/** Gives names to the children that hold some of a group's variables. They are numbered where they would be alike. */
+export function variantNamer(isTaken: (name: string) => boolean): (parent: string, environments: string[]) => string {
+  const counts = new Map<string, number>();
+  const given = new Set<string>();
+  return (parent, environments) => {
+    const whole = plainName({ prefix: 'kabang_vars', parts: [parent, ...environments] });
+    const stem = Array.from(whole)
+      .slice(0, LONGEST_GROUP_NAME - SHORT_HASH_LENGTH)
+      .join('');
+    for (let count = (counts.get(stem) ?? 0) + 1; ; count++) {
+      const name = count > 1 ? `${stem}_${count}` : stem;
+      if (isTaken(name) || given.has(name)) continue;
+      counts.set(stem, count);
+      given.add(name);
+      return name;
+    }
+  };
+}
+
 /** Why a value cannot be a group's name as it is written, whatever else the inventory holds. */
 export function bareNameProblem(name: string): string | undefined {
   if (['all', 'ungrouped', '_meta'].includes(name) || isMarker(name)) return 'Ansible reserves that name';
-  if (['localhost', '127.0.0.1', '::1'].includes(name)) return 'plays use that name for the control node';
+  if (CONTROL_NODE.has(name)) return 'plays use that name for the control node';
   if (name === CONFLICT_GROUP) return 'that is the group of contested hosts';
+  if (name === UNGROUPED_GROUP) return 'Kabang reserves that name';
   // A group's name cannot be marked, and reaches plays through group_names.
   if (isTemplate(name)) return 'Ansible would run it as a template';
   if (name === '' || /[\p{Cc}\p{Cs}]/u.test(name)) return 'it is not printable';
-  return isTooLong(name) ? `AWX takes at most ${MAX_NAME_LENGTH} characters` : undefined;
+  return isTooLong(name) ? `AWX takes at most ${LONGEST_GROUP_NAME} characters` : undefined;
 }

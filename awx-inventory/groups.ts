@@ -1,4 +1,6 @@
 // Which groups there are, and who is in them. Work is for each set of alike hosts, not for each host.
+import type { Vars } from '../core/model/declaration.js';
+import { sameValue } from '../fleet/agreement.js';
 import type { Member } from '../fleet/catalog.js';
 import { groupBy, remembered } from '../fleet/collections.js';
 import type { GroupField } from './group-fields.js';
@@ -12,6 +14,9 @@ export interface FieldValue extends Subject {
   readonly field: GroupField;
   readonly value: string;
   readonly hostSets: AlikeHosts[];
+  /** Those of a declared `all`. */
+  readonly vars?: Vars;
+  readonly order?: readonly string[];
 }
 
 export interface Grouping {
@@ -32,7 +37,11 @@ export interface LeftOut {
 }
 
 function alike(a: Member, b: Member): boolean {
-  return a.status === b.status && a.declaration.state === b.declaration.state;
+  return (
+    a.status === b.status &&
+    a.declaration.state === b.declaration.state &&
+    sameValue(a.declaration.fields.groups, b.declaration.fields.groups)
+  );
 }
 
 /** It compares with the last of the same fields only: a set that is split gives the same groups. */
@@ -103,7 +112,6 @@ export function arrangeGroups(
 
   function problemWith(name: string): string | undefined {
     if (isHost(name)) return NAMED_LIKE_HOST;
-    // This also rules out cycles: a bare group is never a child, and a prefixed one never a parent.
     if (prefixed.has(name) || collisions.has(name)) return 'that is the prefixed name of another value';
     return bareNameProblem(name);
   }

@@ -1,14 +1,26 @@
 // The inventory as data. Hosts and group members are produced when asked for, so the fleet is never held twice.
 import type { Catalog, Member } from '../fleet/catalog.js';
 import { distinct, memoise } from '../fleet/collections.js';
+import { selectGroups } from '../fleet/groups.js';
 import { hostOf, selectHosts, type Host } from '../fleet/hosts.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
-import { WHOLE_APPLICATION, type GroupField } from './group-fields.js';
-import { CONFLICT_GROUP } from './group-names.js';
-import { arrangeGroups, alikeHostsOf, valuesOf, type Grouping, type FieldValue } from './groups.js';
+import { declaredAlls } from './declared-all.js';
+import { WHOLE_APPLICATION, WRITTEN } from './group-fields.js';
+import { CONFLICT_GROUP, UNGROUPED_GROUP } from './group-names.js';
+import { withVars } from './group-vars.js';
+import { arrangeGroups, alikeHostsOf, valuesOf, type AlikeHosts, type FieldValue } from './groups.js';
+import { hostnameProblem } from './hostnames.js';
 import { DEFAULT_OPTIONS, type InventoryOptions } from './options.js';
-import { isMarker } from './unsafe.js';
+import {
+  outlinesOf,
+  parentsIn,
+  reachedFrom,
+  valuesUnder,
+  writtenOutlines,
+  type Outline,
+  type Outlines,
+} from './outlines.js';
 import { ansibleHost, hostVariables, type Variables } from './variables.js';
 
 export interface Group {
@@ -16,12 +28,21 @@ export interface Group {
   /** Its own, without those of its children. */
   readonly hosts: readonly string[];
   readonly children: readonly string[];
+  readonly vars: Variables;
+  /** It is an application's, with no other members and with the usual rank. */
+  readonly isApplication?: boolean;
 }
 
-export function isListed(host: Host, { address }: InventoryOptions): boolean {
-  if (isMarker(host.hostname)) return false;
+function isListed(host: Host, { address }: InventoryOptions): boolean {
+  if (hostnameProblem(host, address)) return false;
   // Without an IP, Ansible resolves the name. Without the label, the host is not on the network that was asked for.
   return address === 'ip' || !host.reachable || ansibleHost(host, address) !== undefined;
+}
+
+/** Those of `members` that `order` names. */
+function leading(order: readonly string[], members: readonly string[]): string[] {
+  const byKey = new Map(members.map((name) => [hostKey(name), name]));
+  return distinct(order.map((name) => byKey.get(hostKey(name))));
 }
 
 /** By name. */
@@ -32,9 +53,13 @@ export function* listedHosts(catalog: Catalog, options: InventoryOptions): Gener
 export class Inventory {
   /** A host counts once for each of its declarations. */
   readonly memberCount: number;
+  readonly options: InventoryOptions;
   readonly #catalog: Catalog;
-  readonly #options: InventoryOptions;
-  readonly #grouping: Grouping;
+  readonly #outlines: Outlines;
+  /** Those of the declared groups named `all`. */
+  readonly #alls: readonly FieldValue[];
+  /** Applications whose group is left out. */
+  readonly #lost: readonly FieldValue[];
   /** The host's name, for each member that spells it in another case. */
   readonly #respelled = new Map<Member, string>();
   readonly #unreachable = new Set<string>();
@@ -43,14 +68,24 @@ export class Inventory {
 
   constructor(catalog: Catalog, options = DEFAULT_OPTIONS) {
     this.#catalog = catalog;
-    this.#options = options;
+    this.options = options;
     const hostSets = catalog.applications.flatMap(({ members }) =>
       alikeHostsOf(members.filter((each) => this.#admit(each))),
     );
     this.memberCount = hostSets.reduce((count, hostSet) => count + hostSet.length, this.#unreachable.size);
     const chosen = options.groupBy.flatMap((field) => valuesOf(field, hostSets));
-    const values = [...valuesOf(WHOLE_APPLICATION, hostSets), ...chosen];
-    this.#grouping = arrangeGroups(values, options.bareNames ? chosen : [], (name) => this.#isHost(name));
+    const isHost = (name: string): boolean => this.#isHost(name);
+    this.#alls = declaredAlls(catalog, hostSets);
+    const values = [
+      ...valuesOf(WHOLE_APPLICATION, hostSets),
+      ...this.#alls.filter(({ vars = {} }) => Object.keys(vars).length > 0),
+      ...chosen,
+    ];
+    const grouping = arrangeGroups(values, options.bareNames ? chosen : [], isHost);
+    const written = writtenOutlines(valuesOf(WRITTEN, hostSets), selectGroups(catalog, options.filter));
+    const isShared = ({ hostname }: Member): boolean => this.#shared.has(hostKey(hostname));
+    this.#outlines = withVars(outlinesOf(grouping, written, isHost), { isHost, isShared });
+    this.#lost = grouping.leftOut.flatMap((each) => each.values).filter(({ field }) => field === WHOLE_APPLICATION);
   }
 
   /** Undefined if the inventory does not list it. */
@@ -58,62 +93,67 @@ export class Inventory {
     const key = hostKey(hostname);
     if (this.#shared.has(key)) return this.#shared.get(key);
     const namesakes = this.#catalog.membersNamed(key);
-    const found = hostOf(namesakes, this.#options.filter);
-    const host = found && isListed(found, this.#options) ? found : undefined;
+    const found = hostOf(namesakes, this.options.filter);
+    const host = found && isListed(found, this.options) ? found : undefined;
     if (namesakes.length > 1) this.#shared.set(key, host);
     return host;
   }
 
   hosts(): Generator<Host, void> {
-    return listedHosts(this.#catalog, this.#options);
+    return listedHosts(this.#catalog, this.options);
   }
 
   variablesOf(host: Host): Variables {
-    return hostVariables(host, this.#options.address);
+    return hostVariables(host, this.options.address);
   }
 
   /** What a play would see as `group_names`. It looks through every group, so it is for single hosts. */
   groupsOf(host: Host): string[] {
     if (!host.reachable) return [this.#isHost(CONFLICT_GROUP) ? 'ungrouped' : CONFLICT_GROUP];
-    const members = this.#catalog.membersNamed(host.hostname).filter(this.#options.filter.matches);
-    const ownValues = memoise((field: GroupField) => new Set(members.flatMap(field.read)));
-    const has = ({ field, value }: FieldValue): boolean => ownValues(field).has(value);
-    const { prefixed, bare } = this.#grouping;
+    const members = new Set(this.#catalog.membersNamed(host.hostname));
+    const has = memoise((hostSet: AlikeHosts) => hostSet.some((member) => members.has(member)));
+    const direct = [...this.#outlines].filter(([, { values }]) => values.some(({ hostSets }) => hostSets.some(has)));
     const names = [
-      ...[...prefixed].filter(([, fieldValue]) => has(fieldValue)),
-      ...[...bare].filter(([, values]) => values.some(has)),
-    ].map(([name]) => name);
+      ...reachedFrom(
+        direct.map(([name]) => name),
+        parentsIn(this.#outlines),
+      ),
+    ];
     return names.length > 0 ? names.sort(compareText) : ['ungrouped'];
   }
 
-  /** By name, then those that Kabang and Ansible fill themselves. None is empty. */
-  *groups(): Generator<Group, void> {
-    const { names, prefixed, bare, leftOut } = this.#grouping;
-    for (const name of [...prefixed.keys(), ...bare.keys()].sort(compareText)) {
-      const fieldValue = prefixed.get(name);
-      if (fieldValue) {
-        yield { name, hosts: this.#hostsOf([fieldValue]), children: [] };
-        continue;
-      }
-      const values = bare.get(name) ?? [];
-      const children = distinct(values.map((each) => names.get(each))).filter((child) => prefixed.has(child));
-      const childless = values.filter((each) => !prefixed.has(names.get(each) ?? ''));
-      yield { name, hosts: this.#hostsOf(childless), children: children.sort(compareText) };
+  /** By name, then those that Kabang and Ansible fill themselves. Only one that users write may be empty. */
+  *groups(): Iterable<Group> {
+    for (const [name, { values, children, order, vars }] of [...this.#outlines].sort(([a], [b]) => compareText(a, b))) {
+      const own = this.#hostsOf(values);
+      // Ansible lists a group's own hosts first, so a child's host that is to lead becomes its own too.
+      const hosts =
+        order.length > 0
+          ? distinct([...leading(order, this.#hostsOf(valuesUnder(this.#outlines, name))), ...own])
+          : own;
+      const isApplication =
+        values[0]?.field === WHOLE_APPLICATION && vars.ansible_group_priority === WHOLE_APPLICATION.priority;
+      yield { name, hosts, children, vars, isApplication };
     }
 
     const unreachable = [...this.#unreachable].sort(compareText);
     const hasConflictGroup = unreachable.length > 0 && !this.#isHost(CONFLICT_GROUP);
-    if (hasConflictGroup) yield { name: CONFLICT_GROUP, hosts: unreachable, children: [] };
+    if (hasConflictGroup) yield { name: CONFLICT_GROUP, hosts: unreachable, children: [], vars: {} };
 
     // Ansible drops a host that no group lists, and takes those that have another group out of this one itself.
-    const lost = leftOut.flatMap(({ values }) => values).filter(({ field }) => field === WHOLE_APPLICATION);
-    const ungrouped = [...this.#hostsOf(lost), ...(hasConflictGroup ? [] : unreachable)];
-    if (ungrouped.length > 0) yield { name: 'ungrouped', hosts: ungrouped, children: [] };
+    const ungrouped = [...this.#hostsOf(this.#lost), ...(hasConflictGroup ? [] : unreachable)];
+    const children = this.#outlines.has(UNGROUPED_GROUP) ? [UNGROUPED_GROUP] : [];
+    if (ungrouped.length + children.length > 0) yield { name: 'ungrouped', hosts: ungrouped, children, vars: {} };
+
+    if (this.#alls.length === 0) return;
+    const first = this.#alls.flatMap((each) => leading(each.order ?? [], this.#hostsOf([each])));
+    const rest = Array.from(this.hosts(), ({ hostname }) => hostname).sort(compareText);
+    yield { name: 'all', hosts: distinct([...first, ...rest]), children: [], vars: {} };
   }
 
   /** Whether a member brings its host into groups. It notes what it learns of that host on the way. */
   #admit(member: Member): boolean {
-    const host = this.#options.filter.matches(member) ? this.host(member.hostname) : undefined;
+    const host = this.options.filter.matches(member) ? this.host(member.hostname) : undefined;
     if (!host) return false;
     if (!host.reachable) this.#unreachable.add(host.hostname);
     if (host.hostname !== member.hostname) this.#respelled.set(member, host.hostname);
@@ -125,7 +165,7 @@ export class Inventory {
     return this.host(name)?.hostname === name;
   }
 
-  #hostsOf(values: readonly FieldValue[]): string[] {
+  #hostsOf(values: Outline['values']): string[] {
     const names: string[] = [];
     for (const hostSet of values.flatMap(({ hostSets }) => hostSets)) {
       for (const member of hostSet) names.push(this.#respelled.get(member) ?? member.hostname);

@@ -6,6 +6,7 @@ export const OPTIONS = {
   address: 'what ansible_host holds: ip (the default), hostname or labels.<key>',
   group_by: `the fields whose values become groups; by default ${namesOf(DEFAULT_FIELDS)}`,
   group_names: 'prefixed (the default) gives account_nginx; both also gives nginx',
+  layout: 'flat (the default) has everything on each host; compact is quicker for Ansible to read',
   allow_empty: 'accept an inventory with no hosts',
   allow_incomplete: 'accept an inventory while some states have never been read',
 } as const;
@@ -16,6 +17,7 @@ export interface InventoryOptions {
   readonly groupBy: readonly GroupField[];
   /** Whether each value, as written, is a group too. */
   readonly bareNames: boolean;
+  readonly layout: 'flat' | 'compact';
   readonly allowEmpty: boolean;
   readonly allowIncomplete: boolean;
 }
@@ -25,6 +27,7 @@ export const DEFAULT_OPTIONS: InventoryOptions = {
   address: 'ip',
   groupBy: DEFAULT_FIELDS,
   bareNames: false,
+  layout: 'flat',
   allowEmpty: false,
   allowIncomplete: false,
 };

@@ -24,6 +24,9 @@ export const INVENTORY_PARAMETERS = {
   address: one(address).default(DEFAULT_OPTIONS.address).describe(OPTIONS.address),
   group_by: many(z.string()).transform(groupFields).describe(OPTIONS.group_by),
   group_names: one(choice(['prefixed', 'both'])).describe(OPTIONS.group_names),
+  layout: one(choice(['flat', 'compact']))
+    .default(DEFAULT_OPTIONS.layout)
+    .describe(OPTIONS.layout),
   allow_empty: flag.describe(OPTIONS.allow_empty),
   allow_incomplete: flag.describe(OPTIONS.allow_incomplete),
 };
@@ -34,6 +37,7 @@ export function optionsOf(query: Filtered<typeof INVENTORY_PARAMETERS>): Invento
     address: query.address,
     groupBy: query.group_by,
     bareNames: query.group_names === 'both',
+    layout: query.layout,
     allowEmpty: query.allow_empty,
     allowIncomplete: query.allow_incomplete,
   };

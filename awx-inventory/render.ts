@@ -3,6 +3,7 @@ import type { Catalog } from '../fleet/catalog.js';
 import { selectHosts } from '../fleet/hosts.js';
 import { atOnce, isPause, type Steps } from '../fleet/steps.js';
 import { ApiError } from '../core/model/errors.js';
+import { compact, type Layout } from './compact.js';
 import { Inventory } from './inventory.js';
 import type { InventoryOptions } from './options.js';
 import { markedJson } from './unsafe.js';
@@ -51,21 +52,28 @@ function trustworthyInventory(catalog: Catalog, options: InventoryOptions): Inve
   return inventory;
 }
 
+function layoutOf(inventory: Inventory): Layout {
+  return inventory.options.layout === 'compact' ? compact(inventory) : inventory;
+}
+
 /** One line for each group and each host, so that two inventories can be compared with diff. */
 export function* inventoryPieces(
   inventory: Inventory,
   leftOut: ReadonlySet<string> = new Set(),
 ): Generator<string, void> {
+  const layout = layoutOf(inventory);
   yield '{\n';
-  for (const { name, hosts: all, children } of inventory.groups()) {
+  for (const { name, hosts: all, children, vars } of layout.groups()) {
     const hosts = all.filter((hostname) => !leftOut.has(hostname));
-    yield `${JSON.stringify(name)}:${JSON.stringify(children.length > 0 ? { hosts, children } : { hosts })},\n`;
+    // Names are never marked: AWX's import fails on that.
+    const members = JSON.stringify(children.length > 0 ? { hosts, children } : { hosts }).slice(1, -1);
+    yield `${JSON.stringify(name)}:{${members}${Object.keys(vars).length > 0 ? `,"vars":${markedJson(vars)}` : ''}},\n`;
   }
   yield '"_meta":{"hostvars":{';
   let separator = '\n';
   for (const host of inventory.hosts()) {
     if (leftOut.has(host.hostname)) continue;
-    yield `${separator}${JSON.stringify(host.hostname)}:${markedJson(inventory.variablesOf(host))}`;
+    yield `${separator}${JSON.stringify(host.hostname)}:${markedJson(layout.variablesOf(host))}`;
     separator = ',\n';
   }
   yield '\n}}}\n';
@@ -117,5 +125,5 @@ export function renderHost(
 ): string {
   const inventory = trustworthyInventory(catalog, options);
   const host = inventory.host(hostname);
-  return `${markedJson(host && !leftOut?.has(host.hostname) ? inventory.variablesOf(host) : {})}\n`;
+  return `${markedJson(host && !leftOut?.has(host.hostname) ? layoutOf(inventory).variablesOf(host) : {})}\n`;
 }

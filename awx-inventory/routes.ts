@@ -19,10 +19,11 @@ export interface InventoryDeps {
 }
 
 const names = z.array(z.string());
+const variables = z.record(z.string(), z.unknown());
 
 const document = z
-  .object({ _meta: z.object({ hostvars: z.record(z.string(), z.record(z.string(), z.unknown())) }) })
-  .catchall(z.object({ hosts: names, children: names.optional() }))
+  .object({ _meta: z.object({ hostvars: z.record(z.string(), variables) }) })
+  .catchall(z.object({ hosts: names, children: names.optional(), vars: variables.optional() }))
   .describe("What Ansible expects of a script's --list: each group by its name, and each host's variables");
 
 const about = {

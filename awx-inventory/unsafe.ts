@@ -1,16 +1,12 @@
 // Keeps users' text from being run as a template, and from being taken for one of Ansible's own markers.
 import { isObject } from '../core/model/values.js';
+import { isMarker, isTemplate } from '../core/model/variables.js';
 
-/** `#jinja2:` needs no braces, since it can redefine the delimiters. */
-const TEMPLATE = /\{[{%#]|^#jinja2:/;
+export { isTemplate };
 
-export function isTemplate(text: string): boolean {
-  return TEMPLATE.test(text);
-}
-
-/** Ansible replaces an object that has such a key, or refuses the whole inventory. */
-export function isMarker(key: string): boolean {
-  return key.startsWith('__ansible_');
+/** A key cannot be marked, and `dict2items` makes a value of it, which Ansible then runs. */
+function isUnsafeKey(key: string): boolean {
+  return isMarker(key) || isTemplate(key);
 }
 
 /** Marks single strings, at any depth: newer Ansibles refuse a marked list or map. */
@@ -22,7 +18,7 @@ function marked(value: unknown): unknown {
   }
   if (Array.isArray(value)) return value.map(marked);
   if (!isObject(value)) return value;
-  const entries = Object.entries(value).filter(([key]) => !isMarker(key));
+  const entries = Object.entries(value).filter(([key]) => !isUnsafeKey(key));
   return Object.fromEntries(entries.map(([key, item]) => [key.toWellFormed(), marked(item)]));
 }
 

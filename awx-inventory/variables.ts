@@ -1,6 +1,7 @@
 import type { Member } from '../fleet/catalog.js';
 import { distinct } from '../fleet/collections.js';
 import { addressOf, type Address } from '../fleet/filter.js';
+import { ansibleHostOf, hostVars } from '../fleet/host-vars.js';
 import type { Host } from '../fleet/hosts.js';
 import type { ApplicationFields } from '../core/model/declaration.js';
 import { FIELDS } from '../core/model/fields.js';
@@ -19,10 +20,10 @@ const APPLICATION_VARIABLES = Object.entries(FIELDS.application)
 /** A label is free text, and Ansible hands the address to ssh, which would take `-o…` for an option. */
 const NAME_OR_IP = /^[\w:][\w.:%-]*$/;
 
-/** Undefined if the host has no such address, or is not reachable. */
+/** Undefined if the host has no such address, or is not reachable. Its own yields only to a label, which names a network. */
 export function ansibleHost(host: Host, address: Address): string | undefined {
   if (!host.reachable) return undefined;
-  if (address === 'hostname' || address === 'ip') return host[address];
+  if (address === 'hostname' || address === 'ip') return host.members.map(ansibleHostOf).find(Boolean) ?? host[address];
   return host.members.map((member) => addressOf(member, address)).find((text) => text && NAME_OR_IP.test(text));
 }
 
@@ -65,5 +66,7 @@ export function hostVariables(host: Host, address: Address): Variables {
   set('kabang_state', first.declaration.state.id);
   set('kabang_enabled', !host.disabled);
   set('kabang_disabled_reason', host.disabled);
-  return variables;
+  // Where it is in doubt which machine this is, it is in doubt whose variables these are.
+  const own = host.reachable && members.some(({ declaration }) => declaration.fields.vars);
+  return own ? { ...hostVars(host), ...variables } : variables;
 }

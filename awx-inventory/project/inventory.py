@@ -35,7 +35,7 @@ FILTERS = (
     "source",
     "labels",
 )
-OPTIONS = ("address", "group_by", "group_names", "allow_empty", "allow_incomplete")
+OPTIONS = ("address", "group_by", "group_names", "layout", "allow_empty", "allow_incomplete")
 SETTINGS = {f"KABANG_{name.upper()}": name for name in (*FILTERS, *OPTIONS, "timeout", "retries")}
 CONNECTION = {
     "TERRABOARD_URL": "terraboard_url",

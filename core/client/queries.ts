@@ -57,6 +57,7 @@ export interface InventoryQuery extends Filters, AsOf {
   address?: 'ip' | 'hostname' | `labels.${string}`;
   group_by?: AnyOf;
   group_names?: 'prefixed' | 'both';
+  layout?: 'flat' | 'compact';
   allow_empty?: boolean;
   allow_incomplete?: boolean;
 }

@@ -3,6 +3,7 @@
 export interface InventoryGroup {
   hosts: string[];
   children?: string[];
+  vars?: Record<string, unknown>;
 }
 
 /** Each group by its name, and each host's variables. Text that Ansible would run as a template is `{ __ansible_unsafe }`. */

@@ -69,7 +69,7 @@ describe('variables', () => {
       kabang_enabled: false,
     });
     for (const name of ['app_shop__web__batch', 'account_app', 'deployment_rpm']) {
-      expect(groups[name]).toEqual({ hosts: ['web01'] });
+      expect(groups[name].hosts).toEqual(['web01']);
     }
   });
 
@@ -100,6 +100,12 @@ describe('variables', () => {
       ...plain,
     });
     expect(JSON.parse(renderHost(catalogOf(fleet), options(), 'A'))).toEqual(variables);
+  });
+
+  it('leaves out a key that is a template, since only values can be marked', () => {
+    const fleet = [application({ labels: { '{{ 1+1 }}': 'x', tier: 'web' } }), host('a')];
+    expect(listOf(fleet).hostvars.a.kabang_labels).toEqual({ tier: 'web' });
+    expect(messages(fleet)).toEqual([expect.stringContaining('The key "{{ 1+1 }}" is left out')]);
   });
 
   it('repairs half a surrogate pair, which Python could not write', () => {
@@ -178,15 +184,15 @@ describe('groups', () => {
     expect(groupsWith(zones('a-b'), 'h0')).toContain('zone_a_b');
     const [, suffixed] = groupsWith(zones('a-b', 'a.b'), 'h0');
     expect(suffixed).toMatch(/^zone_a_b_[0-9a-f]{8}$/);
-    expect(zones('a-b', 'a_b')[suffixed!]).toEqual({ hosts: ['h0'] });
+    expect(zones('a-b', 'a_b')[suffixed!].hosts).toEqual(['h0']);
     expect(zones('a-b', 'a_b')).not.toHaveProperty('zone_a_b');
     expect(inventoryFindings(catalogOf(zoned('a-b', 'a.b')))).toMatchObject([
       { code: 'name-collision', address: 'kabang-resource_host.h0', message: expect.stringContaining(suffixed!) },
       { code: 'name-collision', address: 'kabang-resource_host.h1' },
     ]);
     // A value may even be spelled like another's suffixed name.
-    expect(zones('a-b', 'a.b', suffixed!.slice('zone_'.length))[suffixed!]).toEqual({ hosts: ['h2'] });
-    expect(listOf(zoned('a-b', 'a.b'), 'zone=a-b').groups.zone_a_b).toEqual({ hosts: ['h0'] });
+    expect(zones('a-b', 'a.b', suffixed!.slice('zone_'.length))[suffixed!].hosts).toEqual(['h2']);
+    expect(listOf(zoned('a-b', 'a.b'), 'zone=a-b').groups.zone_a_b.hosts).toEqual(['h0']);
   });
 
   it('points a finding at the application that gives the value', () => {
@@ -210,11 +216,11 @@ describe('groups', () => {
     expect(names.map((name) => Array.from(name).length)).toEqual([512, 512]);
   });
 
-  it('gives bare names as parents, and reports one that mixes hosts', () => {
+  it('gives bare names, and reports one that mixes hosts', () => {
     const mixed = [host('a', { application: 'card-api' }), host('b', { service: 'card-api' })];
     const { groups } = listOf(mixed, 'group_names=both');
-    expect(groups.shop).toEqual({ hosts: [], children: ['project_shop'] });
-    expect(groups['card-api'].children).toEqual(['application_card_api', 'service_card_api']);
+    expect(groups.shop.hosts).toEqual(['a', 'b']);
+    expect([groups['card-api'].hosts, groups.api.hosts]).toEqual([['a', 'b'], ['b']]);
     expect(messages(mixed)).toEqual([expect.stringContaining('"card-api" holds the hosts of service')]);
   });
 
@@ -245,7 +251,7 @@ describe('groups', () => {
     const named = [application({ accounts: [account] }), host('nginx')];
     const { groups, names, hostvars } = listOf(named, 'group_by=accounts,project&group_names=both');
     expect(names).toEqual([expect.stringMatching(/^account_/), 'app_shop__web__api', 'project_shop', 'shop']);
-    expect([groups.project_shop, groups.app_shop__web__api]).toEqual([{ hosts: ['nginx'] }, { hosts: ['nginx'] }]);
+    expect([groups.project_shop.hosts, groups.app_shop__web__api.hosts]).toEqual([['nginx'], ['nginx']]);
     expect(Object.keys(hostvars)).toEqual(['nginx']);
     expect(messages(named)).toEqual([expect.stringContaining('is left out')]);
   });
@@ -254,7 +260,7 @@ describe('groups', () => {
     const named = [host('project_shop'), host('app_shop__web__api')];
     const hosts = ['app_shop__web__api', 'project_shop'];
     expect(listOf(named, 'group_by=project&group_names=both').groups).toEqual({
-      shop: { hosts },
+      shop: { hosts, vars: expect.anything() },
       ungrouped: { hosts },
     });
     expect(messages(named)).toHaveLength(2);
@@ -265,9 +271,25 @@ describe('groups', () => {
     const named = [host('__ansible_unsafe'), host('__proto__'), host('kabang_conflict', { ip: '10.0.0.1' }), rival];
     const { groups, hostvars } = listOf(named, 'group_by=');
     expect(Object.keys(hostvars)).toEqual(['__proto__', 'kabang_conflict']);
-    expect(groups).toEqual({ app_shop__web__api: { hosts: ['__proto__'] }, ungrouped: { hosts: ['kabang_conflict'] } });
+    expect(groups).toEqual({
+      app_shop__web__api: { hosts: ['__proto__'], vars: expect.anything() },
+      ungrouped: { hosts: ['kabang_conflict'] },
+    });
     expect(messages(named)).toHaveLength(3);
   });
+});
+
+it.each([
+  ['localhost', {}, '', true],
+  ['localhost', { ip: '127.0.0.1' }, 'address=hostname', true],
+  ['localhost', { ip: '10.0.0.1' }, '', false],
+  ['localhost', { ip: '10.0.0.1' }, 'address=hostname', false],
+  ['localhost', { vars: { ansible_host: 'db.example.com' } }, '', false],
+  ['127.0.0.1', { ip: '10.0.0.1' }, '', false],
+])('lists %s with %j only if it is the control node: "%s"', (name, fields, query, isListed) => {
+  const fleet = [host(name, fields), host('a')];
+  expect(text(fleet, query).includes(`"${name}"`)).toBe(isListed);
+  expect(messages(fleet)).toEqual(isListed ? [] : [expect.stringContaining('mean for the control node')]);
 });
 
 describe('any fleet', () => {
@@ -295,11 +317,7 @@ describe('any fleet', () => {
 
         const inventory = new Inventory(catalogOf(fleet), options(query));
         for (const each of inventory.hosts()) {
-          const direct = groupsWith(groups, each.hostname);
-          const parents = names.filter((name) =>
-            groups[name].children?.some((child: string) => direct.includes(child)),
-          );
-          expect(inventory.groupsOf(each)).toEqual([...new Set([...direct, ...parents])].sort());
+          expect(inventory.groupsOf(each)).toEqual(groupsWith(groups, each.hostname).sort());
         }
       }),
       { numRuns: 100 },
@@ -317,11 +335,16 @@ describe('any fleet', () => {
         const { groups, names } = listOf(fleet, 'group_names=both');
         const reported = (pattern: RegExp) => messages(fleet).flatMap((message) => pattern.exec(message)?.[1] ?? []);
         const values = [...new Set(all.flatMap(({ project, service, zone }) => [project, service, zone]))];
-        const hostsOf = (child: string) => groups[child].hosts.join();
         const isNested = (value: string) => all.every(({ project, service }) => service !== value || project === value);
-        const rivals = (value: string) =>
-          groups[value]?.children?.filter((child: string) => !(child.startsWith('service_') && isNested(value)));
-        const isMixed = (value: string) => new Set(rivals(value)?.map(hostsOf)).size > 1;
+        const hostsOf = (value: string, field: 'project' | 'service' | 'zone') =>
+          all.flatMap((each) => (each[field] === value ? each.hostname : [])).join();
+        const rivals = (value: string) => [
+          hostsOf(value, 'project'),
+          hostsOf(value, 'zone'),
+          !isNested(value) && hostsOf(value, 'service'),
+        ];
+        const isBare = (value: string) => groups[value]?.vars.ansible_group_priority % 10 === -5;
+        const isMixed = (value: string) => isBare(value) && new Set(rivals(value).filter(Boolean)).size > 1;
 
         expect(reported(/ is (\S+), because/).sort()).toEqual(names.filter((name) => /_[0-9a-f]{8}$/.test(name)));
         const absent = values.filter((value) => !groups[value]);

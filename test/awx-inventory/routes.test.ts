@@ -24,9 +24,9 @@ async function serve(catalog: () => Catalog) {
 
 it('shows a confined token nothing of other projects, even on a shared host', async () => {
   const get = await serve(() => catalogOf(FLEET));
-  expect((await get('/inventory')).json().account_nginx).toEqual({ hosts: ['shared', 'web'] });
+  expect((await get('/inventory')).json().account_nginx.hosts).toEqual(['shared', 'web']);
   const confined = await get('/inventory', 'pay');
-  expect(confined.json().project_pay).toEqual({ hosts: ['shared'] });
+  expect(confined.json().project_pay.hosts).toEqual(['shared']);
   expect(confined.body).not.toMatch(/shop|nginx/);
   expect((await get('/inventory?project=shop', 'pay')).statusCode).toBe(409);
   expect((await get('/inventory', 'plans')).statusCode).toBe(403);

@@ -5,12 +5,13 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { ApiError } from '../../core/model/errors.js';
 import { ansible, ANSIBLES, KABANG_INVENTORY } from '../support/ansible.js';
+import { scriptOf, storedByAwx } from '../support/awx/stored.js';
 import { discoveryOf } from '../support/catalog.js';
 import { ROOT, tempFolder, writeFiles } from '../support/files.js';
 import { awxProject, cutShort, deadServer, serveDiscovery } from '../support/inventory.js';
 import { startKabang } from '../support/kabang.js';
 import { describeWith } from '../support/programs.js';
-import { application, host, stateText } from '../support/states.js';
+import { application, group, host, stateText } from '../support/states.js';
 
 const PLUGIN = 'plugin: kabang.terraform.kabang_terraboard\n';
 const FORMS = ['node', 'script', 'plugin'] as const;
@@ -23,7 +24,33 @@ const TEXTS = {
   ordinary: '결제 {"a": 1} ${x}',
 };
 const PAY = { project: '결제', service: 'card', application: 'card-api' };
+const LEDGER = { project: 'core', service: 'books', application: 'ledger' };
+const TYPED = { heap: 8192, ratio: 0.5, backup: false, proxy: null, port: '80', deep: [{ texts: TEXTS }] };
+/** The groups of the host `ledger1`, each of which must beat the one before. By name, nearly all would lose. */
+const RANKED = [
+  'project_core',
+  'service_books',
+  'environment_prod',
+  'zone_z',
+  'account_java',
+  'application_ledger',
+  'app_core__books__ledger',
+  'a_parent',
+  'a_leaf',
+];
 const FLEET = [
+  group('all', { project: 'core', vars: { of_all: TYPED, of_application: 'lost' }, order: ['ledger2'] }),
+  group('ungrouped', { project: 'core', vars: { is_loose: true } }),
+  group('a_parent', { project: 'core', children: ['a_leaf', 'spare'], vars: { of_group: TYPED }, order: ['ledger2'] }),
+  application({
+    ...LEDGER,
+    environment: 'prod',
+    accounts: ['java'],
+    groups: ['a_leaf'],
+    vars: { of_application: TYPED, of_group: 'lost' },
+  }),
+  host('ledger1', { ...LEDGER, zone: 'z', labels: { '{{ 1+1 }}': 'key' }, vars: { of_host: TYPED } }),
+  host('ledger2', { ...LEDGER, groups: ['ungrouped'] }),
   application({ accounts: ['nginx', 'all'], description: TEXTS.expression, keys: [TEXTS.broken], labels: TEXTS }),
   application(PAY),
   host('nginx', { ip: '10.0.0.1', zone: 'a-b' }),
@@ -41,17 +68,30 @@ const PLAYBOOK = `
   tasks:
     - ansible.builtin.debug:
         msg: "SEEN {{ [kabang_description, kabang_keys[0], kabang_labels] | to_json | b64encode }}"
+- hosts: ledger1
+  gather_facts: false
+  tasks:
+    - ansible.builtin.debug:
+        msg: "LEDGER {{ seen | to_json | b64encode }}"
+      vars:
+        seen:
+          typed: ["{{ of_all }}", "{{ of_application }}", "{{ of_group }}", "{{ of_host }}"]
+          winners: [${RANKED.slice(1)
+            .map((name) => `"{{ beats_${name} }}"`)
+            .join()}]
+          keys: "{{ kabang_labels | default({}) | dict2items | map(attribute='key') | list }}"
+          strays: "{{ [is_loose is defined, hostvars.nginx.of_all is defined] }}"
+          groups: "{{ groups }}"
 `;
 
-/** As AWX's generated script does, it prints what an earlier sync exported. */
-function replay(exported: unknown) {
-  const folder = tempFolder({
-    'stored.json': JSON.stringify(exported),
-    'replay.py': '#!/usr/bin/env python3\nimport os\nprint(open(os.path.dirname(__file__) + "/stored.json").read())\n',
-  });
-  chmodSync(join(folder, 'replay.py'), 0o755);
-  return join(folder, 'replay.py');
-}
+/** Each pair of neighbours sets one variable. They are not in AWX's project, or its sync would import them. */
+const GROUP_VARS = RANKED.map((name, at) => [
+  `group_vars/${name}.yml`,
+  `beats_${name}: ${name}\nbeats_${RANKED[at + 1]}: ${name}\n`,
+]);
+
+const manual = readFileSync(join(ROOT, 'docs/awx.md'), 'utf8');
+const yamlIn = (text: string) => [...text.matchAll(/```yaml\n(.*?)```/gs)].map(([, block]) => block!);
 
 /** Ansible keeps the order in which a source added things. */
 function unordered({ _meta, ...groups }: any) {
@@ -66,12 +106,14 @@ function unordered({ _meta, ...groups }: any) {
 const oneLine = (text: string) => text.replace(/\s+/g, ' ');
 
 let url: string;
+let playbook: string;
 let project: Awaited<ReturnType<typeof awxProject>>;
 let faults: Record<string, string>;
 
 beforeAll(async () => {
   ({ url } = await startKabang(['serve', join(tempFolder({ 'lab/main.tfstate': stateText(FLEET) }), 'lab')]));
-  project = await awxProject({ 'play.yml': PLAYBOOK });
+  project = await awxProject();
+  playbook = join(tempFolder({ 'play.yml': PLAYBOOK, ...Object.fromEntries(GROUP_VARS) }), 'play.yml');
   faults = {
     'Cannot reach': await deadServer(),
     'Not ready': await serveDiscovery(() => {
@@ -124,15 +166,44 @@ for (const version of ANSIBLES) {
       });
     });
 
+    /** Through both inventories of the manual's set-up: the one that syncs, and the constructed one that jobs use. */
+    async function storedTwice() {
+      const constructed = source(
+        'constructed/source.yml',
+        yamlIn(manual).find((text) => text.includes('constructed'))!,
+      );
+      const limit = /Limit +\| `(.*?)`/.exec(manual)![1]!;
+      const input = scriptOf(storedByAwx(exports.plugin));
+      const { code, stderr, exported } = await runner('stored').sync(constructed, {}, ['-i', input, '--limit', limit]);
+      expect([code, stderr]).toEqual([0, '']);
+      expect(Object.keys(exported._meta.hostvars).sort()).toEqual(['ledger1', 'ledger2', 'nginx', 'pay01']);
+      return scriptOf(storedByAwx(exported));
+    }
+
     // The forms' exports are equal, so one of them stands for all after the import.
-    it.each([...FORMS, 'stored'] as const)('keeps text as text in a play: %s', async (form) => {
-      const inventory = form === 'stored' ? replay(exports.plugin) : project.sources[form];
-      const playbook = join(project.folder, 'play.yml');
-      const { code, stdout, stderr } = await runner(form).play(inventory, playbook, { TERRABOARD_URL: url });
+    it.each([...FORMS, 'stored'] as const)('keeps text, types and precedence in a play: %s', async (form) => {
+      const inventory = form === 'stored' ? await storedTwice() : project.sources[form];
+      const env = { TERRABOARD_URL: url, ANSIBLE_COLLECTIONS_PATH: join(project.folder, 'collections') };
+      const { code, stdout, stderr } = await runner(form).play(inventory, playbook, env);
       const warning = form === 'stored' ? /^$/ : /left out disabled hosts: db \(contested\), web02 \(maintenance\)\./;
-      expect([code, oneLine(stderr)]).toEqual([0, expect.stringMatching(warning)]);
-      const seen = Buffer.from(/SEEN ([\w+/=]+)/.exec(stdout)![1]!, 'base64').toString();
-      expect(JSON.parse(seen)).toEqual([TEXTS.expression, TEXTS.broken, TEXTS]);
+      expect([code, oneLine(stderr)], stdout).toEqual([0, expect.stringMatching(warning)]);
+      const seen = (word: string) =>
+        JSON.parse(Buffer.from(stdout.split(`${word} `)[1]!.split('"')[0]!, 'base64').toString());
+      expect(seen('SEEN')).toEqual([TEXTS.expression, TEXTS.broken, TEXTS]);
+      const { groups, ...values } = seen('LEDGER');
+      expect(values).toEqual({
+        typed: Array(4).fill(TYPED),
+        winners: RANKED.slice(1),
+        keys: [],
+        strays: [false, false],
+      });
+      // AWX keeps no order, and no host in `ungrouped` that has another group.
+      const ordered = {
+        a_parent: ['ledger2', 'ledger1'],
+        all: ['ledger2', 'ledger1', 'nginx', 'pay01'],
+        ungrouped: ['ledger2'],
+      };
+      expect(groups).toMatchObject({ spare: [], kabang_ungrouped: ['ledger2'], ...(form !== 'stored' && ordered) });
     });
 
     it.each(FORMS)('fails the sync when the server is down, not ready, empty or cut short: %s', async (form) => {
@@ -164,7 +235,19 @@ for (const version of ANSIBLES) {
           source('hosts.yaml', `${PLUGIN}terraboard_url: "${url}"\n${grouped}`),
         );
         const { groups, hostvars } = unordered(exported);
-        expect(groups).toMatchObject({ 'card-api': ['application_card_api'], 결제: ['project_결제'] });
+        expect(groups).toMatchObject({ 'card-api': ['pay01'], 결제: ['pay01'] });
+        const ranked = [
+          'core',
+          'project_core',
+          'books',
+          'service_books',
+          'z',
+          'zone_z',
+          'ledger',
+          'application_ledger',
+        ];
+        const priorities = ranked.map((name) => exported[name].vars.ansible_group_priority);
+        expect(priorities).toEqual([...new Set(priorities)].sort((a, b) => a - b));
         expect(groups['a-b']).not.toEqual(groups['a.b']);
         // Neither the account "nginx" nor the account "all" may have a bare group.
         expect([groups.nginx, exported.all.hosts, hostvars.nginx.ansible_host]).toEqual([
@@ -174,8 +257,23 @@ for (const version of ANSIBLES) {
         ]);
       });
 
-      it('filters and constructs, but not for a contested host', async () => {
+      it('follows Ansible when that rewrites the names of groups', async () => {
+        const fleet = [
+          group('eu-west', { children: ['web-tier'], vars: { a: 1 } }),
+          host('web1', { groups: ['web-tier'] }),
+        ];
+        const TERRABOARD_URL = await serveDiscovery(() => discoveryOf(fleet));
+        const env = { TERRABOARD_URL, ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS: 'always' };
+        const { exported } = await runner('plugin').sync(project.sources.plugin, env);
+        expect(exported).toMatchObject({
+          eu_west: { children: ['web_tier'], vars: { a: 1 } },
+          web_tier: { hosts: ['web1'] },
+        });
+      });
+
+      it('filters and constructs from the variables of groups too, but not for a contested host', async () => {
         const text = `${PLUGIN}strict: true
+layout: compact
 filters: { service: [web, card], status: active }
 compose: { ansible_user: kabang_project, note: "kabang_description | default('')" }
 groups: { everyone: ansible_user is defined }
@@ -190,8 +288,7 @@ keyed_groups: [{ key: kabang_status, prefix: is }]`;
       });
 
       it('takes the recipes of the manual', async () => {
-        const manual = readFileSync(join(ROOT, 'docs/awx.md'), 'utf8').split('## Recipes')[1]!;
-        const recipes = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => parse(text!));
+        const recipes = yamlIn(manual.split('## Recipes')[1]!).map((text) => parse(text));
         const compose = Object.assign({}, ...recipes.map((recipe) => recipe.compose));
         const text = PLUGIN + stringify(Object.assign({ strict: true }, ...recipes, { compose }));
         const labels = { admin_ip: '10.1.0.1', ssh_user: 'ops', ssh_port: '2222', os: 'windows' };

@@ -47,9 +47,9 @@ export function ansible(name: (typeof ANSIBLES)[number] = 'ansible-playbook', { 
   }
 
   /** Syncs a source with AWX's command and environment. `exported` is what AWX would import. */
-  async function sync(source: string, env: Environment = {}) {
+  async function sync(source: string, env: Environment = {}, before: string[] = []) {
     const output = join(tempFolder(), 'output.json');
-    const args = ['--list', '--export', '-i', source, '--output', output, '--playbook-dir', dirname(source)];
+    const args = ['--list', '--export', ...before, '-i', source, '--output', output, '--playbook-dir', dirname(source)];
     const result = await command('ansible-inventory', args, { ...AWX_ENVIRONMENT, ...env });
     return { ...result, exported: existsSync(output) ? JSON.parse(readFileSync(output, 'utf8')) : undefined };
   }

@@ -20,6 +20,10 @@ export function host(hostname: string, fields: Record<string, unknown> = {}, mor
   return { type: 'kabang-resource_host', name: hostname, attributes: { ...NAMES, hostname, ...fields }, ...more };
 }
 
+export function group(name: string, fields: Record<string, unknown> = {}, more: Partial<Instance> = {}): Instance {
+  return { type: 'kabang-resource_group', name, attributes: { project: NAMES.project, name, ...fields }, ...more };
+}
+
 /** The text of a format 4 state. */
 export function stateText(instances: Instance[], top: Record<string, unknown> = {}) {
   const resources = instances.map(({ attributes, tainted, deposed, ...resource }) => ({

@@ -5,6 +5,7 @@ import os
 
 import yaml
 from ansible.errors import AnsibleParserError
+from ansible.inventory.helpers import get_group_vars
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 from ansible_collections.kabang.terraform.plugins.plugin_utils.inventory import (
     FILTERS,
@@ -81,6 +82,11 @@ options:
       - C(prefixed), the default, gives C(account_nginx). C(both) also gives C(nginx). C(KABANG_GROUP_NAMES).
     type: str
     choices: [prefixed, both]
+  layout:
+    description:
+      - C(flat), the default, has everything on each host. C(compact) is quicker to read. C(KABANG_LAYOUT).
+    type: str
+    choices: [flat, compact]
   kabang_resource_application_fields_to_be_grouped:
     description: The same as I(group_by), except that I(group_names) then defaults to C(both).
     type: list
@@ -224,15 +230,24 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
             group = self.inventory.add_group(written)
             for host in members.get("hosts", ()):
                 self.inventory.add_host(host, group)
+            for name, value in members.get("vars", {}).items():
+                self.inventory.set_variable(group, as_plain(name), decoded(value))
             for child in members.get("children", ()):
                 self.inventory.add_child(group, self.inventory.add_group(child))
 
     def _construct(self, hosts):
         compose, groups, keyed_groups, strict = map(self.get_option, ("compose", "groups", "keyed_groups", "strict"))
+        if not (compose or groups or keyed_groups):
+            return
         # Every variable is set first: once a group is named like a host, Ansible sets that host's on the group.
         if compose:
             for host in hosts:
-                self._set_composite_vars(compose, self.inventory.get_host(host).get_vars(), host, strict)
+                self._set_composite_vars(compose, self._variables_of(host), host, strict)
         for host in hosts:
-            self._add_host_to_composed_groups(groups, {}, host, strict)
-            self._add_host_to_keyed_groups(keyed_groups, {}, host, strict)
+            variables = self._variables_of(host)
+            self._add_host_to_composed_groups(groups, variables, host, strict)
+            self._add_host_to_keyed_groups(keyed_groups, variables, host, strict)
+
+    def _variables_of(self, name):
+        host = self.inventory.get_host(name)
+        return {**get_group_vars(host.get_groups()), **host.get_vars()}

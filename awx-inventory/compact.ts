@@ -1,0 +1,94 @@
+// layout=compact: the same inventory to a play, in fewer words. Ansible's time goes by variables and memberships.
+import { isDeepStrictEqual } from 'node:util';
+import { distinct, gathered, memoise } from '../fleet/collections.js';
+import type { Host } from '../fleet/hosts.js';
+import { PRIORITIES } from './group-fields.js';
+import type { Group, Inventory } from './inventory.js';
+import type { Variables } from './variables.js';
+
+export type Layout = Pick<Inventory, 'groups' | 'variablesOf'>;
+
+/** A host's own `vars` stay on it too: `group_vars/` would beat them on a group. AWX reads `kabang_enabled` there. */
+const MOVABLE = /^kabang_(?!(?:hostname|ip|instance_id|enabled|disabled_reason)$)/;
+
+function agreedVariables([first = {}, ...others]: readonly Variables[]): Variables {
+  const isAgreed = ([name, value]: [string, unknown]): boolean =>
+    MOVABLE.test(name) && others.every((other) => isDeepStrictEqual(other[name], value));
+  return Object.fromEntries(Object.entries(first).filter(isAgreed));
+}
+
+function hasOneApplication({ members }: Host): boolean {
+  return members.every(({ declaration }) => declaration.applicationId === members[0].declaration.applicationId);
+}
+
+function applicationsByHost(applications: readonly Group[]): Map<string, Group> {
+  const byHost = new Map<string, Group>();
+  for (const group of applications) for (const host of group.hosts) byHost.set(host, group);
+  return byHost;
+}
+
+/** Ansible lists a group's own hosts, then each child's. So only whole applications at its end can become children. */
+function nested(group: Group, applicationOf: ReadonlyMap<string, Group>): Group {
+  const { hosts } = group;
+  const children: string[] = [];
+  let end = hosts.length;
+  for (;;) {
+    const child = applicationOf.get(hosts[end - 1] ?? '');
+    const start = end - (child?.hosts.length ?? 0);
+    if (!child?.hosts.every((host, at) => host === hosts[start + at])) break;
+    children.push(child.name);
+    end = start;
+  }
+  return { ...group, hosts: hosts.slice(0, end), children: children.reverse() };
+}
+
+/** Ansible orders `all` by its top-level groups, which nesting changes, unless `all` lists the hosts itself. */
+function allOf(groups: readonly Group[], children: ReadonlySet<string>): Group {
+  const others = groups.filter(({ name }) => name !== 'ungrouped');
+  const grouped = new Set(gathered(others, ({ hosts }) => hosts));
+  const loose = groups.find(({ name }) => name === 'ungrouped')?.hosts.filter((host) => !grouped.has(host)) ?? [];
+  const hosts = gathered(others, (group) => (children.has(group.name) ? [] : group.hosts));
+  return { name: 'all', hosts: distinct([...loose, ...hosts]), children: [], vars: {} };
+}
+
+/** A deeper group beats any priority, so an application may go deeper only if it beats its hosts' other groups anyway. */
+function withNesting(groups: readonly Group[]): Group[] {
+  const children = new Set(gathered(groups, (group) => group.children));
+  const isBelow = ({ name, vars }: Group): boolean =>
+    !children.has(name) && Number(vars.ansible_group_priority ?? 1) < PRIORITIES.app;
+  const rivals = new Map<string, number>();
+  for (const group of groups) {
+    if (group.name === 'all' || isBelow(group)) continue;
+    for (const host of group.hosts) rivals.set(host, (rivals.get(host) ?? 0) + 1);
+  }
+  const maySink = ({ isApplication, name, hosts }: Group): boolean =>
+    !!isApplication && !children.has(name) && hosts.every((host) => rivals.get(host) === 1);
+  const applicationOf = applicationsByHost(groups.filter(maySink));
+  const result = groups.map((group) =>
+    isBelow(group) && group.children.length === 0 ? nested(group, applicationOf) : group,
+  );
+  const isAllAtRisk = result.some((group, at) => group.hosts.length < (groups[at] as Group).hosts.length);
+  return isAllAtRisk && !groups.some(({ name }) => name === 'all') ? [...result, allOf(groups, children)] : result;
+}
+
+/** An application's variables are compared when its turn comes, so that a server can answer others in between. */
+export function compact(inventory: Inventory): Layout {
+  const groups = [...inventory.groups()];
+  const applicationOf = applicationsByHost(groups.filter(({ isApplication }) => isApplication));
+  const agreedIn = memoise(({ hosts }: Group) =>
+    agreedVariables(hosts.map((name) => inventory.variablesOf(inventory.host(name) as Host))),
+  );
+  return {
+    *groups() {
+      for (const group of withNesting(groups)) {
+        yield group.isApplication ? { ...group, vars: { ...agreedIn(group), ...group.vars } } : group;
+      }
+    },
+    variablesOf(host) {
+      const group = hasOneApplication(host) && applicationOf.get(host.hostname);
+      const moved = group ? agreedIn(group) : {};
+      const own = Object.entries(inventory.variablesOf(host)).filter(([name]) => !Object.hasOwn(moved, name));
+      return Object.fromEntries(own);
+    },
+  };
+}
