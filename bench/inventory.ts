@@ -1,14 +1,30 @@
-import { chmodSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { InventoryAnswer } from '../core/model/inventory.js';
 import { ansible, KABANG_INVENTORY } from '../test/support/ansible.js';
+import { scriptOf } from '../test/support/awx/stored.js';
 import { tempFolder } from '../test/support/files.js';
 import { kabang } from '../test/support/kabang.js';
 import { succeed } from '../test/support/processes.js';
 import { writeFleet } from './fleet.js';
-import { inTurn, milliseconds, print } from './report.js';
+import { inTurn, print } from './report.js';
 import { serveUntilAnswer } from './server.js';
 
 const HOSTS = 10_000;
+const MS_IN_TICK = 10;
+
+/** Of the programs that this one has run to their end, and of theirs. */
+function childrenCpuMs(): number {
+  const [user, system] = readFileSync('/proc/self/stat', 'utf8').split(') ')[1]?.split(' ').slice(13, 15) ?? [];
+  return (Number(user) + Number(system)) * MS_IN_TICK;
+}
+
+/** The least that Ansible could be given. */
+function addressesAlone(json: string): object {
+  const hosts = Object.entries((JSON.parse(json) as InventoryAnswer)._meta.hostvars);
+  const hostvars = Object.fromEntries(hosts.map(([name, { ansible_host }]) => [name, { ansible_host }]));
+  return { fleet: { hosts: Object.keys(hostvars) }, _meta: { hostvars } };
+}
 
 export async function inventory(): Promise<void> {
   const folder = tempFolder();
@@ -16,23 +32,27 @@ export async function inventory(): Promise<void> {
   const { server } = await serveUntilAnswer(folder, HOSTS);
   const env = { TERRABOARD_URL: server.url };
   const json = await succeed(KABANG_INVENTORY, ['--list'], { env });
-  const project = tempFolder({ 'ready.json': json, 'ready.sh': '#!/bin/sh\nexec /bin/cat "${0%.sh}.json"\n' });
-  chmodSync(join(project, 'ready.sh'), 0o755);
+  const project = tempFolder();
   await kabang(['awx', 'init', project]);
 
   const { sync } = ansible();
-  const timed = (source: string) => (): Promise<number> =>
-    milliseconds(async () => {
-      const { code, stderr } = await sync(source, env);
-      if (code !== 0) throw new Error(stderr);
-    });
-  for (const [name, source] of Object.entries({
-    'kabang-inventory': KABANG_INVENTORY,
-    'inventory.py': join(project, 'inventory.py'),
-  })) {
-    const [value, ready] = await inTurn(5, timed(source), timed(join(project, 'ready.sh')));
-    const what = `\`ansible-inventory --list --export\` with \`${name}\`, 10,000 hosts`;
-    print({ what, unit: 'ms', value, baseline: { name: 'ready-made JSON', value: ready }, target: { most: 1.2 } });
+  const cpuOf = (source: string, KABANG_LAYOUT?: string) => async (): Promise<number> => {
+    const before = childrenCpuMs();
+    const { code, stderr } = await sync(source, { ...env, KABANG_LAYOUT });
+    if (code !== 0) throw new Error(stderr);
+    return childrenCpuMs() - before;
+  };
+  const layouts = [
+    { layout: 'flat', name: 'ready-made JSON', ready: scriptOf(json), most: 1.2 },
+    { layout: 'compact', name: 'hosts and addresses alone', ready: scriptOf(addressesAlone(json)), most: 2.5 },
+  ];
+  const forms = { 'kabang-inventory': KABANG_INVENTORY, 'inventory.py': join(project, 'inventory.py') };
+  for (const { layout, name, ready, most } of layouts) {
+    for (const [form, source] of Object.entries(forms)) {
+      const [value, baseline] = await inTurn(3, cpuOf(source, layout), cpuOf(ready));
+      const what = `CPU of \`ansible-inventory --list --export\` with \`${form}\`, \`layout=${layout}\`, 10,000 hosts`;
+      print({ what, unit: 'ms', value, baseline: { name, value: baseline }, target: { most } });
+    }
   }
   await server.stop();
 }
