@@ -40,8 +40,8 @@ function timeOf(milliseconds: number): string {
 }
 
 /** The reconciler is a moment behind the fleet. A pipeline that asks just after an apply must not be told `configured`. */
-function upToDate(entry: Entry | undefined, host: Host, { inventory, fields }: Automation): Entry {
-  const values = valuesOf(host, inventory.address);
+function upToDate(entry: Entry | undefined, host: Host, { inventory, fields }: Automation, catalog: Catalog): Entry {
+  const values = valuesOf(host, inventory.address, catalog, inventory.filter);
   if (entry && !entry.away && (!isFinal(entry) || !changeBetween(entry.values, values, fields))) return entry;
   return {
     status: 'due',
@@ -115,7 +115,7 @@ export class Answers {
         for (const automation of automations) {
           const host = findHost(catalog, name, automation.inventory.filter);
           if (!host || (only && !host.members.some(({ fields }) => allows(only, fields)))) continue;
-          yield { automation, host, row, entry: upToDate(row.get(automation.name), host, automation) };
+          yield { automation, host, row, entry: upToDate(row.get(automation.name), host, automation, catalog) };
         }
       }
     }

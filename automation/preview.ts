@@ -27,7 +27,11 @@ export function forecast(before: Catalog, after: Catalog, automations: readonly 
       const [was, is] = [findHost(before, key, filter), findHost(after, key, filter)];
       if (!is) return [];
       const reason = was
-        ? changeBetween(valuesOf(was, address as Address), valuesOf(is, address as Address), fields)
+        ? changeBetween(
+            valuesOf(was, address as Address, before, filter),
+            valuesOf(is, address as Address, after, filter),
+            fields,
+          )
         : 'it is new';
       return reason ? { hostname: is.hostname, reason } : [];
     });

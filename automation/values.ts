@@ -1,18 +1,20 @@
 // What a host declares, as far as it decides whether an automation must run on it again.
 import { hash } from 'node:crypto';
 import { canonicalIp } from '../core/model/formats.js';
-import { valueKey } from '../fleet/agreement.js';
-import type { Member } from '../fleet/catalog.js';
+import { shallowEqual } from '../core/model/values.js';
+import { exactKey } from '../fleet/agreement.js';
+import type { Catalog, Member } from '../fleet/catalog.js';
 import { COMPARED_FIELDS, factsOf, valueOf } from '../fleet/changes.js';
 import { distinct } from '../fleet/collections.js';
-import { addressOf, type Address } from '../fleet/filter.js';
-import type { Host } from '../fleet/hosts.js';
+import { addressOf, type Address, type Filter } from '../fleet/filter.js';
+import { groupsAround } from '../fleet/groups.js';
+import { routeOf, type Host } from '../fleet/hosts.js';
 
 /** Digests, so that nothing of a state is kept where new redaction rules would not reach it. */
 export interface Values {
   readonly ip?: string;
   readonly instance?: string;
-  /** Only if it is reached by a label. */
+  /** Its own `ansible_host`, or else the label that it is reached by. */
   readonly label?: string;
   /** A field without a value is absent, so one that a later release adds makes no difference. */
   readonly fields: Readonly<Record<string, string>>;
@@ -36,34 +38,37 @@ export function standing({ members }: Host): readonly Member[] {
   return live.length > 0 ? live : members;
 }
 
-function digestFields(members: readonly Member[]): Values['fields'] {
-  const facts = members.map(factsOf);
+function digestFields(members: readonly Member[], catalog: Catalog, filter: Filter): Values['fields'] {
+  const facts = members.map((member) => factsOf(member, catalog, filter));
   const values = WATCHABLE_FIELDS.map((field) => [field, valueOf(facts, field)] as const);
   return Object.fromEntries(
-    values.flatMap(([field, value]) => (value === null ? [] : [[field, digestOf(valueKey(value))]])),
+    values.flatMap(([field, value]) => (value === null ? [] : [[field, digestOf(exactKey(value))]])),
   );
 }
 
 /** The hosts of an application mostly share their fields, so the last one's digests are kept. */
-let last: { member: Member; fields: Values['fields'] } | undefined;
+let last: { inputs: unknown[]; fields: Values['fields'] } | undefined;
 
-function fieldsOf(members: readonly Member[]): Values['fields'] {
+function fieldsOf(members: readonly Member[], catalog: Catalog, filter: Filter): Values['fields'] {
   const [member, other] = members;
-  if (!member || other) return digestFields(members);
-  if (last?.member.fields !== member.fields || last.member.status !== member.status) {
-    last = { member, fields: digestFields(members) };
-  }
+  if (!member || other) return digestFields(members, catalog, filter);
+  const { vars, groups } = member.declaration.fields;
+  const inputs = [member.fields, member.status, vars, groups, ...groupsAround(catalog, member, filter)];
+  if (!last || !shallowEqual(last.inputs, inputs)) last = { inputs, fields: digestFields(members, catalog, filter) };
   return last.fields;
 }
 
-export function valuesOf(host: Host, address: Address): Values {
+/** The catalog and the filter are those that the host was found with. */
+export function valuesOf(host: Host, address: Address, catalog: Catalog, filter: Filter): Values {
   const members = standing(host);
   const declared = members.map(({ declaration }) => declaration.fields);
   return {
     ip: digestOfAll(declared.map(({ ip }) => ip && canonicalIp(ip))),
     instance: digestOfAll(declared.map(({ instance_id }) => instance_id)),
-    label: address.startsWith('labels.') ? digestOfAll(members.map((each) => addressOf(each, address))) : undefined,
-    fields: fieldsOf(members),
+    label: digestOfAll(
+      members.map((each) => routeOf(each) ?? (address.startsWith('labels.') ? addressOf(each, address) : undefined)),
+    ),
+    fields: fieldsOf(members, catalog, filter),
   };
 }
 

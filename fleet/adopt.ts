@@ -1,6 +1,6 @@
 // A virtual machine as a host declaration. Its hostname follows from its own resource, so no other can rename it.
 import { createHash } from 'node:crypto';
-import { applicationId, hostKey, type HostFields } from '../core/model/declaration.js';
+import { applicationId, hostKey, type SharedFields } from '../core/model/declaration.js';
 import { FIELDS } from '../core/model/fields.js';
 import { REDACTED } from '../core/model/formats.js';
 import { readFields } from '../core/model/read-fields.js';
@@ -38,14 +38,16 @@ function uniqueHostname({ state, machine }: StateMachine): string {
 }
 
 /** Tags are often capitalised, as in `Project`; the exact name wins. */
-export function tagOf({ tags }: Machine, name: string): string | undefined {
+export function tagOf({ tags }: Pick<Machine, 'tags'>, name: string): string | undefined {
   const key = Object.hasOwn(tags, name) ? name : Object.keys(tags).find((each) => each.toLowerCase() === name);
   const value = key === undefined ? undefined : tags[key]?.trim().normalize('NFC');
   return value && value !== REDACTED ? value : undefined;
 }
 
-/** What a machine is called and whose it is: from its tags, else from where it is. */
-function fieldsOf(state: StateInfo, machine: Machine): HostFields {
+export type StatePlace = Pick<StateInfo, 'source' | 'path'>;
+
+/** Whose a machine is: from its tags, else from where it is. */
+export function ownerOf(state: StatePlace, machine: Pick<Machine, 'tags' | 'resource_name'>): SharedFields {
   const name = (field: string, fallback: string): string =>
     (tagOf(machine, field) ?? (fallback.trim() || field)).replaceAll('/', '-');
   return {
@@ -53,7 +55,6 @@ function fieldsOf(state: StateInfo, machine: Machine): HostFields {
     service: name('service', state.path.replace(/(?:\/terraform)?\.tfstate$/, '')),
     application: name('application', machine.resource_name),
     environment: tagOf(machine, 'environment'),
-    hostname: nameAsHostname(machine) ?? addressAsHostname(machine),
   };
 }
 
@@ -61,7 +62,7 @@ function fieldsOf(state: StateInfo, machine: Machine): HostFields {
 export function withHosts({ state, applications }: DeclaredState, machines: readonly Machine[]): StateMachine[] {
   const all = machines.map((machine) => {
     const { address, module, held = false, address_taken: addressTaken } = machine;
-    const fields = fieldsOf(state, machine);
+    const fields = { ...ownerOf(state, machine), hostname: nameAsHostname(machine) ?? addressAsHostname(machine) };
     return {
       state,
       machine,

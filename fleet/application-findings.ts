@@ -85,8 +85,9 @@ export const applicationFindings = memoise(({ id, declarations, members }: Appli
     ...stillNeeded(members),
   ];
   for (const member of members) {
-    const { held, adopted } = member.declaration;
-    if (member.join.outcome === 'missing' && !adopted && !held) findings.push(missing(member, id, elsewhere));
+    const { held, adopted, implied } = member.declaration;
+    if (member.join.outcome === 'missing' && !adopted && !implied && !held)
+      findings.push(missing(member, id, elsewhere));
     if (member.join.outcome === 'ambiguous') findings.push(ambiguous(member));
   }
   return findings;

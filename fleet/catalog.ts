@@ -38,11 +38,15 @@ export interface HostDeclaration extends Place {
   readonly addressTaken?: true;
   /** Made from a virtual machine that no host declares. */
   readonly adopted: boolean;
+  /** Read from an `ansible_host`, which need have no application and no IP address. */
+  readonly implied?: true;
 }
 
 export interface GroupDeclaration extends Place {
   /** With the environment that it takes from its state. */
   readonly fields: GroupFields;
+  /** Read from an `ansible_group`. */
+  readonly implied?: true;
 }
 
 export interface StateMachine {

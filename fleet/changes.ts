@@ -1,16 +1,27 @@
 // The hosts and applications that differ between two fleets, field by field.
-import { applicationId, hostKey, type ApplicationFields, type HostFields } from '../core/model/declaration.js';
+import {
+  applicationId,
+  hostKey,
+  type ApplicationFields,
+  type HostFields,
+  type Vars,
+} from '../core/model/declaration.js';
 import { FIELDS } from '../core/model/fields.js';
 import type { FieldChange, FieldValue } from '../core/model/journal.js';
 import { compareText } from '../core/model/values.js';
-import { fieldsKey, sameValue, valueKey } from './agreement.js';
+import { exactKey, fieldsKey, sameValue } from './agreement.js';
 import type { Application, ApplicationDeclaration, Catalog, Member } from './catalog.js';
 import { distinct, groupBy } from './collections.js';
+import type { Filter } from './filter.js';
+import { reachOfGroupChanges } from './group-changes.js';
+import { groupsOf } from './groups.js';
 import { findHost } from './hosts.js';
 import { gathering, isPause, type Steps } from './steps.js';
+import { groupFactsOf, groupNamesIn, variablesIn, type GroupFacts } from './variable-changes.js';
 
 /** All that one application's declaration says, or one of a host's after its join. It is plain JSON. */
-export type Facts = ApplicationFields & Partial<HostFields>;
+export type Facts = ApplicationFields &
+  Partial<HostFields> & { readonly own_vars?: Vars; readonly declared_groups?: readonly GroupFacts[] };
 
 /** The declarations of one host or application. One side is empty if it came or went. */
 export interface Difference<Item> {
@@ -18,8 +29,12 @@ export interface Difference<Item> {
   readonly after: readonly Item[];
 }
 
-export function factsOf({ fields, hostname, ip, status, declaration }: Member): Facts {
-  return { hostname, ip, status, instance_id: declaration.fields.instance_id, ...fields };
+export function factsOf(member: Member, catalog: Catalog, filter?: Filter): Facts {
+  const { fields, hostname, ip, status, declaration } = member;
+  const { instance_id, vars: own_vars } = declaration.fields;
+  const declared_groups = groupFactsOf(catalog, member, filter);
+  const facts = { hostname, ip, status, instance_id, own_vars, declared_groups, ...fields };
+  return declaration.fields.groups ? { ...facts, groups: groupsOf(member) } : facts;
 }
 
 const NAMES = ['project', 'service', 'application'];
@@ -28,12 +43,18 @@ const INHERITED = Object.keys(FIELDS.application).filter((name) => !NAMES.includ
 /** The fields that a change can name, in the order in which it lists them. */
 export const COMPARED_FIELDS: readonly string[] = ['ip', 'status', 'instance_id', 'applications', ...INHERITED];
 
+const DERIVED: Readonly<Record<string, (facts: Facts) => unknown>> = {
+  applications: (facts) => facts.hostname && [applicationId(facts)],
+  vars: variablesIn,
+  groups: groupNamesIn,
+};
+
 /** What some declarations say of a field between them. `FieldValue` gives the rule. */
 export function valueOf(declarations: readonly Facts[], field: string): FieldValue {
   const given = declarations.map((facts): unknown =>
-    field === 'applications' ? facts.hostname && [applicationId(facts)] : facts[field as keyof Facts],
+    DERIVED[field] ? DERIVED[field](facts) : facts[field as keyof Facts],
   );
-  const byKey = groupBy(distinct(given.flat()), (value) => (typeof value === 'string' ? value : valueKey(value)));
+  const byKey = groupBy(distinct(given.flat()), (value) => (typeof value === 'string' ? value : exactKey(value)));
   const values = [...byKey.keys()].sort(compareText).map((key) => byKey.get(key)?.[0]);
   if (values.length === 0) return null;
   return (values.length > 1 || given.some(Array.isArray) ? values : values[0]) as FieldValue;
@@ -44,34 +65,37 @@ export function fieldChanges({ before, after }: Difference<Facts>): FieldChange[
     field,
     before: valueOf(before, field),
     after: valueOf(after, field),
-  })).filter((change) => valueKey(change.before) !== valueKey(change.after));
+  })).filter((change) => exactKey(change.before) !== exactKey(change.after));
 }
 
 /**
- * The applications that are not the very same in both. The rest of this file does work only for those, so it is quick
- * for catalogs of which one was built from the other.
+ * The applications that are not the very same in both, or whose hosts a changed group reaches. The rest of this file
+ * does work only for those, so it is quick for catalogs of which one was built from the other.
  */
 export function touchedApplications(before: Catalog, after: Catalog): Difference<Application> {
   const touched = { before: [] as Application[], after: [] as Application[] };
+  const isReached = reachOfGroupChanges(before, after);
   // Both lists are sorted by id.
   for (let old = 0, fresh = 0; ;) {
     const was = before.applications[old];
     const is = after.applications[fresh];
     if (!was && !is) return touched;
     const order = was === is ? 0 : was && is ? compareText(was.id, is.id) : was ? -1 : 1;
-    if (was !== is && order <= 0) touched.before.push(was as Application);
-    if (was !== is && order >= 0) touched.after.push(is as Application);
+    const differs = was !== is || (isReached && was?.members.some(isReached));
+    if (differs && order <= 0) touched.before.push(was as Application);
+    if (differs && order >= 0) touched.after.push(is as Application);
     if (order <= 0) old++;
     if (order >= 0) fresh++;
   }
 }
 
-function sayings(members: readonly Member[]): string[] {
+function sayings(members: readonly Member[], catalog: Catalog): string[] {
   return distinct(
-    members.map(
-      ({ fields, ip, status, declaration }) =>
-        JSON.stringify([ip, status, declaration.fields.instance_id]) + fieldsKey(fields),
-    ),
+    members.map((member) => {
+      const { instance_id, vars, groups } = member.declaration.fields;
+      const own = [member.ip, member.status, instance_id, vars, groups, groupFactsOf(catalog, member)];
+      return JSON.stringify(own) + fieldsKey(member.fields);
+    }),
   );
 }
 
@@ -87,7 +111,7 @@ export function* differingHosts(before: Catalog, after: Catalog): Steps<Differen
   const differences = new Map<string, Difference<Member>>();
   for (const [count, name] of [...names].entries()) {
     const sides = { before: findHost(before, name)?.members ?? [], after: findHost(after, name)?.members ?? [] };
-    if (!sameValue(sayings(sides.before), sayings(sides.after))) differences.set(name, sides);
+    if (!sameValue(sayings(sides.before, before), sayings(sides.after, after))) differences.set(name, sides);
     if (isPause(count)) yield;
   }
   return [...differences.keys()].sort().map((name) => differences.get(name) as Difference<Member>);

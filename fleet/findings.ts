@@ -2,6 +2,7 @@ import { compareFindings, finding, type Finding } from '../core/model/findings.j
 import { callFindings } from './calls/findings.js';
 import type { Catalog, StateMachine } from './catalog.js';
 import { memoise } from './collections.js';
+import { groupFindings } from './group-findings.js';
 import {
   addressFindings,
   copiesAmong,
@@ -34,6 +35,7 @@ export const findingsOf = memoise((catalog: Catalog): readonly Finding[] => {
     ...[...catalog.states.values()].flatMap(({ faults }) => faults.map((fault) => fault.finding)),
     ...findingsWithNearNames(catalog.applications),
     ...catalog.applications.flatMap(addressFindings),
+    ...groupFindings(catalog),
     ...sharedNames.flatMap(namesakeFindings),
     ...duplicateFindings(sharedNames.flatMap(copiesAmong)),
     ...catalog.sharedIps().flatMap(sharedIpFindings),

@@ -1,11 +1,12 @@
 // The groups that states declare. Like contests, they are judged after the filter.
-import type { Vars } from '../core/model/declaration.js';
+import type { GroupFields, Vars } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
 import { agreement } from './agreement.js';
 import type { Catalog, GroupDeclaration, Member } from './catalog.js';
 import { distinct, gathered, groupBy, memoise, remembered } from './collections.js';
 import { cyclesOf } from './cycles.js';
-import { EVERYTHING } from './filter.js';
+import { EVERYTHING, type Filter } from './filter.js';
+import { mergeVars, NO_VARS } from './host-vars.js';
 import { comparePlaces } from './order.js';
 
 /** What the declarations of one name agree on. */
@@ -13,6 +14,7 @@ export interface Group {
   readonly name: string;
   /** They need not be declared. None leads back to this group. */
   readonly children: readonly string[];
+  /** A host may get others, by its environment: see `varsFor`. */
   readonly vars: Vars;
   /** The hostnames that come first. Compare them by `hostKey`. */
   readonly order: readonly string[];
@@ -32,9 +34,45 @@ export const groupDeclarationsOf = memoise(({ states }: Catalog): readonly Group
     .sort((a, b) => compareText(a.fields.name, b.fields.name) || comparePlaces(a, b));
 });
 
+/** Resources of Ansible's providers add up, as they do in their own inventory programs. Others must agree. */
+export function combined(declarations: readonly GroupDeclaration[]): Pick<GroupFields, 'children' | 'vars' | 'order'> {
+  const all = declarations.map(({ fields }) => fields);
+  if (declarations.some(({ implied }) => !implied)) return all.reduce(agreement);
+  return {
+    children: distinct(all.flatMap(({ children }) => children)),
+    vars: mergeVars(distinct(all.map(({ vars }) => vars))).vars,
+  };
+}
+
+/** Those that count for a host of an environment. Where either names none, they do not differ. */
+export function declarationsFor(all: readonly GroupDeclaration[], environment: string | undefined): GroupDeclaration[] {
+  return all.filter(({ fields }) => !environment || !fields.environment || fields.environment === environment);
+}
+
+/** The declarations that meet on a host, for each environment that has some. */
+export function byEnvironment(all: readonly GroupDeclaration[]): GroupDeclaration[][] {
+  const sets = groupBy(all, ({ fields }) => fields.environment);
+  const everywhere = sets.get(undefined) ?? [];
+  sets.delete(undefined);
+  return sets.size === 0 ? [everywhere] : [...sets.values()].map((own) => [...own, ...everywhere]);
+}
+
 function groupOf(name: string, declarations: readonly GroupDeclaration[]): Group {
-  const agreed = declarations.map(({ fields }) => fields).reduce(agreement);
-  return { name, children: agreed.children ?? [], vars: agreed.vars ?? {}, order: agreed.order ?? [], declarations };
+  const { children = [], vars = NO_VARS } = combined(declarations);
+  // Each environment orders hosts of its own.
+  const order = distinct(byEnvironment(declarations).flatMap((own) => combined(own).order));
+  return { name, children, vars, order, declarations };
+}
+
+const varsByEnvironment = memoise((_group: Group) => new Map<string | undefined, Vars>());
+
+/** What a group gives a host of an environment, which is nothing if it is declared only for others. */
+export function varsFor(group: Group, environment: string | undefined): Vars {
+  return remembered(varsByEnvironment(group), environment, () => {
+    const own = declarationsFor(group.declarations, environment);
+    if (own.length === group.declarations.length) return group.vars;
+    return (own.length > 0 && combined(own).vars) || NO_VARS;
+  });
 }
 
 /** The groups that some declarations make, and the cycles that were cut out of them. */
@@ -53,9 +91,13 @@ export function resolveGroups(declarations: readonly GroupDeclaration[]): { grou
   return { groups, cycles };
 }
 
+const selections = memoise((catalog: Catalog) =>
+  memoise((filter: Filter) => resolveGroups(groupDeclarationsOf(catalog).filter(filter.matchesGroup)).groups),
+);
+
 /** The declared groups that pass a filter, by name. `all` is not among them: see `allGroupOf`. */
 export function selectGroups(catalog: Catalog, filter = EVERYTHING): Groups {
-  return resolveGroups(groupDeclarationsOf(catalog).filter(filter.matchesGroup)).groups;
+  return selections(catalog)(filter);
 }
 
 const allGroupsOf = memoise((catalog: Catalog) => ({
@@ -81,4 +123,20 @@ export function allGroupOf(catalog: Catalog, { fields }: Pick<Member, 'fields'>)
 export function groupsOf({ fields, declaration }: Member): readonly string[] {
   const [inherited, own] = [fields.groups, declaration.fields.groups];
   return inherited && own ? distinct([...inherited, ...own]) : (inherited ?? own ?? []);
+}
+
+const parentsIn = memoise((groups: Groups) => {
+  const parents = new Map<string, string[]>();
+  for (const { name, children } of groups.values())
+    for (const child of children) remembered(parents, child, () => []).push(name);
+  return parents;
+});
+
+/** The declared groups that a member is in, itself or through their children, `all` first and then by name. */
+export function groupsAround(catalog: Catalog, member: Member, filter = EVERYTHING): Group[] {
+  if (groupDeclarationsOf(catalog).length === 0) return [];
+  const groups = selectGroups(catalog, filter);
+  const names = new Set(groupsOf(member));
+  for (const name of names) for (const parent of parentsIn(groups).get(name) ?? []) names.add(parent);
+  return distinct([allGroupOf(catalog, member), ...[...names].sort(compareText).map((name) => groups.get(name))]);
 }

@@ -2,8 +2,10 @@
 import { declaredId, readDeclaration } from '../core/model/carriers.js';
 import type { DiscoveryState, Holdable, Resource } from '../core/model/resources.js';
 import { withSeniority } from './adopt.js';
+import { readPublished } from './ansible-declarations.js';
 import type { Application, Catalog, Place } from './catalog.js';
 import { distinct, gathered, groupBy, memoise } from './collections.js';
+import { groupDeclarationsOf } from './groups.js';
 import { joinedBy } from './join.js';
 
 export type Declarations = Pick<DiscoveryState, 'resources' | 'machines'>;
@@ -14,7 +16,7 @@ export function asHeld<Item extends Holdable>(item: Item): Item {
 
 /** Undefined if the declaration is invalid. */
 function nameOf(resource: Resource): string | undefined {
-  const declaration = readDeclaration(resource);
+  const declaration = readPublished(resource);
   return declaration && declaredId(declaration);
 }
 
@@ -87,8 +89,11 @@ const inUseBy = memoise(({ declarations, members }: Application): InUse[] => [
 ]);
 
 /** By state id. */
-export function heldInUse({ applications }: Catalog): Map<string, InUse[]> {
-  return groupBy(gathered(applications, inUseBy), ({ state }) => state.id);
+export function heldInUse(catalog: Catalog): Map<string, InUse[]> {
+  const groups = groupDeclarationsOf(catalog)
+    .filter(({ held }) => held)
+    .map(({ state, address }) => ({ state, address, losesAddress: false }));
+  return groupBy(gathered(catalog.applications, inUseBy).concat(groups), ({ state }) => state.id);
 }
 
 /**

@@ -5,6 +5,7 @@ import { finding, type Finding } from '../core/model/findings.js';
 import type { Application, Member, StateInfo } from './catalog.js';
 import { groupBy, memoise } from './collections.js';
 import { endpointsOf, type Claim, type Endpoint } from './endpoints.js';
+import { declaredVars, mergeVars } from './host-vars.js';
 import { claimedIp, contestOf, hostOf, routeOf, type Host } from './hosts.js';
 import { compareMembers } from './order.js';
 import { at, placeText, someOf } from './phrases.js';
@@ -82,10 +83,24 @@ function portConflicts({ members, contested }: Host): Finding[] {
   );
 }
 
+function variableConflicts({ hostname, members, contested }: Host): Finding[] {
+  const { disputed } = mergeVars(contested ? [] : declaredVars(members));
+  const claimants = members
+    .map(({ declaration }) => declaration)
+    .filter(({ fields: { vars } }) => vars && disputed.some((name) => name in vars));
+  return claimants.map((declaration) =>
+    finding('variable-conflict', {
+      message: `Host ${hostname} is given different values of ${someOf(disputed)} by ${someOf(claimants, placeText)}. It gets none of them.`,
+      fix: 'Make them agree, or set each variable in one declaration only.',
+      ...at(declaration),
+    }),
+  );
+}
+
 export const namesakeFindings = memoise((namesakes: readonly Member[]): readonly Finding[] => {
   const host = hostOf(namesakes);
   if (!host) return [];
-  return [...hostConflicts(namesakes), ...portConflicts(host)];
+  return [...hostConflicts(namesakes), ...portConflicts(host), ...variableConflicts(host)];
 });
 
 function withoutIp({ hostname, declaration }: Member): Finding {
@@ -112,7 +127,7 @@ export const addressFindings = memoise(({ members }: Application): readonly Find
   for (const member of members) {
     const { ip, verdict, declaration } = member;
     if (verdict && verdict !== 'maintenance') findings.push(addressTaken(member, verdict));
-    else if (!ip && !declaration.held && !routeOf(member)) findings.push(withoutIp(member));
+    else if (!ip && !declaration.held && !declaration.implied && !routeOf(member)) findings.push(withoutIp(member));
   }
   return findings;
 });

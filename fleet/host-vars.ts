@@ -6,7 +6,7 @@ import { exactKey } from './agreement.js';
 import type { Member } from './catalog.js';
 import { distinct, groupBy } from './collections.js';
 
-const NONE: Vars = Object.freeze(Object.create(null) as Vars);
+export const NO_VARS: Vars = Object.freeze(Object.create(null) as Vars);
 
 export function ansibleHostOf({ declaration }: Member): string | undefined {
   return declaration.fields.vars?.ansible_host as string | undefined;
@@ -14,7 +14,7 @@ export function ansibleHostOf({ declaration }: Member): string | undefined {
 
 /** What some sets of variables say between them, and the names to which they give different values. */
 export function mergeVars(all: readonly Vars[]): { vars: Vars; disputed: string[] } {
-  if (all.length < 2) return { vars: all[0] ?? NONE, disputed: [] };
+  if (all.length < 2) return { vars: all[0] ?? NO_VARS, disputed: [] };
   const entries = all.flatMap((vars) => Object.entries(vars)).sort(([a], [b]) => compareText(a, b));
   const agreed: [string, Json][] = [];
   const disputed: string[] = [];
@@ -22,7 +22,7 @@ export function mergeVars(all: readonly Vars[]): { vars: Vars; disputed: string[
     if (distinct(claims.map(([, value]) => exactKey(value))).length > 1) disputed.push(name);
     else agreed.push(claims[0] as [string, Json]);
   }
-  return { vars: textMap(agreed) ?? NONE, disputed };
+  return { vars: textMap(agreed) ?? NO_VARS, disputed };
 }
 
 export function declaredVars(members: readonly Member[]): Vars[] {

@@ -1,9 +1,10 @@
 // One state of the discovery view, as declarations.
-import { carriedBy, readDeclaration } from '../core/model/carriers.js';
+import { carriedBy } from '../core/model/carriers.js';
 import { applicationId } from '../core/model/declaration.js';
 import { finding } from '../core/model/findings.js';
 import { formatPath, type Accepted, type Problem } from '../core/model/read-fields.js';
 import type { CatalogState, Machine, Resource } from '../core/model/resources.js';
+import { isImplied, readPublished, withNamesakes, withOwners } from './ansible-declarations.js';
 import type {
   ApplicationDeclaration,
   DeclaredState,
@@ -41,7 +42,7 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
   for (const resource of input.resources) {
     if (count === 0 || isPause(count)) yield;
     count++;
-    const declaration = readDeclaration(resource, accepted);
+    const declaration = readPublished(resource, state, accepted);
     if (!declaration) continue;
     const { address, module } = resource;
     const [held, removed] = [resource.held === true, resource.removed === true];
@@ -57,6 +58,7 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
         address,
         module,
         held,
+        ...(isImplied(resource) && { implied: true }),
         fields: { ...declaration.fields, ...(environment && { environment }) },
       });
       continue;
@@ -75,6 +77,7 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
         fields: declaration.fields,
         adopted: false,
       };
+      if (isImplied(resource)) Object.assign(host, { implied: true });
       hosts.push(resource.address_taken ? { ...host, addressTaken: true } : host);
     }
   }
@@ -87,13 +90,22 @@ export function* readingState(input: CatalogState): Steps<DeclaredState> {
   });
   placeApplications(state, applications, hosts);
   placeHosts(state, applications, hosts);
-  return { state, applications, hosts, groups, machines: onDemand(input.machines), faults };
+  const placed = withNamesakes(hosts);
+  return {
+    state,
+    applications,
+    hosts: placed,
+    groups: withOwners(groups, placed),
+    machines: onDemand(input.machines),
+    faults,
+  };
 }
 
 function faultOf(problem: Problem, resource: Resource, state: StateInfo, cost: string): FieldFault {
   const field = formatPath(problem.path);
-  const correction =
-    problem.code === 'unknown-field' ? `Correct the name of ${field}, or remove it` : `Correct ${field}`;
+  const isVariable = problem.path[0] === 'vars' && problem.path.length > 1;
+  const other = isVariable ? `Correct ${field}, or move it to group_vars/ or host_vars/` : `Correct ${field}`;
+  const correction = problem.code === 'unknown-field' ? `Correct the name of ${field}, or remove it` : other;
   const { message, remedy } = redactionCause(problem) ?? { message: problem.message, remedy: correction };
   const written = (name: 'project' | 'environment' | 'hostname' | 'ip'): string | undefined => {
     const value = carriedBy(resource)?.values[name];

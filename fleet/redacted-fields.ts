@@ -15,6 +15,14 @@ export function redactionCause({ path, message }: Problem): { message: string; r
       remedy: `If the value is no secret, name the label ${labelSafe(name)}_ref. If it is one, remove the label`,
     };
   }
+  if (field === 'vars') {
+    return {
+      message: 'is or holds a secret, by its name, its shape or the mark of Terraform, so it was redacted',
+      remedy:
+        'Keep the secret in a vault, declare only its path, and look it up in group_vars/. ' +
+        'If it is no secret, wrap it in nonsensitive() or add its name to redaction.exempt.names',
+    };
+  }
   return {
     message,
     remedy:

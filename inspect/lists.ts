@@ -25,7 +25,7 @@ export function describeMember({ declaration, ip, status, fields, join }: Member
   return {
     id: declaration.applicationId,
     ...describePlace(declaration),
-    adopted: declaration.adopted,
+    adopted: declaration.implied ?? declaration.adopted,
     ip: ip ?? null,
     status,
     environment: fields.environment ?? null,

@@ -2,6 +2,7 @@
 import { Inventory } from '../awx-inventory/inventory.js';
 import type { ApplicationDeclaration, Catalog, Member } from '../fleet/catalog.js';
 import { distinct, memoise } from '../fleet/collections.js';
+import { groupsAround } from '../fleet/groups.js';
 import { findHost, type Host } from '../fleet/hosts.js';
 import { findApplication } from '../fleet/indexes.js';
 import { isCandidate, stepFailed } from '../fleet/join.js';
@@ -16,6 +17,7 @@ import { readSdQuery, VIEW_NAMES, VIEW_PATHS } from '../http-sd/query.js';
 import { targetsOfHost } from '../http-sd/targets.js';
 import { findingsAt, faultsOfHost } from './findings.js';
 import { describeHost, describeMember, describePlace } from './lists.js';
+import { traceVariables } from './variables.js';
 
 const MOST_CONSIDERED = 20;
 
@@ -64,6 +66,7 @@ function outcomeText({ join, declaration, fields }: Member): string {
   const { applicationId } = declaration;
   if (join.outcome === 'missing') {
     const effect = 'it keeps its own fields, and /http-sd does not list it';
+    if (declaration.implied) return `It is an ansible_host and ${applicationId} is not declared for it: ${effect}.`;
     if (declaration.adopted) return `It is an adopted machine and ${applicationId} is not declared for it: ${effect}.`;
     return `No declaration of ${applicationId} fits it: ${effect}.`;
   }
@@ -110,9 +113,15 @@ function targetsOf(catalog: Catalog, { hostname }: Host): HostTarget[] {
 
 function findingsAbout(catalog: Catalog, { hostname }: Host, members: readonly Member[]): Finding[] {
   const joins = distinct(members.map(({ join }) => join));
-  const places = [...members.map(({ declaration }) => declaration), ...joins.flatMap((join) => join.applications)];
+  const places = [
+    ...members.map(({ declaration }) => declaration),
+    ...joins.flatMap((join) => join.applications),
+    ...members.flatMap((member) => groupsAround(catalog, member)).flatMap((group) => group.declarations),
+  ];
   // The application that a host lacks may be in any state that cannot be read.
-  const lacksApplication = members.some(({ join, declaration }) => join.outcome === 'missing' && !declaration.adopted);
+  const lacksApplication = members.some(
+    ({ join, declaration }) => join.outcome === 'missing' && !declaration.adopted && !declaration.implied,
+  );
   const unreadable = lacksApplication ? catalog.syncFindings.filter(({ code }) => code === 'state-unreadable') : [];
   return distinct([...findingsAt(catalog, places), ...faultsOfHost(catalog, hostname), ...unreadable]).sort(
     compareFindings,
@@ -127,6 +136,7 @@ export function traceHost(catalog: Catalog, host: Host): HostDetail {
     applications: members.map((member) => traceMember(catalog, member)),
     targets: targetsOf(catalog, host),
     groups: inventory.host(host.hostname) ? inventory.groupsOf(host) : [],
+    variables: traceVariables(catalog, host),
     findings: findingsAbout(catalog, host, members),
   };
 }

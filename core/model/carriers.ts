@@ -1,5 +1,6 @@
 // The three forms in which a declaration reaches a state.
 import { applicationId, groupId, hostId, hostKey, type FieldsOf, type Kind, type TextMap } from './declaration.js';
+import { isDynamic } from './dynamic.js';
 import { schemaOf } from './fields.js';
 import { REDACTED } from './formats.js';
 import { readFields, type Accepted, type Problem, type Reading } from './read-fields.js';
@@ -72,7 +73,12 @@ export function readDeclaration(resource: Carrying, accepted?: Accepted): Declar
     } as const;
     return { carrier, kind: undefined, fields: undefined, problems: [problem] };
   }
-  const input = carrier === 'null_resource' ? decodeTriggers(kind, values) : withPlainVars(values);
+  const input =
+    carrier === 'null_resource'
+      ? decodeTriggers(kind, values)
+      : carrier === 'provider'
+        ? withPlainVars(values)
+        : values;
   const { fields, problems } = readFields(kind, input, carrier === 'provider' ? 'id' : MARKER, accepted);
   return { carrier, kind, fields, problems } as Declaration;
 }
@@ -87,11 +93,7 @@ export function kindOfMarker(marker: unknown): Kind | undefined {
 
 /** A state wraps the provider's `vars` in {value, type}; `show -json` does not. */
 export function withPlainVars(values: TextMap<unknown>): TextMap<unknown> {
-  const { vars } = values;
-  if (!isObject(vars) || Object.keys(vars).length !== 2 || !('value' in vars)) return values;
-  const isWrapped =
-    Array.isArray(vars.type) && vars.type.length === 2 && ['object', 'map'].includes(vars.type[0] as string);
-  return isWrapped ? { ...values, vars: vars.value } : values;
+  return isDynamic(values.vars) ? { ...values, vars: values.vars.value } : values;
 }
 
 /** Triggers are strings, so lists and maps come as JSON text. Text that is not JSON is left for the reader to refuse. */

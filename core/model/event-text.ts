@@ -32,8 +32,27 @@ function without(items: readonly unknown[], others: readonly unknown[]): unknown
   return items.filter((item) => !known.has(JSON.stringify(item)));
 }
 
+/** As JSON, since a variable's type and the order of its items count. */
+function describeVariables(before: unknown, after: unknown): ChangeText[] {
+  const textsOf = (sets: unknown): [string, string][] =>
+    itemsOf(sets).flatMap((vars) =>
+      Object.entries(vars as object).map(([name, value]): [string, string] => [name, JSON.stringify(value)]),
+    );
+  const byName = (sets: unknown): Map<string, string[]> => {
+    const values = new Map<string, string[]>();
+    for (const [name, text] of textsOf(sets))
+      values.set(name, [...new Set([...(values.get(name) ?? []), text])].sort());
+    return values;
+  };
+  const [were, are] = [byName(before), byName(after)];
+  return [...new Set([...were.keys(), ...are.keys()])]
+    .map((name) => ({ field: `vars.${name}`, before: were.get(name)?.join(', '), after: are.get(name)?.join(', ') }))
+    .filter((change) => change.before !== change.after);
+}
+
 /** Of a map, only the keys that differ. Of a list, only the items. */
 function describe({ field, before, after }: FieldChange): ChangeText[] {
+  if (field === 'vars') return describeVariables(before, after);
   if ((before ?? after) !== null && isObject(before ?? {}) && isObject(after ?? {})) {
     const [were, are] = [new Map(Object.entries(before ?? {})), new Map(Object.entries(after ?? {}))];
     return [...new Set([...were.keys(), ...are.keys()])].flatMap((key) =>

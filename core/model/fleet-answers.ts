@@ -1,6 +1,6 @@
 // The types of fleet.ts's schemas, written out so that the client's declarations need no schema library.
 import type { HostAutomation } from './automation.js';
-import type { ApplicationFields, HostFields, HostStatus } from './declaration.js';
+import type { ApplicationFields, HostFields, HostStatus, Json } from './declaration.js';
 import type { DisabledReason } from './disabled.js';
 import type { Finding } from './findings.js';
 import type { JoinOutcome, JoinStep } from './joining.js';
@@ -45,7 +45,7 @@ interface HostHeading {
 interface Membership extends Place {
   /** `project/service/application` */
   id: string;
-  /** Made from a virtual machine that no host declares. */
+  /** Made from an `ansible_host`, or from a virtual machine that no host declares. */
   adopted: boolean;
   ip: string | null;
   status: HostStatus;
@@ -86,10 +86,19 @@ export interface HostTarget {
   labels: Record<string, string>;
 }
 
+export interface HostVariable {
+  name: string;
+  value: Json;
+  /** `host`, `application ID` or `group NAME`. */
+  from: string;
+}
+
 export interface HostDetail extends HostHeading {
   applications: TracedMembership[];
   targets: HostTarget[];
   groups: string[];
+  /** By name. One that is declared in several places is here for each, the host's own first. */
+  variables: HostVariable[];
   findings: Finding[];
   /** Absent for a past time, if none is configured, and while the store is away. */
   automations?: HostAutomation[];

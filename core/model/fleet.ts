@@ -1,7 +1,7 @@
 // The answers of /api/findings, /api/applications and /api/hosts. These schemas document them; fleet-answers.ts has the types.
 import { z } from 'zod';
 import { hostAutomation } from './automation-schemas.js';
-import { HOST_STATUSES, type FieldsOf, type Kind } from './declaration.js';
+import { HOST_STATUSES, type FieldsOf, type Json, type Kind } from './declaration.js';
 import { DISABLED_REASONS } from './disabled.js';
 import { schemaOf, SCRAPE_FIELDS, type Field, type Schema } from './fields.js';
 import { SEVERITIES, type Finding, type FindingCode } from './findings.js';
@@ -81,7 +81,7 @@ const hostHeading = {
 const membership = {
   id: applicationId,
   ...place,
-  adopted: z.boolean().describe('Made from a virtual machine that no host declares.'),
+  adopted: z.boolean().describe('Made from an `ansible_host`, or from a virtual machine that no host declares.'),
   ip: z.string().nullable(),
   status: z.enum(HOST_STATUSES),
   environment: z.string().nullable(),
@@ -123,6 +123,9 @@ export const hostDetail = z.object({
   applications: z.array(tracedMembership).describe('Every declaration of the hostname, identical ones included.'),
   targets: z.array(hostTarget),
   groups: z.array(z.string()).describe('Its Ansible groups, with default parameters.'),
+  variables: z
+    .array(z.object({ name: z.string(), value: z.unknown() as z.ZodType<Json>, from: z.string() }))
+    .describe('Its declared variables, once for each place: `host`, `application ID` or `group NAME`.'),
   findings: z.array(findingSchema).describe('Those of the host, of its applications and of their states.'),
   automations: z
     .array(hostAutomation)

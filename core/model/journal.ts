@@ -1,6 +1,6 @@
 // The fleet's events, as the journal tells them. Times are RFC 3339, in UTC.
 // journal-schemas.ts documents them; the types are written out so that the client's declarations need no schema library.
-import type { Scrape, TextMap } from './declaration.js';
+import type { Json, Scrape, TextMap } from './declaration.js';
 
 export const EVENT_TYPES = [
   'host.added',
@@ -13,7 +13,7 @@ export const EVENT_TYPES = [
 
 export type EventType = (typeof EVENT_TYPES)[number];
 
-type OneValue = string | TextMap<string | number | Scrape>;
+type OneValue = string | TextMap<string | number | Scrape | Json>;
 
 /**
  * Null if the field is not set. A list field is the sorted items of all the declarations. Any other is its value, or a

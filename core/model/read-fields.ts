@@ -176,11 +176,11 @@ class Reader {
     for (const name of Object.keys(value).sort(compareText)) {
       const item = value[name];
       // Null is a value like any other, but a setting that is null is one that a condition left out.
-      if (item === undefined || (item === null && name.startsWith('ansible_'))) continue;
-      const complaint = variableProblem(name, item === REDACTED ? UNKNOWN : item, this.kind);
+      const isLeftOut = item === undefined || (item === null && name.startsWith('ansible_'));
+      const complaint = variableProblem(name, isLeftOut || isRedacted(item) ? UNKNOWN : item, this.kind);
       if (complaint) this.refuse([...path, name], complaint);
       else if (holds({ [name]: item }, isRedacted)) this.isReadable(REDACTED, [...path, name]);
-      else if (!holds(item, (part) => part === UNKNOWN)) entries.push([name, item]);
+      else if (!isLeftOut && !holds(item, (part) => part === UNKNOWN)) entries.push([name, item]);
     }
     return textMap(entries);
   }

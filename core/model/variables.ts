@@ -60,6 +60,8 @@ const DEEPEST = 32;
 
 function contentProblem(value: unknown, depth: number): string | undefined {
   if (typeof value === 'string') return PRIVATE_KEY_TEXT.test(value) ? 'holds private key text' : undefined;
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+    return 'holds a number too large to keep exactly, unless it is written as a string';
   if (!isObject(value) && !Array.isArray(value)) return undefined;
   if (depth > DEEPEST) return `is nested more than ${DEEPEST} levels deep`;
   for (const [key, item] of Object.entries(value)) {

@@ -105,7 +105,10 @@ function hostLine(facts: readonly Facts[], hostname: string): HostLine {
 export function hostChanges(before: Catalog, after: Catalog): HostChanges {
   const result = { gained: [] as HostLine[], lost: [] as HostLine[], changed: [] as ChangedHost[] };
   for (const members of atOnce(differingHosts(before, after))) {
-    const [was, is] = [members.before.map(factsOf), members.after.map(factsOf)];
+    const [was, is] = [
+      members.before.map((each) => factsOf(each, before)),
+      members.after.map((each) => factsOf(each, after)),
+    ];
     const { hostname } = (members.after[0] ?? members.before[0]) as Member;
     const changes = fieldChanges({ before: was, after: is }).map(({ field, ...values }) => ({
       field,

@@ -7,6 +7,7 @@ import { compareText } from '../../core/model/values.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { distinct } from '../../fleet/collections.js';
 import { findHost } from '../../fleet/hosts.js';
+import { groupsAround } from '../../fleet/groups.js';
 import { readFilter } from '../../fleet/query.js';
 import type { Unknown } from './unknowns.js';
 
@@ -34,8 +35,10 @@ function hingingHosts({ after, state, unknown }: Overlay, automation: PlannedAut
   const watched = ['ip', 'instance_id', ...fields, ...(address.startsWith('labels.') ? ['labels'] : [])];
   const open = new Map(unknown.map((each) => [each.address, each.fields.filter((field) => watched.includes(field))]));
   const members = after.applications.flatMap((each) => each.members).filter(readFilter(hosts).matches);
-  return members.flatMap(({ hostname, declaration, join }) => {
-    const own = [declaration, ...join.applications].filter((place) => place.state.id === state);
+  return members.flatMap((member) => {
+    const { hostname, declaration, join } = member;
+    const groups = groupsAround(after, member).flatMap(({ declarations }) => declarations);
+    const own = [declaration, ...join.applications, ...groups].filter((place) => place.state.id === state);
     const names = distinct(own.flatMap((place) => open.get(place.address) ?? []));
     return names.length > 0 ? { hostname, reason: `if the apply changes its ${names.join(' or ')}` } : [];
   });

@@ -62,6 +62,7 @@ function hostSections({
   applications,
   targets,
   groups,
+  variables,
   findings,
   prometheus,
   automations,
@@ -77,6 +78,10 @@ function hostSections({
     { title: 'Targets', lines: targets.map(targetLine) },
     { title: 'Prometheus', lines: scrapings },
     { title: 'Ansible groups', lines: groups },
+    {
+      title: 'Variables',
+      lines: variables.map(({ name, value, from }) => `${name} = ${JSON.stringify(value)}  (${from})`),
+    },
     {
       title: 'Automations',
       lines: automations?.length === 0 ? ['No automation selects it.'] : (automations ?? []).flatMap(statusLines),

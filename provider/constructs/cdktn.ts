@@ -1,8 +1,8 @@
-// Applications and hosts as constructs of CDK Terrain.
+// Applications, hosts and groups as constructs of CDK Terrain.
 import * as library from 'cdktn';
 import type { Construct } from 'constructs';
 import { ApplicationDeclaration, Declaration } from './declarations.js';
-import type { ApplicationFieldProps, HostFieldProps } from './field-props.js';
+import type { ApplicationFieldProps, GroupFieldProps, HostFieldProps } from './field-props.js';
 import type { Toolkit } from './library.js';
 import type { CarrierProps, MetaArgument, WithoutNames } from './props.js';
 
@@ -16,12 +16,20 @@ type ResourceProps = CarrierProps & Pick<library.TerraformMetaArguments, MetaArg
 
 export interface ApplicationProps extends ApplicationFieldProps, ResourceProps {}
 export interface HostProps extends HostFieldProps, ResourceProps {}
+export interface GroupProps extends GroupFieldProps, ResourceProps {}
 export type AddHostProps = WithoutNames<HostProps>;
 
 /** Declares that a machine runs an application, which may be kept in another stack. */
 export class Host extends Declaration<library.TerraformResource> {
   constructor(scope: Construct, id: string, props: HostProps) {
     super(toolkit, 'host', scope, id, props);
+  }
+}
+
+/** Declares an Ansible group: its children, its variables and the order of its hosts. */
+export class Group extends Declaration<library.TerraformResource> {
+  constructor(scope: Construct, id: string, props: GroupProps) {
+    super(toolkit, 'group', scope, id, props);
   }
 }
 

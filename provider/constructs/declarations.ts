@@ -8,7 +8,8 @@ import type { Library, Resource, Stack, Toolkit } from './library.js';
 import type { ApplicationIdentity, Carrier, CarrierProps, MetaArgument, WithoutNames } from './props.js';
 import { createResource } from './resources.js';
 
-type DeclarationProps = ApplicationIdentity & CarrierProps & { readonly [Name in MetaArgument]?: unknown };
+type ResourceProps = CarrierProps & { readonly [Name in MetaArgument]?: unknown };
+type DeclarationProps = ApplicationIdentity & ResourceProps;
 
 const NAMES = ['project', 'service', 'application'] as const;
 
@@ -28,7 +29,7 @@ export abstract class Declaration<Carrying extends { readonly fqn: string }> ext
   /** The resource that carries it: for `overrideLogicalId`, `moveFromId`, `addOverride` and the like. */
   readonly resource: Carrying;
 
-  protected constructor(toolkit: Toolkit, kind: Kind, scope: Construct, id: string, props: DeclarationProps) {
+  protected constructor(toolkit: Toolkit, kind: Kind, scope: Construct, id: string, props: ResourceProps) {
     super(scope, id);
     const stack = stackOf(toolkit.library, this);
     const { carrier, dependsOn, count, forEach, lifecycle, provider, ...fields } = props;

@@ -16,8 +16,12 @@ function templatePart(part: Value): string {
 }
 
 function list(items: readonly Item[]): string {
-  const code = `[${items.map(({ value }) => expression(value)).join(', ')}]`;
-  return items.some(({ spread }) => spread) ? `flatten(${code})` : code;
+  if (!items.some(({ spread }) => spread)) return `[${items.map(({ value }) => expression(value)).join(', ')}]`;
+  // `flatten` would flatten inner lists too, and `concat` takes no set unless it is made a tuple.
+  const parts = items.map(({ value, spread }) =>
+    spread ? `[for item in ${expression(value)} : item]` : `[${expression(value)}]`,
+  );
+  return `concat(${parts.join(', ')})`;
 }
 
 function map(entries: readonly Entry[]): string {

@@ -25,6 +25,8 @@ locals {
     scrape      = var.scrape
     description = var.description
     deployment  = var.deployment
+    vars        = var.vars
+    groups      = var.groups
   }
 
   host_defaults = {
@@ -35,9 +37,20 @@ locals {
     environment = null
     zone        = null
     labels      = null
+    vars        = null
+    groups      = null
   }
 
   hosts = { for key, host in var.hosts : key => merge(local.host_defaults, { hostname = key }, host) }
+}
+
+module "checks" {
+  source = "./checks"
+
+  declarations = merge(
+    { application = { kind = "application", vars = var.vars, groups = var.groups } },
+    { for key, host in local.hosts : "hosts.${key}" => { kind = "host", vars = host.vars, groups = host.groups } },
+  )
 }
 
 resource "terraform_data" "application" {
@@ -73,6 +86,22 @@ resource "terraform_data" "application" {
     precondition {
       condition     = length(local.bad_scrapes) == 0
       error_message = "${local.id}: scrape: ${jsonencode(local.bad_scrapes)}: an entry takes only the strings job, path (starting with \"/\") and scheme (http or https)."
+    }
+    precondition {
+      condition     = length(module.checks.bad.application.names) == 0
+      error_message = "${local.id}: vars: ${jsonencode(module.checks.bad.application.names)}: ${module.checks.rule.names}"
+    }
+    precondition {
+      condition     = length(module.checks.bad.application.settings) == 0
+      error_message = "${local.id}: vars: ${jsonencode(module.checks.bad.application.settings)}: ${module.checks.rule.settings}"
+    }
+    precondition {
+      condition     = length(module.checks.bad.application.contents) == 0
+      error_message = "${local.id}: vars: ${jsonencode(module.checks.bad.application.contents)}: ${module.checks.rule.contents}"
+    }
+    precondition {
+      condition     = length(module.checks.bad.application.groups) == 0
+      error_message = "${local.id}: groups: ${jsonencode(module.checks.bad.application.groups)}: ${module.checks.rule.groups}"
     }
   }
 }
@@ -118,6 +147,26 @@ resource "terraform_data" "host" {
     precondition {
       condition     = length(local.bad_labels["hosts.${each.key}"]) == 0
       error_message = "${local.id}: hosts[${jsonencode(each.key)}].labels: ${jsonencode(local.bad_labels["hosts.${each.key}"])}: ${local.labels_rule}"
+    }
+    precondition {
+      condition     = (each.value.vars == null || can(keys(each.value.vars))) && (each.value.groups == null || can(compact(each.value.groups)))
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}]: vars must be a map, and groups a list of strings."
+    }
+    precondition {
+      condition     = length(module.checks.bad["hosts.${each.key}"].names) == 0
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}].vars: ${jsonencode(module.checks.bad["hosts.${each.key}"].names)}: ${module.checks.rule.names}"
+    }
+    precondition {
+      condition     = length(module.checks.bad["hosts.${each.key}"].settings) == 0
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}].vars: ${jsonencode(module.checks.bad["hosts.${each.key}"].settings)}: ${module.checks.rule.settings}"
+    }
+    precondition {
+      condition     = length(module.checks.bad["hosts.${each.key}"].contents) == 0
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}].vars: ${jsonencode(module.checks.bad["hosts.${each.key}"].contents)}: ${module.checks.rule.contents}"
+    }
+    precondition {
+      condition     = length(module.checks.bad["hosts.${each.key}"].groups) == 0
+      error_message = "${local.id}: hosts[${jsonencode(each.key)}].groups: ${jsonencode(module.checks.bad["hosts.${each.key}"].groups)}: ${module.checks.rule.groups}"
     }
     precondition {
       condition     = !var.hosts_only || length(local.given_details) == 0

@@ -134,8 +134,27 @@ variable "deployment" {
   default     = null
 }
 
+variable "vars" {
+  description = "Ansible variables of the application's group. Any JSON."
+  type        = any
+  default     = {}
+  nullable    = false
+
+  validation {
+    condition     = can(keys(var.vars))
+    error_message = "The vars must be a map, such as { heap_mb = 8192 }."
+  }
+}
+
+variable "groups" {
+  description = "Ansible groups that its hosts are in."
+  type        = list(string)
+  default     = []
+  nullable    = false
+}
+
 variable "hosts" {
-  description = "Its hosts, each with optional `hostname` (by default its key), `ip`, `status`, `instance_id`, `environment`, `zone` and `labels`."
+  description = "Its hosts, each with optional `hostname` (by default its key), `ip`, `status`, `instance_id`, `environment`, `zone`, `labels`, `vars` and `groups`."
   type        = any
   default     = {}
   nullable    = false

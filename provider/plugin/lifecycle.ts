@@ -1,9 +1,10 @@
 // What each step of a resource's life does to its attributes. Nothing exists outside the state, so all of it is pure.
-import { MARKER, readDeclaration, RESOURCE_TYPES } from '../../core/model/carriers.js';
+import { MARKER, readDeclaration, RESOURCE_TYPES, withPlainVars } from '../../core/model/carriers.js';
 import { applicationId, groupId, hostId, type FieldsOf, type Kind } from '../../core/model/declaration.js';
 import { schemaOf } from '../../core/model/fields.js';
 import { readFields, UNKNOWN } from '../../core/model/read-fields.js';
 import { describeProblem, diagnosticOf, Refusal } from './diagnostics.js';
+import { withType } from './dynamic.js';
 
 export type Attributes = Record<string, unknown>;
 
@@ -20,7 +21,7 @@ function idOf(fields: FieldsOf[Kind]): string {
 
 /** Refuses bad values. Gives the id, unless a part of it is not known yet. */
 export function validate(kind: Kind, { id: _computed, ...config }: Attributes): string | undefined {
-  const { fields, problems } = readFields(kind, config);
+  const { fields, problems } = readFields(kind, withPlainVars(config));
   if (problems.length > 0) throw new Refusal(problems.map(diagnosticOf));
   return fields && idOf(fields);
 }
@@ -44,7 +45,7 @@ export function apply(kind: Kind, planned: Attributes): Attributes {
 }
 
 function stateOf(kind: Kind, fields: FieldsOf[Kind]): Attributes {
-  return upgrade(kind, { ...fields, id: idOf(fields) });
+  return upgrade(kind, { ...fields, vars: withType(fields.vars), id: idOf(fields) });
 }
 
 /** An id holds only the names. The next apply fills in the rest. */

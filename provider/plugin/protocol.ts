@@ -1,8 +1,10 @@
 // The calls of Terraform's plugin protocol 6. Field numbers are those of its tfplugin6.proto.
 import { kindOfType } from '../../core/model/carriers.js';
 import type { Kind } from '../../core/model/declaration.js';
+import { quoteInexactNumbers } from '../../core/model/exact-numbers.js';
 import { isObject } from '../../core/model/values.js';
 import { Refusal, type Diagnostic } from './diagnostics.js';
+import { fromPair, toPair } from './dynamic.js';
 import type { Method } from './grpc.js';
 import { apply, importById, move, plan, upgrade, validate, type Attributes } from './lifecycle.js';
 import { encodeMessage, Message } from './protobuf.js';
@@ -21,15 +23,15 @@ function kindOf(type: string): Kind {
 /** A DynamicValue. It is null before a resource is created and after it is destroyed. */
 function readAttributes(dynamicValue: Message): Attributes | undefined {
   const value = decodeValue(dynamicValue.bytes(1));
-  return isObject(value) ? value : undefined;
+  return isObject(value) ? { ...value, vars: fromPair(value.vars) } : undefined;
 }
 
 function writeAttributes(attributes: Attributes | undefined): Uint8Array {
-  return encodeMessage({ 1: encodeValue(attributes) });
+  return encodeMessage({ 1: encodeValue(attributes && { ...attributes, vars: toPair(attributes.vars) }) });
 }
 
 function readRawState(rawState: Message): Attributes {
-  return JSON.parse(rawState.text(1)) as Attributes;
+  return JSON.parse(quoteInexactNumbers(rawState.text(1))) as Attributes;
 }
 
 function writeDiagnostic({ summary, detail, path }: Diagnostic): Uint8Array {

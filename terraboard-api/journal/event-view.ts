@@ -26,6 +26,12 @@ export function confineHappening({ before, after }: Happening, only: Only | unde
     all
       .map((each) => ({
         ...each,
+        facts: {
+          ...each.facts,
+          declared_groups: each.facts.declared_groups?.filter(({ project }) =>
+            allows({ project: only.project }, { project }),
+          ),
+        },
         joinedIn: each.joinedIn?.filter((environment) => allows(only, { ...each.facts, environment })),
       }))
       .filter((each) => guises(each).some((facts) => allows(only, facts)));

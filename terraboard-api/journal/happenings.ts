@@ -7,12 +7,14 @@ import type {
   Application,
   ApplicationDeclaration,
   Catalog,
+  GroupDeclaration,
   HostDeclaration,
   Member,
   StateInfo,
 } from '../../fleet/catalog.js';
 import { differingApplications, differingHosts, factsOf, type Difference, type Facts } from '../../fleet/changes.js';
 import { distinct, groupBy, memoise, remembered } from '../../fleet/collections.js';
+import { groupsAround } from '../../fleet/groups.js';
 import { findApplication } from '../../fleet/indexes.js';
 import type { Steps } from '../../fleet/steps.js';
 import { compress, decompress, shortHash } from '../store/packing.js';
@@ -30,7 +32,7 @@ export interface Declared {
 
 export type Happening = Difference<Declared>;
 
-type Declaration = ApplicationDeclaration | HostDeclaration;
+type Declaration = ApplicationDeclaration | HostDeclaration | GroupDeclaration;
 
 const TAG_DIGITS = 12;
 
@@ -53,13 +55,17 @@ function causeOf(changed: readonly Declaration[], causes: ReadonlyMap<string, St
 function describe<Item>(
   sides: Difference<Item>,
   causes: ReadonlyMap<string, StepCause>,
-  partsOf: (item: Item) => readonly Declaration[],
+  partsOf: (item: Item, side: keyof Happening) => readonly Declaration[],
   rest: (item: Item, side: keyof Happening) => Pick<Declared, 'facts' | 'joinedIn'>,
 ): Happening {
   function describeSide(side: keyof Happening, others: readonly Item[]): Declared[] {
-    const unchanged = new Set(others.flatMap(partsOf).map(({ fields }) => keyOf(fields)));
+    const unchanged = new Set(
+      others
+        .flatMap((item) => partsOf(item, side === 'before' ? 'after' : 'before'))
+        .map(({ fields }) => keyOf(fields)),
+    );
     return sides[side].map((item) => {
-      const parts = partsOf(item);
+      const parts = partsOf(item, side);
       const { id, source, workspace } = (parts[0] as Declaration).state;
       // A host that comes or goes brings its application along, which need not have changed.
       const suspects = others.length === 0 ? parts.slice(0, 1) : parts;
@@ -134,8 +140,12 @@ export function* eventRows(
     const happening = describe(
       sides,
       causes,
-      ({ declaration, join }) => [declaration, ...join.applications],
-      (member) => ({ facts: factsOf(member) }),
+      (member, side) => [
+        member.declaration,
+        ...member.join.applications,
+        ...groupsAround(fleets[side], member).flatMap(({ declarations }) => declarations),
+      ],
+      (member, side) => ({ facts: factsOf(member, fleets[side]) }),
     );
     rows.push(rowOf(happening, [step.to, isBaseline, name], name));
     yield;

@@ -2,7 +2,7 @@
 import { REDACTED } from '../../core/model/formats.js';
 import type { Resource } from '../../core/model/resources.js';
 import { remembered } from '../../fleet/collections.js';
-import { isDynamic } from './dynamic.js';
+import { isDynamic } from '../../core/model/dynamic.js';
 import { ExactNumber, isJsonObject, type JsonObject } from './json.js';
 
 /** A scalar as text. Null, containers and a plan's unknown values have none. */

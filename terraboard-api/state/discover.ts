@@ -1,7 +1,8 @@
 // The part of a state that a catalog is built from.
-import { carriedBy, type Carrier } from '../../core/model/carriers.js';
+import { carriedBy, withPlainVars, type Carrier } from '../../core/model/carriers.js';
 import type { Machine, Resource } from '../../core/model/resources.js';
 import { memoise } from '../../fleet/collections.js';
+import { ansibleDeclarations, isAnsibleResource } from './ansible-resources.js';
 import { ExactNumber, isJsonObject, type JsonObject } from './json.js';
 import { machineAttributes } from './machine-attributes.js';
 import { findMachines, machineSettings, type MachineSettings } from './machines.js';
@@ -14,21 +15,24 @@ export interface Discovered {
 
 const DEFAULT_SETTINGS = machineSettings.parse({});
 
-function plainValue(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(plainValue);
-  if (isJsonObject(value)) return plainObject(value);
-  return value instanceof ExactNumber ? value.digits : value;
+/** In `vars` a number stays one, as it would in any inventory. Elsewhere it is read as text, so its digits count. */
+function plainValue(value: unknown, inVars: boolean): unknown {
+  if (Array.isArray(value)) return value.map((item) => plainValue(item, inVars));
+  if (isJsonObject(value)) return plainObject(value, inVars);
+  if (!(value instanceof ExactNumber)) return value;
+  return inVars && Number.isFinite(Number(value.digits)) ? Number(value.digits) : value.digits;
 }
 
-function plainObject(object: JsonObject): JsonObject {
+function plainObject(object: JsonObject, inVars = false): JsonObject {
   const copy = { ...object };
-  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = plainValue(copy[key]);
+  for (const key in copy)
+    if (typeof copy[key] === 'object') copy[key] = plainValue(copy[key], inVars || key === 'vars');
   return copy;
 }
 
 /** The random `id` of the other carriers is left out, so that replacing one changes nothing. */
 function attributesOf(carrier: Carrier, fields: JsonObject): JsonObject {
-  if (carrier === 'provider') return fields;
+  if (carrier === 'provider') return withPlainVars(fields);
   return carrier === 'null_resource' ? { triggers: fields } : { input: fields };
 }
 
@@ -45,11 +49,17 @@ export class Discoverer {
     const carried = carriedBy(resource);
     if (carried)
       this.declarations.push({ ...resource, attributes: attributesOf(carried.carrier, plainObject(carried.values)) });
-    this.trimmed.push(trimmerFor(this.settings)(resource));
+    this.trimmed.push(
+      isAnsibleResource(resource)
+        ? { ...resource, attributes: plainObject(resource.attributes) }
+        : trimmerFor(this.settings)(resource),
+    );
   }
 
   finish(): Discovered {
-    return { resources: this.declarations, machines: findMachines(this.trimmed.splice(0), this.settings) };
+    const rest = this.trimmed.splice(0);
+    const machines = findMachines(rest, this.settings);
+    return { resources: this.declarations.concat(ansibleDeclarations(rest, machines, this.settings.ignore)), machines };
   }
 }
 

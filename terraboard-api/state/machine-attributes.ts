@@ -1,12 +1,13 @@
 // Machines are found once a whole state has been read, since their addresses may be in any other resource. Until then,
 // each resource is kept with only the attributes that will be asked for.
 import type { Resource } from '../../core/model/resources.js';
+import { DNS_ATTRIBUTES } from './ansible-resources.js';
 import type { JsonObject } from './json.js';
 import { MACHINE_TYPES } from './machine-types.js';
 import type { MachineSettings } from './machines.js';
 
 /** What is read of any resource without a path that names it. */
-const ALWAYS = ['id', 'name', 'key', 'value'];
+const ALWAYS = ['id', 'name', 'key', 'value', ...DNS_ATTRIBUTES];
 
 /** A flat attribute such as `tags.Name` goes by its first step. */
 function firstStep(path: string): string {

@@ -4,6 +4,7 @@ import type { TextMap } from '../../core/model/declaration.js';
 import { REDACTED } from '../../core/model/formats.js';
 import type { Machine, Resource } from '../../core/model/resources.js';
 import { namesSetting } from '../../core/model/settings.js';
+import { isAnsibleResource } from './ansible-resources.js';
 import { PathReader, textOf } from './attribute-paths.js';
 import { isJsonObject } from './json.js';
 import { addressesIn, ElasticAddresses } from './machine-addresses.js';
@@ -136,7 +137,7 @@ const SERVICE =
 /** Of a type that is not known, but named like a machine and with an IP address: adoption may be missing a host. */
 export function looksLikeMachine(resource: Resource, settings: MachineSettings): boolean {
   const { mode, type, attributes } = resource;
-  if (mode !== 'managed' || !MACHINE_LIKE.test(type) || SERVICE.test(type)) return false;
+  if (mode !== 'managed' || !MACHINE_LIKE.test(type) || SERVICE.test(type) || isAnsibleResource(resource)) return false;
   return !typeOf(resource, settings) && !settings.ignore.includes(type) && hasAddress(attributes);
 }
 

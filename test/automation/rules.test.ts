@@ -7,7 +7,7 @@ import * as plan from '../../automation/plan.js';
 import { forecast } from '../../automation/preview.js';
 import type { Outcome } from '../../automation/runner.js';
 import { tempFolder } from '../support/files.js';
-import { application, host } from '../support/states.js';
+import { application, group, host } from '../support/states.js';
 import { describeStores } from '../support/stores.js';
 import { ended, World } from './harness.js';
 
@@ -40,6 +40,17 @@ async function startWith(names: string, automations?: object[]) {
 }
 
 describe('a host is due', () => {
+  it("when its variables or groups change, or a declared group's", async () => {
+    const server = await startWith('abc');
+    const others = [application(), at('a', { vars: { heap: 1 } }), at('b', { groups: ['web'] }), at('c')];
+    await server.apply(others);
+    await server.ran('base: a', 'base: b');
+    for (const heap of [1, '1']) {
+      await server.apply([group('top', { children: ['web'], vars: { heap } })], 'groups');
+      await server.ran('base: b');
+    }
+  });
+
   it('when it is new, rebuilt or differs in the fields, and not otherwise', async () => {
     const server = await startWith('a', [{ name: 'base', fields: ['accounts'] }]);
     await server.ran();

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { readDeclaration, type Carrier } from '../../core/model/carriers.js';
 import { readFields } from '../../core/model/read-fields.js';
+import { exactKey } from '../../fleet/agreement.js';
 import { CARRIERS, LIBRARIES, synthesise } from '../support/constructs.js';
 import { ROOT, tempFolder, writeFiles } from '../support/files.js';
 import { FLEET, fleetInConstructs, fleetInHcl, SEED_FILES } from '../support/fleet.js';
@@ -61,7 +62,7 @@ function narrowed(state: any, carrier: Carrier) {
 }
 
 function sorted(readings: { fields: unknown; problems: unknown }[]) {
-  return readings.map(({ fields, problems }) => JSON.stringify({ fields, problems })).sort();
+  return readings.map(({ fields, problems }) => exactKey({ fields, problems })).sort();
 }
 
 describeWith([...CLIS, 'terraform-provider-null'], 'one fleet on every carrier', () => {
@@ -79,6 +80,7 @@ describeWith([...CLIS, 'terraform-provider-null'], 'one fleet on every carrier',
       const expected = [
         ...FLEET.applications.map((fields) => readFields('application', fields)),
         ...FLEET.hosts.map((fields) => readFields('host', fields)),
+        ...FLEET.groups.map((fields) => readFields('group', fields)),
       ];
       expect(expected.flatMap(({ problems }) => problems)).toEqual([]);
       expect(sorted(resources.flatMap(declarationsOf))).toEqual(sorted(expected));

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { FIELDS } from '../../core/model/fields.js';
+import { ROOT } from '../support/files.js';
 import { describeWith } from '../support/programs.js';
 import { CLIS, terraformWorkspace, type Workspace } from '../support/terraform.js';
 
@@ -34,6 +35,13 @@ resource "kabang-resource_application" "api" {
     c = { path = terraform_data.late.output.path }
     d = {}
   }
+  vars = { third = 1 / 3, tiny = 1e-7, wide = 9007199254740991, set = toset([2, 1]), late = [terraform_data.late.output.port] }
+}
+
+resource "kabang-resource_group" "web" {
+  project = "shop"
+  name    = "web"
+  vars    = tomap({ ansible_user = terraform_data.late.output.owner })
 }
 
 resource "kabang-resource_host" "host" {
@@ -73,6 +81,18 @@ resource "kabang-resource_host" "host" {
   hostname = "web 01" # bad
   ip       = "10.0.0.256" # bad
   status   = "retired" # bad
+  groups   = ["web-1.x", "all"] # bad
+  vars = {
+    ansible_user               = "deploy"
+    ansible_connection         = "local" # bad
+    ansible_python_interpreter = "/bin/sh" # bad
+    kabang_ip                  = "10.0.0.1" # bad
+  }
+}
+resource "kabang-resource_group" "group" {
+  project = "shop"
+  name    = "kabang_conflict" # bad
+  vars    = "text" # bad
 }`;
 
 const OTHER_CARRIERS = `
@@ -93,6 +113,7 @@ resource "terraform_data" "host" {
     hostname = each.key
     ip       = null
     labels   = { rack = 7 }
+    vars     = { ratio = 0.1, list = [true, null, { a = "1" }] }
   }
 }`;
 
@@ -116,6 +137,7 @@ resource "kabang-resource_host" "host" {
   ${NAMES}
   hostname = each.key
   labels   = { rack = 7 }
+  vars     = { ratio = 0.1, list = [true, null, { a = "1" }] }
 }`;
 
 function attributesOf(workspace: Workspace, kind: string): any[] {
@@ -186,9 +208,16 @@ for (const cli of CLIS) {
       });
 
       it('destroys', async () => {
-        expect(await fleet.apply('-destroy')).toContain('6 destroyed');
+        expect(await fleet.apply('-destroy')).toContain('7 destroyed');
         expect(fleet.state().resources).toEqual([]);
       });
+    });
+
+    it('plans no change to a state that the released provider wrote', async () => {
+      const read = (name: string) => readFileSync(join(ROOT, 'test/fixtures/provider/0.1.0', name), 'utf8');
+      const files = { 'main.tf': read('main.tf'), 'terraform.tfstate': read('written.tfstate') };
+      const { code, stdout } = await (await terraformWorkspace(cli, files)).plan();
+      expect([code, stdout]).toEqual([0, expect.stringContaining('No changes.')]);
     });
 
     it('reports each mistake on its own line', async () => {

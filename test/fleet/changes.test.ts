@@ -5,9 +5,13 @@ import { catalogOf, held, type Fleet } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
 
 function hostChanges(before: Fleet, after: Fleet) {
-  return atOnce(differingHosts(catalogOf(before), catalogOf(after))).map((sides) => [
+  const [was, is] = [catalogOf(before), catalogOf(after)];
+  return atOnce(differingHosts(was, is)).map((sides) => [
     (sides.after[0] ?? sides.before[0]).hostname,
-    fieldChanges({ before: sides.before.map(factsOf), after: sides.after.map(factsOf) }),
+    fieldChanges({
+      before: sides.before.map((each) => factsOf(each, was)),
+      after: sides.after.map((each) => factsOf(each, is)),
+    }),
   ]);
 }
 

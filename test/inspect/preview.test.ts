@@ -5,7 +5,7 @@ import { previewPlan } from '../../inspect/plan/preview.js';
 import { UNKNOWN } from '../../core/model/read-fields.js';
 import type { Discovery } from '../../core/model/resources.js';
 import { discoveryOf, discoveryState, machine, type Declared } from '../support/catalog.js';
-import { application, host } from '../support/states.js';
+import { application, group, host } from '../support/states.js';
 
 const api = application();
 const web = (fields = {}, more = {}) => host('web01', { ip: '10.0.0.1', ...fields }, more);
@@ -50,6 +50,15 @@ describe('only what is new counts', () => {
   it('lists what it resolves', () => {
     expect(codes(preview([web()], [api, web()]).resolved)).toEqual(['application-missing']);
   });
+});
+
+it("shows a group's change on each of its hosts", () => {
+  const fleet = (heap: unknown) => [group('web', { vars: { heap, kept: 1 } })];
+  const changed = (heap: unknown) => preview(fleet(1), fleet(heap), [api, web({ groups: ['web'] })]).hosts.changed;
+  expect(changed(2)).toMatchObject([
+    { changes: [{ field: 'vars', keys: [{ key: 'heap@web', before: '1', after: '2' }] }] },
+  ]);
+  expect(changed(UNKNOWN)).toEqual([]);
 });
 
 describe('unknown values', () => {

@@ -14,6 +14,7 @@ function rows(heading: string) {
 test.each<[string[], Schema]>([
   [['Of both', 'Of an application'], FIELDS.application],
   [['Of both', 'Of a host'], FIELDS.host],
+  [['Of a group'], FIELDS.group],
   [['Of an entry of `scrape`'], SCRAPE_FIELDS],
 ])('the tables %j are the schema', (headings, schema) => {
   expect(headings.flatMap(rows)).toEqual(

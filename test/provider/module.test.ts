@@ -19,7 +19,41 @@ function each(field: string, values: unknown[], more: Fields = {}): Fields[] {
 
 const LABELS = [{ a: 1, b: null, 한글: '' }, { __ansible_x: 'a' }, { ' ': 'a' }, { a: '1', ' a': '2' }];
 
+const VARS = [
+  {
+    a: null,
+    'b-c': ['{{ text }}', { d: 'x": {{' }],
+    ansible_user: 'DOMAIN\\a.b',
+    ansible_port: 65535,
+    ansible_become: 'Yes',
+  },
+  { ansible_connection: 'ansible.builtin.winrm', ansible_become_user: null },
+  { ansible_host: '2001:db8::1' },
+  { ansible_group_priority: -1 },
+  { ansible_port: 65536 },
+  { ansible_user: '-oProxyCommand=x' },
+  { ansible_connection: 'local' },
+  { ansible_ssh_common_args: '' },
+  { kabang_ip: 1 },
+  { playbook_dir: '/' },
+  { a: [{ '{{ b }}': 1 }] },
+  { a: { __ansible_vault: 'x' } },
+  { a: [KEY_TEXT] },
+  'text',
+];
+const GROUP_NAMES = [['웹-1.a', 'ungrouped', '', null], ['all'], ['kabang_x'], ['../x'], ['{{ a }}']];
+
+const GROUPS = [
+  ...each('name', ['all', 'ungrouped', '_meta', ' ']),
+  ...each('children', [['a-b'], ['ungrouped'], ['all']]),
+  { name: 'all', children: ['a'] },
+  ...each('order', [['a', null], ['a b']]),
+  ...each('vars', VARS.slice(2, 4)),
+];
+
 const APPLICATIONS = [
+  ...each('vars', VARS),
+  ...each('groups', GROUP_NAMES),
   ...each('project', ['결제 "x"', 'a/b', ' ']),
   ...each('service', ['a/b']),
   ...each('application', ['a/b', '']),
@@ -78,6 +112,8 @@ const HOSTS = [
   ...each('status', ['maintenance', '', 'Active']),
   ...each('instance_id', [5, {}]),
   ...each('labels', [...LABELS, { a: [] }, 'a']),
+  ...each('vars', [VARS[2], { ansible_host: 'a;b' }, { ansible_shell_executable: 'x' }, { a: KEY_TEXT }, []]),
+  ...each('groups', [['a'], ['all'], 'a']),
   { ipp: '10.0.0.1' },
 ];
 
@@ -86,6 +122,10 @@ function accepted(kind: 'application' | 'host', fields: Fields) {
 }
 
 const CASES = [
+  ...GROUPS.map((fields) => ({ name: 'web', ...fields })).map((inputs) => ({
+    inputs,
+    accepted: readFields('group', { project: 'shop', ...inputs }).problems.length === 0,
+  })),
   ...APPLICATIONS.map((inputs) => ({ inputs, accepted: accepted('application', inputs) })),
   ...HOSTS.map((host) => ({
     inputs: { hosts: { web: host } },
@@ -101,7 +141,11 @@ const CASES = [
 function caseFiles() {
   const calls = CASES.map(({ inputs }, index) => {
     const passed = Object.keys(inputs).map((name) => [name, `\${var.cases[${index}].${name}}`]);
-    const call = { source: './kabang', ...NAMES, service: `case_${index}`, ...Object.fromEntries(passed) };
+    const names =
+      'name' in inputs
+        ? { source: './kabang/group', project: `case_${index}` }
+        : { source: './kabang', ...NAMES, service: `case_${index}` };
+    const call = { ...names, ...Object.fromEntries(passed) };
     return [`case_${index}.tf.json`, JSON.stringify({ module: { [`case_${index}`]: call } })];
   });
   const cases = JSON.stringify({ cases: CASES.map(({ inputs }) => inputs) });
@@ -115,7 +159,7 @@ test("the module's variables are the application's fields", () => {
     ...Object.entries(FIELDS.application).map(([name, field]) => [
       name,
       field.description,
-      field.type.replace('map(object)', 'any'),
+      field.type.replace(/map\((object|any)\)/, 'any'),
     ]),
     ['hosts', expect.any(String), 'any'],
     ['hosts_only', expect.any(String), 'bool'],

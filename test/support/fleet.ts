@@ -10,6 +10,17 @@ const HCL_TEXT =
   '"say \\"hi\\" \\\\ \\\\n \\\\\\" $${var.x} ${"$"}$${y} %%{ if z } ${"%"}%%{ } {{ j }} 100% $\\n\\t둘째 줄 😀 1e5 $"';
 const LATE = `늦은 ${TEXT}`;
 
+/** Every kind of JSON. A variable named `value` beside one named `type` looks like a state's own wrapper. */
+const VARS = {
+  heap_mb: 8192,
+  ratio: 0.1,
+  backup: false,
+  none: null,
+  port: '80',
+  text: TEXT,
+  deep: { value: [[1, 'a'], {}], type: [] },
+};
+
 const SEED = {
   text: LATE,
   name: '결제 "api" \\ ${x}',
@@ -21,6 +32,7 @@ const SEED = {
   status: 'maintenance',
   nothing: null,
   list: [LATE, 'plain'],
+  vars: VARS,
   map: { [LATE]: TEXT },
   metrics: { [LATE]: 9200 },
   scrape: { [LATE]: { path: `/${TEXT}` } },
@@ -51,17 +63,29 @@ export const FLEET = {
       scrape: { app: { job: TEXT, path: `/${LATE}`, scheme: 'https' } },
       description: `${TEXT}\n`,
       deployment: LATE,
+      vars: { ...VARS, late: 9102, joined: [[0], ...SEED.list] },
+      groups: ['front-end.v2'],
     },
     { ...PAY, labels: { ...SEED.map, own: 'yes' }, accounts: SEED.list, metrics: SEED.metrics, scrape: SEED.scrape },
   ],
   hosts: [
     { ...WEB, hostname: 'web-0', ip: '10.0.1.0' },
     { ...WEB, hostname: 'web-1', ip: '10.0.1.1' },
-    { ...WEB, hostname: 'late01', ip: '10.0.0.9', status: 'maintenance', instance_id: LATE, zone: TEXT },
+    {
+      ...WEB,
+      hostname: 'late01',
+      ip: '10.0.0.9',
+      status: 'maintenance',
+      instance_id: LATE,
+      zone: TEXT,
+      vars: VARS,
+      groups: ['late01s'],
+    },
     { ...PAY, hostname: 'pay01', ip: '2001:db8::1', labels: SEED.map },
     { ...PAY, hostname: 'pay02' },
     { ...PAY, hostname: 'edge01', ip: '10.0.0.9', labels: { far: `"${SEED.far}` } },
   ],
+  groups: [{ name: 'web', project: 'shop', children: ['front-end.v2'], vars: VARS, order: ['web-1', 'late01'] }],
 };
 
 const HCL_APPLICATIONS = {
@@ -76,7 +100,9 @@ const HCL_APPLICATIONS = {
     metrics     = { app = 9090, (local.text) = 9091, late = local.seed.port }
     scrape      = { app = { job = local.text, path = "/\${local.seed.text}", scheme = "https" } }
     description = "\${local.text}\\n"
-    deployment  = local.seed.text`,
+    deployment  = local.seed.text
+    vars        = merge(local.vars, { late = local.seed.port, joined = concat([[0]], local.seed.list) })
+    groups      = ["front-end.v2"]`,
   pay: `
     labels   = merge(local.seed.map, { own = "yes" })
     accounts = local.seed.list
@@ -93,10 +119,11 @@ const HCL_HOSTS = `
 locals {
   text = ${HCL_TEXT}
   seed = terraform_data.seed.output
+  vars = { heap_mb = 8192, ratio = 0.1, backup = false, none = null, port = "80", text = local.text, deep = { value = [[1, "a"], {}], type = [] } }
   web = {
     web-0 = { ip = "10.0.1.0" }
     web-1 = { ip = "10.0.1.1" }
-    late  = { hostname = local.seed.hostname, ip = local.seed.ip, status = local.seed.status, instance_id = local.seed.text, zone = local.text }
+    late  = { hostname = local.seed.hostname, ip = local.seed.ip, status = local.seed.status, instance_id = local.seed.text, zone = local.text, vars = local.seed.vars, groups = ["\${local.seed.hostname}s"] }
   }
   pay = {
     pay01 = { ip = "2001:db8::1", labels = local.seed.map }
@@ -124,16 +151,19 @@ resource "kabang-resource_host" "${name}" {
   for_each = local.${name}
   ${HCL_NAMES[name === 'web' ? name : 'pay']}
   hostname = lookup(each.value, "hostname", each.key)
-  ${['ip', 'status', 'instance_id', 'zone', 'labels'].map((field) => `${field} = try(each.value.${field}, null)`).join('\n')}
+  ${['ip', 'status', 'instance_id', 'zone', 'labels', 'vars', 'groups'].map((field) => `${field} = try(each.value.${field}, null)`).join('\n')}
 }`,
   );
   const edge = `module "edge" {\nsource = "${source}"\nhosts_only = true\nhosts = local.edge\n${HCL_NAMES.pay}\n}\n`;
-  return [HCL_HOSTS, ...applications, ...hosts, edge].join('\n');
+  const group =
+    'name = "web"\nproject = "shop"\nchildren = ["front-end.v2"]\nvars = local.vars\norder = ["web-1", local.seed.hostname]';
+  const groups = `resource "kabang-resource_group" "web" {\n${group}\n}\nmodule "group" {\nsource = "${source}/group"\n${group}\n}\n`;
+  return [HCL_HOSTS, ...applications, ...hosts, edge, groups].join('\n');
 }
 
 /** The fleet once on each carrier, in the stacks `main` and `edge`. */
 export function fleetInConstructs(library: Library, app: App, stacks: string) {
-  const { Application, Fn, Host, Lazy, TerraformCount, TerraformIterator, Token } = library;
+  const { Application, Fn, Group, Host, Lazy, TerraformCount, TerraformIterator, Token } = library;
   const [main, edge] = ['main', 'edge'].map((name) => {
     const stack = new library.TerraformStack(app, name);
     new library.LocalBackend(stack, { path: join(stacks, name, 'terraform.tfstate') });
@@ -159,7 +189,10 @@ export function fleetInConstructs(library: Library, app: App, stacks: string) {
       scrape: { app: { job: Lazy.stringValue({ produce: () => TEXT }), path: `/${late}`, scheme: 'https' } },
       description: `${TEXT}\n`,
       deployment: Fn.join('', [late]),
+      vars: { ...VARS, late: port, joined: [[0], ...Token.asList(seed('list'))] },
+      groups: ['front-end.v2'],
     });
+    new Group(scope, 'group', { ...FLEET.groups[0]!, order: ['web-1', Token.asString(seed('hostname'))] });
     const count = TerraformCount.of(2);
     web.addHost('counted', { count, hostname: `web-${count.index}`, ip: `10.0.1.${count.index}` });
     web.addHost('late', {
@@ -168,6 +201,8 @@ export function fleetInConstructs(library: Library, app: App, stacks: string) {
       status: Token.asString(seed('status')),
       instance_id: late,
       zone: TEXT,
+      vars: Token.asAnyMap(seed('vars')),
+      groups: [`${Token.asString(seed('hostname'))}s`],
       dependsOn: [web],
     });
 

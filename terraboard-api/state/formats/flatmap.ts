@@ -20,6 +20,8 @@ function nest(flat: JsonObject, name: string, form: 'list' | 'map'): JsonObject 
 /** Gives a flat declaration the form that every other has. Any other resource stays flat. */
 export function nestDeclaration(type: string, flat: JsonObject): JsonObject {
   if (type === 'null_resource' && `triggers.${MARKER}` in flat) return nest(flat, 'triggers', 'map');
+  if (type === 'ansible_host' || type === 'ansible_group')
+    return nest(nest(flat, 'vars', 'map'), type === 'ansible_host' ? 'groups' : 'children', 'list');
   const kind = kindOfType(type);
   let attributes = flat;
   for (const [name, field] of Object.entries(kind ? schemaOf(kind) : {})) {

@@ -1,8 +1,8 @@
 // Hides what Terraform marked, and remembers it, so that unmarked copies can be found.
-import { carriedBy, MARKER } from '../../../core/model/carriers.js';
+import { carriedBy, kindOfMarker, MARKER } from '../../../core/model/carriers.js';
 import { REDACTED } from '../../../core/model/formats.js';
 import type { Resource } from '../../../core/model/resources.js';
-import { isDynamic } from '../dynamic.js';
+import { isDynamic } from '../../../core/model/dynamic.js';
 import { isContainer, type JsonObject } from '../json.js';
 import type { Mark } from '../shape.js';
 import { BUILT_IN } from './built-in.js';
@@ -62,7 +62,7 @@ class Marker {
 
   private hide(holder: JsonObject, key: string): void {
     const value = holder[key];
-    if (value === null || (key === MARKER && (value === 'application' || value === 'host'))) return;
+    if (value === null || (key === MARKER && kindOfMarker(value))) return;
     // Hidden whole, a declaration would vanish without a finding.
     const fields = this.holders.find((found) => found === value || (isDynamic(value) && found === value.value));
     if (fields) return this.follow(fields, []);

@@ -1,6 +1,6 @@
 // What the rules have hidden in one state or plan, and which of it is a secret wherever else it stands.
 import { REDACTED } from '../../../core/model/formats.js';
-import { isDynamic } from '../dynamic.js';
+import { isDynamic } from '../../../core/model/dynamic.js';
 import { ExactNumber, isContainer } from '../json.js';
 import { unescaped } from './encoded.js';
 import { jsonIn } from './json-text.js';

@@ -1,5 +1,5 @@
 // The values that a state shows as what something is called, or as a tag.
-import { isDynamic } from '../dynamic.js';
+import { isDynamic } from '../../../core/model/dynamic.js';
 import { isContainer } from '../json.js';
 import { jsonIn } from './json-text.js';
 import { fieldHolders, type Subject } from './marks.js';

@@ -1,9 +1,9 @@
 // The walk over attributes, in place, for all that Terraform did not mark. A first pass hides whole values and learns
 // every secret. A second rewrites the texts that hold one, once all are known, so that none is cut in two.
-import { kindOfType, MARKER } from '../../../core/model/carriers.js';
+import { kindOfMarker, kindOfType, MARKER } from '../../../core/model/carriers.js';
 import { schemaOf, type Schema } from '../../../core/model/fields.js';
 import { REDACTED } from '../../../core/model/formats.js';
-import { isDynamic } from '../dynamic.js';
+import { isDynamic } from '../../../core/model/dynamic.js';
 import { ExactNumber, isContainer, stringifyExact, type JsonObject } from '../json.js';
 import { jsonIn } from './json-text.js';
 import { keyMask } from './keys.js';
@@ -24,7 +24,7 @@ export interface Rules {
 /**
  * In a declaration, text with a secret is replaced whole, so that it counts as absent instead of becoming a wrong
  * target. Names spare its `own` fields, and so do all copies but certain ones. No copy counts in its `identity`, without
- * which a host would vanish. The `rest` are labels and unknown fields.
+ * which a host would vanish. The `rest` are labels, variables and unknown fields.
  */
 type Scope = 'ordinary' | 'identity' | 'own' | 'rest';
 
@@ -37,7 +37,7 @@ const MAX_REMEMBERED_LENGTH = 16_000;
 /** A large state must not be kept whole among the texts that are remembered. */
 const MAX_REMEMBERED_CHARACTERS = 2 ** 20;
 
-const ID_FIELDS = ['project', 'service', 'application', 'hostname'];
+const ID_FIELDS = ['project', 'service', 'application', 'hostname', 'name'];
 
 /** Null, booleans and empty values tell nothing, and hiding them would suggest a secret where there is none. */
 function tellsNothing(value: unknown): boolean {
@@ -47,9 +47,8 @@ function tellsNothing(value: unknown): boolean {
 }
 
 function ownFields(type: string, fields: JsonObject): Schema {
-  const marker = fields[MARKER];
-  const kind = kindOfType(type) ?? (typeof marker === 'string' ? marker.trim() : undefined);
-  return kind === 'application' || kind === 'host' ? schemaOf(kind) : {};
+  const kind = kindOfType(type) ?? kindOfMarker(fields[MARKER]);
+  return kind ? schemaOf(kind) : {};
 }
 
 function isByName(scope: Scope): boolean {
@@ -138,8 +137,8 @@ export class Sweep {
     for (const key in fields) {
       const value = fields[key];
       if (value === null || (key === MARKER && Object.keys(own).length > 0)) continue;
-      const isOwn = key !== 'labels' && Object.hasOwn(own, key);
-      const scope = key === identifier || ID_FIELDS.includes(key) ? 'identity' : isOwn ? 'own' : 'rest';
+      const isOwn = key !== 'labels' && key !== 'vars' && Object.hasOwn(own, key);
+      const scope = key === identifier || (isOwn && ID_FIELDS.includes(key)) ? 'identity' : isOwn ? 'own' : 'rest';
       this.member(fields, key, value, place && placeOf(place, key), scope);
     }
   }

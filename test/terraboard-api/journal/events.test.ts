@@ -1,5 +1,6 @@
 // What is an event, and what is none.
 import { beforeEach, describe, expect, test } from 'vitest';
+import { changeTexts } from '../../../core/model/event-text.js';
 import { readFilter } from '../../../fleet/query.js';
 import { unpackHappening } from '../../../terraboard-api/journal/happenings.js';
 import { configureStore } from '../../../terraboard-api/sync/configure.js';
@@ -7,7 +8,7 @@ import { syncSource } from '../../../terraboard-api/sync/follow-source.js';
 import { forget } from '../../../terraboard-api/sync/forget.js';
 import { tempFolder } from '../../support/files.js';
 import { openJournal, stopClock, tick } from '../../support/journal.js';
-import { application, host, NAMES, type Instance } from '../../support/states.js';
+import { application, group, host, NAMES, type Instance } from '../../support/states.js';
 import { describeStores } from '../../support/stores.js';
 import { Backend, type SyncOptions } from '../../support/sync.js';
 
@@ -33,6 +34,17 @@ describe('events are about joined hosts', () => {
       { type: 'host.changed', host: 'a', ...same },
       { type: 'host.changed', host: 'b', ...same },
     ]);
+  });
+
+  test("a group's variables change the hosts below it, but not for a token that cannot see the group", async () => {
+    const top = (order: number[]) => group('top', { project: 'pay', children: ['web'], vars: { order } });
+    const hosts = [host('a', { groups: ['web'] }), host('b', { groups: ['web'], vars: { order: 0 } }), host('c')];
+    const { apply, events } = await begin({ groups: [top([1, 2])], hosts });
+    await apply({ groups: [top([2, 1])] });
+    const found = await events();
+    expect(found).toMatchObject([{ host: 'a', state: 'lab/groups' }]);
+    expect(changeTexts(found[0]!)).toEqual([{ field: 'vars.order@top', before: '[1,2]', after: '[2,1]' }]);
+    expect(await events({ only: { project: ['shop'] } })).toEqual([]);
   });
 
   test('a move between states or carriers, and a replacement under a lock, are none', async () => {

@@ -73,7 +73,7 @@ async function outcome<Value>(work: () => Value) {
 function hostsOf(catalog: Catalog): Record<string, Record<string, unknown>> {
   const fields = (facts: any[]) => COMPARED_FIELDS.map((field) => [field, valueOf(facts, field)]);
   const hosts = [...selectHosts(catalog)].map(
-    ({ hostname, members }) => [hostname, fields(members.map(factsOf))] as const,
+    ({ hostname, members }) => [hostname, fields(members.map((each) => factsOf(each, catalog)))] as const,
   );
   return Object.fromEntries(
     hosts.map(([hostname, all]) => [hostname, Object.fromEntries(all.filter(([, value]) => value))]),

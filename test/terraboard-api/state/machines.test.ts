@@ -82,7 +82,6 @@ describe('machines', () => {
     opentelekomcloud_compute_instance_v2: openstack,
     cloudstack_instance: { name, template: 'Ubuntu', ip_address: PRIVATE },
     docker_container: { name, network_data: [{ ip_address: PRIVATE }] },
-    ansible_host: { inventory_hostname: name, vars: { ansible_host: PRIVATE } },
   };
   const nic = resourceOf('azurerm_network_interface', { id: '/nic', private_ip_address: PRIVATE });
 
@@ -203,11 +202,11 @@ describe('machines', () => {
       resourceOf('acme_vm', { label: name, nics: [{ ip: PRIVATE }] }),
       resourceOf('aws_instance', { tags: { host: name, Name: 'other' }, private_ip: PRIVATE }),
       resourceOf('aws_instance', {}, { mode: 'data' }),
-      resourceOf('ansible_host', {}),
+      resourceOf('hcloud_server', {}),
       resourceOf('constructor', {}),
     ];
     const found = { name, ips: [PRIVATE] };
-    expect(machinesOf(resources, { types, ignore: 'ansible_host' })).toMatchObject([found, found]);
+    expect(machinesOf(resources, { types, ignore: 'hcloud_server' })).toMatchObject([found, found]);
   });
 
   test.each([

@@ -1,5 +1,5 @@
 // A state stores an attribute that has no fixed type as {value, type}.
-import { isObject } from '../../core/model/values.js';
+import { isObject } from './values.js';
 
 export interface Dynamic extends Record<string, unknown> {
   value: unknown;
