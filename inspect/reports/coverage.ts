@@ -46,7 +46,7 @@ export function coverageReport({ counts, targets }: Coverage, incomplete: readon
           active.filter((each) => each.status === status),
         ),
       ),
-      section('Not up, and not expected to be', excused),
+      section('Excused: their hosts are not active', excused),
       { title: 'Hosts may be missing', lines: incomplete.map((id) => incompleteText([id])) },
     ],
   };

@@ -106,8 +106,7 @@ function HealthCard({
 const COUNTS = { up: 'good', down: 'bad', absent: 'warn', unknown: 'plain' } satisfies Record<string, Tone>;
 
 function Counts({ counts, listed }: { counts: Coverage['counts']; listed: number }): JSX.Element {
-  const { declared, up, excused } = counts;
-  const more = declared - up - listed;
+  const { declared, down, absent, excused } = counts;
   return (
     <p class="card-body health-counts">
       <strong>{formatCount(declared)} declared</strong>
@@ -120,7 +119,7 @@ function Counts({ counts, listed }: { counts: Coverage['counts']; listed: number
           ),
       )}
       {excused > 0 && <span class="muted">{formatCount(excused)} excused by maintenance or provisioning</span>}
-      {more > 0 && (
+      {down + absent > listed && (
         <span class="muted">
           The worst {listed} are below. <code>kabang check --prometheus-url</code> has all.
         </span>
@@ -129,16 +128,19 @@ function Counts({ counts, listed }: { counts: Coverage['counts']; listed: number
   );
 }
 
-/** The counts, and the targets that are not up. Without `filters`, of the whole fleet. */
+/** The counts, and the targets that are down or absent. Without `filters`, of the whole fleet. */
 export function CoverageCard({ filters = {} }: { filters?: Query }): JSX.Element | null {
   return (
     <HealthCard health={useHealth('/api/ui/coverage', filters)}>
-      {({ counts, targets = [] }) => (
-        <>
-          {counts && <Counts counts={counts} listed={targets.length} />}
-          <Targets targets={targets} />
-        </>
-      )}
+      {({ counts, targets = [] }) => {
+        const known = targets.filter(({ status }) => status !== 'unknown');
+        return (
+          <>
+            {counts && <Counts counts={counts} listed={known.length} />}
+            <Targets targets={known} />
+          </>
+        );
+      }}
     </HealthCard>
   );
 }

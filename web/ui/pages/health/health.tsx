@@ -63,9 +63,11 @@ export function useHealthColumn(hosts: readonly HostSummary[] = [], filters: Que
     return (
       <>
         <Dot tone={tone}>{text}</Dot>{' '}
-        <span class="muted">
-          <Scraped targets={targets} />
-        </span>
+        {targets.some((each) => each.last_scrape) && (
+          <span class="muted">
+            · <Scraped targets={targets} />
+          </span>
+        )}
       </>
     );
   }
