@@ -19,6 +19,8 @@ import { Table, type Column } from '../parts/table.js';
 import { HistoryCard } from './activity/history-card.js';
 import { StandingsCard } from './automations/standings.js';
 import { verdictOn } from './automations/status.js';
+import { HostHealthCard } from './health/cards.js';
+import { useHostHealth } from './health/health.js';
 import { Caution, conditionOf, Held, traitsOf } from './host-status.js';
 import './host.css';
 
@@ -92,6 +94,7 @@ function Explanation({ host }: { host: HostDetail }): JSX.Element {
     <>
       <Caution host={host} />
       <StandingsCard host={hostname} standings={host.automations} />
+      <HostHealthCard health={useHostHealth(hostname)} />
       <FindingsCard findings={findings} />
       {applications.map((member, at) => (
         <Declaration key={at} member={member} hostname={hostname} />
