@@ -45,6 +45,12 @@ const AUTHORIZATION = [
   '          credentials_file: /etc/prometheus/kabang.token',
 ];
 
+/** A comment, since Prometheus 2 refuses the key. */
+const FALLBACK = [
+  '    # On Prometheus 3, for exporters that send no valid Content-Type:',
+  '    # fallback_scrape_protocol: PrometheusText0.0.4',
+];
+
 const PROBE_RULES = `relabel_configs:
   - target_label: __param_module
     source_labels: [__meta_kabang_probe]
@@ -93,6 +99,7 @@ export function scrapeJob(scraping: Scraping): string {
   return [
     'scrape_configs:',
     `  - job_name: ${name}`,
+    ...(view === 'probes' ? [] : FALLBACK),
     '    http_sd_configs:',
     `      - url: ${quoted(`${server}/http-sd/${view}${query}`)}`,
     ...(needsToken ? AUTHORIZATION : []),
