@@ -33,7 +33,7 @@ export interface Group {
   readonly isApplication?: boolean;
 }
 
-function isListed(host: Host, { address }: InventoryOptions): boolean {
+export function isListed(host: Host, { address }: InventoryOptions): boolean {
   if (hostnameProblem(host, address)) return false;
   // Without an IP, Ansible resolves the name. Without the label, the host is not on the network that was asked for.
   return address === 'ip' || !host.reachable || ansibleHost(host, address) !== undefined;
