@@ -8,7 +8,8 @@ import { COMPARED_FIELDS, factsOf, valueOf } from '../fleet/changes.js';
 import { distinct } from '../fleet/collections.js';
 import { addressOf, type Address, type Filter } from '../fleet/filter.js';
 import { groupsAround } from '../fleet/groups.js';
-import { routeOf, type Host } from '../fleet/hosts.js';
+import { ansibleHostOf } from '../fleet/host-vars.js';
+import type { Host } from '../fleet/hosts.js';
 
 /** Digests, so that nothing of a state is kept where new redaction rules would not reach it. */
 export interface Values {
@@ -66,7 +67,9 @@ export function valuesOf(host: Host, address: Address, catalog: Catalog, filter:
     ip: digestOfAll(declared.map(({ ip }) => ip && canonicalIp(ip))),
     instance: digestOfAll(declared.map(({ instance_id }) => instance_id)),
     label: digestOfAll(
-      members.map((each) => routeOf(each) ?? (address.startsWith('labels.') ? addressOf(each, address) : undefined)),
+      members.map(
+        (each) => ansibleHostOf(each) ?? (address.startsWith('labels.') ? addressOf(each, address) : undefined),
+      ),
     ),
     fields: fieldsOf(members, catalog, filter),
   };

@@ -2,13 +2,13 @@
 // they get those that an adopted machine would.
 import { readDeclaration, type Declaration } from '../core/model/carriers.js';
 import { hostKey, type TextMap } from '../core/model/declaration.js';
-import { canonicalIp } from '../core/model/formats.js';
 import { readFields, type Accepted } from '../core/model/read-fields.js';
 import type { Resource } from '../core/model/resources.js';
 import { isObject } from '../core/model/values.js';
 import { ownerOf, type StatePlace } from './adopt.js';
 import type { GroupDeclaration, HostDeclaration } from './catalog.js';
 import { groupBy } from './collections.js';
+import { machineIp } from './host-vars.js';
 
 /** What the discovery view has of an `ansible_host` or an `ansible_group`, with all its resources merged. */
 export interface AnsibleAttributes {
@@ -24,17 +24,11 @@ export function isImplied({ mode, type }: Pick<Resource, 'mode' | 'type'>): bool
   return mode === 'managed' && (type === 'ansible_host' || type === 'ansible_group');
 }
 
-/** A forwarded port leads to another machine than the one that has the address. */
-function ownIp(address: unknown): string | undefined {
-  const ip = typeof address === 'string' ? canonicalIp(address) : undefined;
-  return ip && !/^127\.|^::1$/.test(ip) ? ip : undefined;
-}
-
 function hostValues(resource: Resource, state: StatePlace): TextMap<unknown> {
   const { name, vars, members, machine: noted } = resource.attributes as unknown as AnsibleAttributes;
   const machine = isObject(noted) ? noted : undefined;
   const written = isObject(vars) ? vars : {};
-  const ip = machine?.ip ?? ownIp(written.ansible_host ?? name);
+  const ip = machine?.ip ?? machineIp(written.ansible_host ?? name);
   // Its name is its address unless it gives one, and must stay so although Kabang knows an IP address.
   const needsAddress = ip !== undefined && !written.ansible_host && isObject(vars);
   const groupLabels = members.filter((group) => typeof group === 'string').map((group) => [group, 'true'] as const);

@@ -4,6 +4,7 @@ import { canonicalIp } from '../core/model/formats.js';
 import type { Verdict } from '../core/model/resources.js';
 import type { HostDeclaration, StateMachine } from './catalog.js';
 import { groupBy, remembered } from './collections.js';
+import { declaredIp } from './host-vars.js';
 import type { Lookup } from './lookup.js';
 import { declares, type Machines } from './machines.js';
 
@@ -26,14 +27,13 @@ interface Occupants {
 }
 
 const nameOf = ({ fields }: HostDeclaration): string => hostKey(fields.hostname);
-const ipOf = ({ fields: { ip } }: HostDeclaration): string | undefined => ip && canonicalIp(ip);
 
 function claimsOf(hosts: readonly HostDeclaration[]): Claims | undefined {
   if (hosts.length === 0) return undefined;
   const declared = hosts.filter(({ adopted }) => !adopted);
   return {
     applications: new Set(declared.map(({ applicationId }) => applicationId)),
-    ips: new Set(declared.flatMap((host) => ipOf(host) ?? [])),
+    ips: new Set(declared.flatMap((host) => declaredIp(host) ?? [])),
   };
 }
 
@@ -43,7 +43,7 @@ function claimsOf(hosts: readonly HostDeclaration[]): Claims | undefined {
  */
 function supersede({ applications, ips }: Claims, host: HostDeclaration): boolean {
   if (host.adopted || applications.has(host.applicationId)) return true;
-  const ip = ipOf(host);
+  const ip = declaredIp(host);
   return ip !== undefined && ips.size > (ips.has(ip) ? 1 : 0);
 }
 
@@ -62,14 +62,14 @@ export function heldVerdicts(
   }
 
   function occupantsOf(ip: string): Occupants {
-    const all = hosts.get(ip).filter((host) => ipOf(host) === ip && !host.addressTaken);
+    const all = hosts.get(ip).filter((host) => declaredIp(host) === ip && !host.addressTaken);
     const live = all.filter(({ held }) => !held);
     const liveIds = new Set(live.flatMap(({ fields }) => fields.instance_id ?? []));
     return { names: new Set(all.map(nameOf)), liveNames: new Set(live.map(nameOf)), liveIds };
   }
 
   return (host) => {
-    const [name, ip, { environment, instance_id: id }] = [nameOf(host), ipOf(host), host.fields];
+    const [name, ip, { environment, instance_id: id }] = [nameOf(host), declaredIp(host), host.fields];
     const { all, byEnvironment } = remembered(byName, name, () => namesakesOf(name));
     const rivals = environment === undefined ? [all] : [byEnvironment.get(environment), byEnvironment.get(undefined)];
     if (rivals.some((claims) => claims && supersede(claims, host))) return 'replaced';
@@ -89,7 +89,7 @@ export function heldVerdicts(
         each.machine.ips.some((own) => canonicalIp(own) === ip) &&
         !(held.adopted ? each.machine.ids[0] === id : declares(held, each));
     // For one that a live host declares, the address is no sign that it is the held host's.
-    const byNameOrId = { ...host, fields: { ...host.fields, ip: undefined } };
+    const byNameOrId = { ...host, fields: { ...host.fields, ip: undefined, vars: undefined } };
     const isShared = candidates.get(ip).some(isNot(host)) || unaddressed.get(ip).some(isNot(byNameOrId));
     return isShared ? 'address-shared' : undefined;
   };
@@ -105,11 +105,11 @@ export function unreadVerdicts(
     new Set(
       hosts
         .get(ip)
-        .filter((host) => ipOf(host) === ip && !host.held && !unread.has(host.state.id))
+        .filter((host) => declaredIp(host) === ip && !host.held && !unread.has(host.state.id))
         .map(nameOf),
     );
   return (host) => {
-    const ip = ipOf(host);
+    const ip = declaredIp(host);
     const names = ip === undefined ? undefined : remembered(byIp, ip, () => namesAt(ip));
     return names?.size && !names.has(nameOf(host)) ? 'address-shared' : undefined;
   };

@@ -5,8 +5,8 @@ import { finding, type Finding } from '../core/model/findings.js';
 import type { Application, Member, StateInfo } from './catalog.js';
 import { groupBy, memoise } from './collections.js';
 import { endpointsOf, type Claim, type Endpoint } from './endpoints.js';
-import { declaredVars, mergeVars } from './host-vars.js';
-import { claimedIp, contestOf, hostOf, routeOf, type Host } from './hosts.js';
+import { ansibleHostOf, declaredIp, declaredVars, mergeVars } from './host-vars.js';
+import { claimedIp, contestOf, hostOf, type Host } from './hosts.js';
 import { compareMembers } from './order.js';
 import { at, placeText, someOf } from './phrases.js';
 
@@ -21,7 +21,7 @@ const CONTESTS = {
   },
   routes: {
     problem: 'is declared with different values of ansible_host',
-    claim: routeOf,
+    claim: ansibleHostOf,
     scraped: BY_NAME_ALONE,
     fix: 'Rename one of the hosts, correct its ansible_host, or remove the declaration that is out of date.',
   },
@@ -116,7 +116,7 @@ function withoutIp({ hostname, declaration }: Member): Finding {
 /** It does not name the other host, which may be another team's. */
 function addressTaken({ hostname, declaration }: Member, reason: DisabledReason): Finding {
   return finding('address-taken', {
-    message: `Host ${hostname} is disabled: ${DISABLED_TEXTS[reason]}, ${declaration.fields.ip}. No play reaches it.`,
+    message: `Host ${hostname} is disabled: ${DISABLED_TEXTS[reason]}, ${declaration.fields.ip ?? declaredIp(declaration)}. No play reaches it.`,
     fix: 'Let Kabang read a state that declares it with its present ip. If it is gone, run kabang forget.',
     ...at(declaration),
   });
@@ -127,7 +127,8 @@ export const addressFindings = memoise(({ members }: Application): readonly Find
   for (const member of members) {
     const { ip, verdict, declaration } = member;
     if (verdict && verdict !== 'maintenance') findings.push(addressTaken(member, verdict));
-    else if (!ip && !declaration.held && !declaration.implied && !routeOf(member)) findings.push(withoutIp(member));
+    else if (!ip && !declaration.held && !declaration.implied && !ansibleHostOf(member))
+      findings.push(withoutIp(member));
   }
   return findings;
 });

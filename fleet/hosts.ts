@@ -7,7 +7,7 @@ import { fieldsKey, valueKey } from './agreement.js';
 import type { Application, Catalog, Member } from './catalog.js';
 import { distinct, groupBy, memoise } from './collections.js';
 import { EVERYTHING, type Filter } from './filter.js';
-import { ansibleHostOf } from './host-vars.js';
+import { ansibleHostOf, machineIp } from './host-vars.js';
 import { compareMembers } from './order.js';
 
 /** One machine, with every application that it runs. */
@@ -32,15 +32,9 @@ export function ipOf({ ip }: Member): string | undefined {
   return ip && canonicalIp(ip);
 }
 
-/** Its own `ansible_host`, in one spelling. */
-export function routeOf(member: Member): string | undefined {
-  const written = ansibleHostOf(member);
-  return written && (canonicalIp(written) ?? hostKey(written).replace(/\.$/, ''));
-}
-
 /** Its IP address, even if only its `ansible_host` gives one. */
 export function claimedIp(member: Member): string | undefined {
-  return ipOf(member) ?? canonicalIp(ansibleHostOf(member) ?? '');
+  return ipOf(member) ?? machineIp(ansibleHostOf(member));
 }
 
 function saying({ status, join, fields, declaration }: Member): string {
@@ -88,11 +82,11 @@ export function contestOf(
 ): 'addresses' | 'routes' | 'environments' | 'machines' | undefined {
   if (members.length < 2) return undefined;
   if (distinct(members.map(claimedIp)).length > 1) return 'addresses';
-  if (distinct(members.map(routeOf)).length > 1) return 'routes';
+  if (distinct(members.map(ansibleHostOf)).length > 1) return 'routes';
   // Environments share a machine only if each of them gives its address: none borrows another's.
   const environments = [...groupBy(members, ({ fields }) => fields.environment)].filter(([name]) => name !== undefined);
   const eachGives = (addressOf: typeof ipOf): boolean => environments.every(([, own]) => own.some(addressOf));
-  if (environments.length > 1 && !eachGives(claimedIp) && !eachGives(routeOf)) return 'environments';
+  if (environments.length > 1 && !eachGives(claimedIp) && !eachGives(ansibleHostOf)) return 'environments';
   // A machine is adopted only if no host declares it, so a namesake is another machine, unless a state was copied.
   if (!members.some(({ declaration }) => declaration.adopted)) return undefined;
   const ids = members.map(({ declaration }) => declaration.fields.instance_id ?? declaration);

@@ -5,12 +5,13 @@ import type { Machine } from '../core/model/resources.js';
 import { adopt, nameAsHostname, namedApart, tagOf, withHosts } from './adopt.js';
 import type { DeclaredState, HostDeclaration, StateMachine } from './catalog.js';
 import { distinct, groupBy, memoise, remembered } from './collections.js';
+import { declaredIp, machineIp } from './host-vars.js';
 import { Lookup, type Change } from './lookup.js';
 import { isPause, type Steps } from './steps.js';
 
 /** What a host and its machine can be matched by. The kinds share one index, so a hit is only a candidate. */
-export function keysOfHost({ fields: { hostname, ip, instance_id } }: HostDeclaration): string[] {
-  return distinct([hostKey(hostname), ip && canonicalIp(ip), instance_id]);
+export function keysOfHost(host: HostDeclaration): string[] {
+  return distinct([hostKey(host.fields.hostname), declaredIp(host), host.fields.instance_id]);
 }
 
 export function keysOfMachine(machine: Machine): string[] {
@@ -28,7 +29,7 @@ function matches(
   environment: string | undefined,
   isBeside: boolean,
 ): boolean {
-  const { hostname, ip, instance_id: id } = fields;
+  const { hostname, ip = machineIp(fields.vars?.ansible_host), instance_id: id } = fields;
   if (id !== undefined && machine.ids.length > 0) return machine.ids.includes(id);
   if (environment && fields.environment && environment.toLowerCase() !== fields.environment.toLowerCase()) return false;
   if (hostKey(hostname) === nameKey(machine)) return true;

@@ -53,7 +53,7 @@ describe.each([true, false])('with adoption %s', (adopt_machines) => {
     ['host-var', { ...web, ansible_host: '10.0.0.99' }, []],
     ['host-variables', { ...web, ansible_user: 'deploy', ansible_port: '2222' }, ['ansible_ssh_common_args']],
   ])('%s gives one host, web1', (name, web1, withheld) => {
-    const state = published(readFileSync(join(ROOT, `test/fixtures/states/ansible/${name}.tfstate`)));
+    const state = published(readFileSync(join(ROOT, `test/fixtures/ansible-providers/${name}.tfstate`)));
     const catalog = catalogOf([state], { adopt_machines });
     expect(hostsOf(catalog)).toEqual({ web1 });
     expect(findingsOf(catalog).map(({ message }) => /"(\w+)".*group_vars/.exec(message)?.[1])).toEqual(withheld);

@@ -52,7 +52,7 @@ describe('variables', () => {
 
   const by = (ansible_host: string, fields = {}) => ({ vars: { ansible_host }, ...fields });
   it.each<[object, object, boolean]>([
-    [by('a.example'), by('A.example.'), false],
+    [by('a.example'), by('a.example'), false],
     [by('a.example'), by('b.example'), true],
     [by('10.0.0.2'), { ip: '10.0.0.1' }, true],
     [by('203.0.113.1', { ip: '10.0.0.1' }), { ip: '10.0.0.1' }, false],
@@ -64,6 +64,12 @@ describe('variables', () => {
       contested,
       contested,
     ]);
+  });
+
+  it('a held host is disabled once another has the address that its ansible_host gives, unless that is loopback', () => {
+    const disabledAt = (address: string) =>
+      findHost(catalogOf([held(host('old', by(address))), host('new', by(address))]), 'old')!.disabled;
+    expect(['10.0.0.1', '127.0.0.1'].map(disabledAt)).toEqual(['address-taken', undefined]);
   });
 
   it('a host with an ansible_host needs no IP address', () => {

@@ -97,7 +97,16 @@ describe('the id', () => {
 });
 
 it('reads a state from before an attribute was added or removed', () => {
-  const empty = { environment: null, zone: null, labels: null, ip: null, status: null, instance_id: null };
+  const empty = {
+    environment: null,
+    zone: null,
+    labels: null,
+    vars: null,
+    groups: null,
+    ip: null,
+    status: null,
+    instance_id: null,
+  };
   expect(upgrade('host', { ...HOST, id: ID, retired: 'x' })).toEqual({ ...HOST, id: ID, ...empty });
 });
 
