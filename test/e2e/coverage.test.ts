@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { startAlertmanager } from '../support/alertmanager.js';
+import { faultsOf, openTab, startBrowser } from '../support/browser.js';
 import { ROOT, tempFolder } from '../support/files.js';
 import { kabang, startKabang } from '../support/kabang.js';
 import { startMock } from '../support/mock-api.js';
@@ -43,7 +44,8 @@ async function startEverything() {
   ]);
   const config = JSON.stringify({ prometheus: [{ url: gateway.url, interval: '500ms' }] });
   const folder = tempFolder({ 'states/web.tfstate': state, 'kabang.yaml': config });
-  const [server, alertmanager] = await Promise.all([
+  const [browser, server, alertmanager] = await Promise.all([
+    startBrowser(),
     startKabang(['serve', join(folder, 'states'), '--config', join(folder, 'kabang.yaml')]),
     startAlertmanager(parse(example('alertmanager.yml'))),
   ]);
@@ -73,11 +75,11 @@ async function startEverything() {
   const scraped = async () =>
     (await prometheus.api('targets')).activeTargets.filter(({ health }: any) => health !== 'unknown');
   await prometheus.until(async () => (await scraped()).length === 8);
-  return { faults, app, broken, node, server, prometheus, alertmanager };
+  return { browser, faults, app, broken, node, server, prometheus, alertmanager };
 }
 
 // On a busy machine a scrape may time out, and the next one succeed, so whatever depends on one is polled.
-describeWith(['prometheus', 'prometheus-alertmanager'], 'declared against actual', () => {
+describeWith(['prometheus', 'prometheus-alertmanager', 'chromium'], 'declared against actual', () => {
   let world: Awaited<ReturnType<typeof startEverything>>;
   beforeAll(async () => void (world = await startEverything()));
 
@@ -119,13 +121,22 @@ describeWith(['prometheus', 'prometheus-alertmanager'], 'declared against actual
       });
   });
 
-  it('the server knows the same, and nothing while it cannot ask', async () => {
-    const { faults, server, prometheus } = world;
-    const counts = async () => (await server.get('/api/ui/coverage')).counts;
+  it('the pages show the same, and nothing but unknown while the server cannot ask', async () => {
+    const { browser, faults, server, prometheus } = world;
+    const tab = await openTab(browser, server.url);
+    const card = (path: string) => async () => {
+      await tab.visit(path);
+      return (await tab.page.locator('.card', { hasText: 'Health in Prometheus' }).innerText()).replace(/\s+/g, ' ');
+    };
     faults.gatewayTo = prometheus.url;
-    await expect.poll(counts).toEqual({ declared: 8, up: 1, down: 3, absent: 4, unknown: 0, excused: 4 });
+    await expect.poll(card('/')).toContain('8 declared 1 up 3 down 4 absent 4 excused');
+    await expect.poll(card('/application?id=shop/web/api')).toContain('4 declared 1 up 1 down 2 absent');
+    await expect.poll(card('/host?name=web01')).toMatch(/web01:\d+ down (just now|\d+m ago) broken .* 500 /);
+    expect(await faultsOf(tab.page)).toEqual([]);
+
     faults.gatewayTo = '';
-    await expect.poll(counts).toMatchObject({ up: 0, down: 0, absent: 0, unknown: 8 });
+    await expect.poll(card('/')).toMatch(/answered 502.* 8 declared 0 up 0 down 0 absent 8 unknown/);
+    await tab.page.close();
     expect(await server.get('/http-sd/hosts')).toHaveLength(3);
   });
 
