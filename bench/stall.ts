@@ -1,42 +1,64 @@
+// How long a poll of /http-sd waits while a large state is loaded and changed. That covers a blocked event loop, and a
+// request that is kept back on purpose.
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { tempFolder } from '../test/support/files.js';
 import { startKabang } from '../test/support/kabang.js';
-import { stateOf } from './fleet.js';
-import { inTurn, print } from './report.js';
-import { floorOf, STALL_PROBE, stallSoFar } from './server.js';
+import { largeState, stateOf } from './fleet.js';
+import { inTurn, milliseconds, print } from './report.js';
+import { bytesAt, floorOf } from './server.js';
 
-/** With their VMs, they make a state of 50 MB. */
-const HOSTS = 10_000;
+/** By serial. */
+const STATES: Record<string, (serial: number) => string> = {
+  '10,000 hosts with their VMs': (serial) => stateOf(1000, serial, 10_000),
+  '50,000 VMs': (serial) => largeState(50_000, serial),
+};
 
-async function longestStall(text: string): Promise<number> {
-  const folder = tempFolder({ 'arriving.tmp': text });
-  const server = await startKabang(['serve', folder], { env: STALL_PROBE });
+const POLL_MS = 5;
 
-  const { revision } = (await server.get('/api/resources')) as { revision: string };
-  await stallSoFar(server);
-  renameSync(join(folder, 'arriving.tmp'), join(folder, 'large.tfstate'));
-  await server.get(`/api/resources?source=none&since=${revision}&wait=60`);
-  // It answers once the catalog has the new hosts.
-  const [group] = (await server.get('/http-sd?application=app-999')) as unknown[];
-  if (!group) throw new Error('the state was not published');
-  return stallSoFar(server).finally(() => server.stop());
+async function longestWait(texts: string[]): Promise<number> {
+  const arriving = Object.fromEntries(texts.map((text, at) => [`${at}.tmp`, text]));
+  const folder = tempFolder({ ...arriving, 'small.tfstate': stateOf(0) });
+  const server = await startKabang(['serve', folder]);
+  async function poll(): Promise<void> {
+    if (!(await bytesAt(`${server.url}/http-sd?application=app-0`))) throw new Error('/http-sd failed');
+  }
+  async function publishAll(): Promise<void> {
+    for (const [at, name] of Object.keys(arriving).entries()) {
+      renameSync(join(folder, name), join(folder, 'large.tfstate'));
+      await server.get('/api/sync', { method: 'POST' });
+      const { states } = await server.get('/api/lineages/stats');
+      if (states.length !== 2 || states[0].serial !== at + 1) throw new Error('the state was not published');
+      // The events are the last thing that follows a change.
+      await server.get('/api/events?limit=1');
+    }
+  }
+
+  await poll();
+  const work = { isDone: false, longest: 0 };
+  async function pollAll(): Promise<void> {
+    for (; !work.isDone; await pause(POLL_MS)) work.longest = Math.max(work.longest, await milliseconds(poll));
+  }
+  await Promise.all([publishAll().finally(() => (work.isDone = true)), pollAll()]).finally(() => server.stop());
+  return work.longest;
 }
 
 export async function stall(): Promise<void> {
-  const text = stateOf(0, 1, HOSTS);
-  const copy = tempFolder({ 'large.tfstate': text });
-  const [value, parse] = await inTurn(
-    5,
-    () => longestStall(text),
-    () => floorOf(copy),
-  );
-  const what = `Longest event-loop stall while a state of ${Math.round(text.length / 1e6)} MB is ingested`;
-  print({
-    what,
-    unit: 'ms',
-    value,
-    baseline: { name: 'reading and parsing it once', value: parse },
-    target: { most: 1 / 3 },
-  });
+  for (const [name, textOf] of Object.entries(STATES)) {
+    const [first, second] = [textOf(1), textOf(2)];
+    const copy = tempFolder({ 'large.tfstate': first });
+    const [value, parse] = await inTurn(
+      3,
+      () => longestWait([first, second]),
+      () => floorOf(copy),
+    );
+    print({
+      what: `Longest \`/http-sd\` while ${name} (${Math.round(first.length / 1e6)} MB) are loaded and changed`,
+      unit: 'ms',
+      value,
+      baseline: { name: 'reading and parsing it once', value: parse },
+      target: { most: Math.max(1 / 4, 100 / parse) },
+    });
+  }
 }
