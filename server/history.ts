@@ -12,14 +12,14 @@ import { VERSION } from './version.js';
 import type { HistoryAnswers, HistorySettings } from './history-worker.js';
 
 export function historyRoutes(app: App, { config, service }: { config: ServeConfig; service: Service }): void {
-  const { location, published, store } = service;
+  const { location, published, store, memory } = service;
   const backends = terraboardNamesOf(config.sources);
   const settings: HistorySettings = { location, backends, redaction: config.redaction };
-  const lanes = openLanes<HistoryAnswers>(new URL('history-worker.js', import.meta.url), settings);
+  const lanes = openLanes<HistoryAnswers>(new URL('history-worker.js', import.meta.url), settings, memory);
   app.addHook('onClose', lanes.close);
 
   nativeRoutes(app, lanes);
   terraboardRoutes(app, { lanes, published, backends, version: VERSION, logoutUrl: config.logoutUrl });
-  submitRoute(app, { lanes, store, maxPlanBytes: config.limits.maxPlanBytes });
+  submitRoute(app, { lanes, store, maxPlanBytes: Math.min(config.limits.maxPlanBytes, memory.largestDocument) });
   deletePlanRoute(app, service);
 }

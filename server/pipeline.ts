@@ -2,6 +2,7 @@
 import type { App } from '../core/server/app.js';
 import type { Log } from '../core/server/log.js';
 import { EventFeed } from '../terraboard-api/journal/feed.js';
+import { MemoryBudget } from '../terraboard-api/memory.js';
 import type { ServiceThreads } from '../terraboard-api/service-threads.js';
 import { refuseLostSources } from '../terraboard-api/sync/configure.js';
 import { closeSources, openSources } from '../terraboard-api/sync/context.js';
@@ -24,12 +25,13 @@ export async function startPipeline(
   const [settings, location] = [syncSettings(config), storeLocation(config)];
   const { redaction, machines, adoptMachines } = settings;
 
-  // 1. Sources list and download states.
-  const sources = await openSources(settings);
+  // 1. Sources list and download states. Large ones take turns for memory.
+  const memory = new MemoryBudget(config.limits.memoryBytes);
+  const sources = await openSources(settings, memory);
   atEnd(() => closeSources(sources));
 
   // 2. The ingester turns their bytes into a redacted version and its declarations.
-  const ingester = threads.ingester.serving({ redaction, machines, adoptMachines });
+  const ingester = threads.ingester.serving({ redaction, machines, adoptMachines }, memory.heapBytes);
 
   // 3. The store keeps those, and `published` is its copy in memory. The routes' modules load meanwhile.
   const store = threads.store.serving(location);
@@ -37,7 +39,7 @@ export async function startPipeline(
   const published = new Published(store, config.policy);
   const loading = [import('./app.js'), import('./webhooks.js')] as const;
   const [routes, { openWebhooks }] = await Promise.all([...loading, published.refresh()]);
-  const parts = { settings, sources, ingester, store, published, log };
+  const parts = { settings, sources, ingester, memory, store, published, log };
   await refuseLostSources(parts);
 
   // 4. The fleet joins the published declarations into a catalog, again at each revision.

@@ -1,7 +1,9 @@
 // Runs an object's methods in worker threads, so that parsing and SQL never stall a request.
+import { getHeapStatistics } from 'node:v8';
 import { Piscina } from 'piscina';
 import { ApiError } from '../core/model/errors.js';
 import { waitAtMost } from '../core/net/wait.js';
+import { returnMemory } from './garbage.js';
 
 /** The same methods, each asynchronous. */
 export type Remote<Service> = {
@@ -33,8 +35,11 @@ export interface ThreadOptions {
 }
 
 export interface Threads<Service> {
-  /** Give the same settings each time: a thread keeps the service that it made for its first call. */
-  serving: (settings: unknown) => Remote<Service>;
+  /**
+   * Give the same each time: a thread keeps the service that it made for its first call. One that needs more heap than
+   * `heapBytes` ends, and its calls reject.
+   */
+  serving: (settings: unknown, heapBytes?: number) => Remote<Service>;
   /** Starts a resident thread ahead of the first call. */
   warm: () => void;
   close: () => Promise<void>;
@@ -52,14 +57,17 @@ function handedOver([first]: unknown[]): ArrayBuffer[] {
 /** How long closing waits for the calls under way. Node aborts if it ends a thread that is inside SQLite. */
 const FINISH_MS = 2000;
 
-function startPool(file: URL, options: ThreadOptions): Piscina<Call, Reply> {
+function startPool(file: URL, options: ThreadOptions, heapBytes: number): Piscina<Call, Reply> {
   const pool = new Piscina<Call, Reply>({
     filename: file.href,
     minThreads: options.resident ? 1 : 0,
     maxThreads: options.threads ?? 1,
     concurrentTasksPerWorker: options.callsPerThread ?? 1,
     idleTimeout: options.idleMs ?? 15_000,
-    resourceLimits: { maxYoungGenerationSizeMb: options.youngHeapMb ?? 12 },
+    resourceLimits: {
+      maxYoungGenerationSizeMb: options.youngHeapMb ?? 12,
+      maxOldGenerationSizeMb: Math.min(heapBytes, getHeapStatistics().heap_size_limit) / 2 ** 20,
+    },
     // Blocking between calls would freeze a thread's sockets and timers.
     atomics: 'disabled',
     recordTiming: false,
@@ -72,10 +80,11 @@ function startPool(file: URL, options: ThreadOptions): Piscina<Call, Reply> {
 export function openThreads<Service>(file: URL, options: ThreadOptions = {}): Threads<Service> {
   let pool: Piscina<Call, Reply> | undefined;
   let closed = false;
+  let heapBytes = Infinity;
   const underWay = new Set<Promise<Reply>>();
 
   function warm(): void {
-    if (!closed) pool ??= startPool(file, options);
+    if (!closed) pool ??= startPool(file, options, heapBytes);
   }
 
   async function close(): Promise<void> {
@@ -94,7 +103,12 @@ export function openThreads<Service>(file: URL, options: ThreadOptions = {}): Th
     return reply.value;
   }
 
-  return { serving: (settings) => proxyFor((method, args) => run({ settings, method, args })), warm, close };
+  function serving(settings: unknown, heap = Infinity): Remote<Service> {
+    heapBytes = heap;
+    return proxyFor((method, args) => run({ settings, method, args }));
+  }
+
+  return { serving, warm, close };
 }
 
 /** The same interface without a thread, for work that has no requests to stall. */
@@ -127,6 +141,8 @@ export function serveCalls(create: (settings: never) => object | Promise<object>
     } catch (error) {
       if (error instanceof ApiError) return { refusal: [error.status, error.error, error.details] };
       throw error;
+    } finally {
+      setImmediate(returnMemory);
     }
   };
 }

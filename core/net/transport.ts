@@ -31,8 +31,8 @@ export interface Reply {
   readonly status: number;
   /** By lower-case name. */
   readonly headers: Record<string, string>;
-  /** Must be called, or the connection stays in use. */
-  readonly readBody: () => Promise<Buffer>;
+  /** Must be called, or the connection stays in use. `check` is told the size as far as it is known, and may throw. */
+  readonly readBody: (check?: (bytes: number) => void) => Promise<Buffer>;
 }
 
 export interface Transport {
@@ -58,17 +58,25 @@ function createDispatcher({ tls, proxyTls }: TransportOptions, proxy: string | u
   });
 }
 
-async function readBody({ headers, body }: Dispatcher.ResponseData, maxBytes: number): Promise<Buffer> {
+async function readBody(
+  { headers, body }: Dispatcher.ResponseData,
+  maxBytes: number,
+  check?: (bytes: number) => void,
+): Promise<Buffer> {
+  const announced = Number(headers['content-length']) || 0;
   const chunks: Buffer[] = [];
+  let whole: Buffer | undefined;
   let size = 0;
   for await (const chunk of body as AsyncIterable<Buffer>) {
+    const least = Math.max(size + chunk.length, announced);
+    if (least > maxBytes) throw new AnswerTooLarge(`it is larger than ${maxBytes / 2 ** 20} MiB`);
+    check?.(least);
+    // Joining the chunks at the end would take the memory twice.
+    if (announced > 0) chunk.copy((whole ??= Buffer.allocUnsafe(announced)), size);
+    else chunks.push(chunk);
     size += chunk.length;
-    if (size > maxBytes || Number(headers['content-length']) > maxBytes) {
-      throw new AnswerTooLarge(`it is larger than ${maxBytes / 2 ** 20} MiB`);
-    }
-    chunks.push(chunk);
   }
-  return Buffer.concat(chunks);
+  return whole?.subarray(0, size) ?? Buffer.concat(chunks);
 }
 
 /** Idle connections do not keep the process alive. */
@@ -83,7 +91,7 @@ export function createTransport(options: TransportOptions): Transport {
       return {
         status: answer.statusCode,
         headers: Object.fromEntries(received),
-        readBody: () => readBody(answer, options.maxBytes),
+        readBody: (check) => readBody(answer, options.maxBytes, check),
       };
     },
     async close() {

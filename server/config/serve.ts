@@ -49,7 +49,13 @@ export interface ServeConfig extends ServerConfig {
   readonly machines: z.output<typeof machineSettings>;
   readonly policy?: Policy;
   readonly history: { readonly backfill: number; readonly retentionMs?: number; readonly expirePlans?: boolean };
-  readonly limits: { readonly maxStateBytes: number; readonly maxPlanBytes: number; readonly viewCacheBytes: number };
+  readonly limits: {
+    readonly maxStateBytes: number;
+    readonly maxPlanBytes: number;
+    readonly viewCacheBytes: number;
+    /** Without it, what the container or the machine has. */
+    readonly memoryBytes?: number;
+  };
 }
 
 const NO_SOURCE = `there are no states to read. Give a folder or a file of them as an argument, or list sources in the file of --config:
@@ -59,6 +65,9 @@ const NO_SOURCE = `there are no states to read. Give a folder or a file of them 
 
 /** A document is parsed as one string, and V8's longest is just under 512 MiB. */
 const MAX_DOCUMENT_MIB = 511;
+
+/** Node and its threads take most of this. */
+const MIN_MEMORY_MIB = 256;
 
 /** A longer timer would overflow, and fire at once. */
 const MAX_INTERVAL_MS = 24 * 86_400_000;
@@ -92,6 +101,10 @@ export const serveKeys = {
     .strictObject({
       'max-state-mib': mibSetting(256, MAX_DOCUMENT_MIB),
       'max-plan-mib': mibSetting(64, MAX_DOCUMENT_MIB),
+      'memory-mib': countSetting
+        .pipe(z.number().min(MIN_MEMORY_MIB, `must be at least ${MIN_MEMORY_MIB}`))
+        .transform((mib) => mib * 2 ** 20)
+        .optional(),
       'max-long-polls': countSetting.pipe(z.number().min(1)).default(DEFAULT_MAX_LONG_POLLS),
       'view-cache-mib': viewCacheSetting,
     })
@@ -155,6 +168,7 @@ export function loadServeConfig(
     limits: {
       maxStateBytes: limits['max-state-mib'],
       maxPlanBytes: limits['max-plan-mib'],
+      memoryBytes: limits['memory-mib'],
       viewCacheBytes: limits['view-cache-mib'],
     },
   };

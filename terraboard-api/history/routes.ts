@@ -2,7 +2,7 @@
 import type { ZodType } from 'zod';
 import type { App } from '../../core/server/app.js';
 import type { NativeAnswers } from './answers.js';
-import { sendAnswer, type Lane, type Lanes } from './lanes.js';
+import { type Lane, type Lanes } from './lanes.js';
 import { QUERIES } from './queries.js';
 import * as schemas from './schemas.js';
 
@@ -59,7 +59,7 @@ export function nativeRoutes(app: App, lanes: Lanes<NativeAnswers>): void {
     const { url, lane, summary, answer } = ROUTES[name];
     const schema = { tags: ['States'], summary, querystring: QUERIES[name], response: answer && { 200: answer } };
     app.get(url, { config: { scope: 'read' }, schema }, ({ query }, reply) =>
-      sendAnswer(reply, lanes.use(lane)[name](query as never)),
+      lanes.send(reply, lanes.use(lane)[name](query as never)),
     );
   }
 }

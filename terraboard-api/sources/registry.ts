@@ -1,5 +1,6 @@
 // The one way in to the sources.
 import { z } from 'zod';
+import { MemoryBudget } from '../memory.js';
 import { azurerm } from './azurerm/descriptor.js';
 import type { Backend, TerraboardNames } from './backend.js';
 import { consul } from './consul/descriptor.js';
@@ -52,12 +53,16 @@ export interface OpenedSource {
 /** Contacts nothing, so it succeeds while the backend is down. */
 export async function openSource(
   settings: SourceSettings,
-  { folder, maxBytes }: Pick<SourceContext, 'folder' | 'maxBytes'>,
+  {
+    folder,
+    maxBytes,
+    memory = new MemoryBudget(),
+  }: Pick<SourceContext, 'folder' | 'maxBytes'> & { memory?: MemoryBudget },
 ): Promise<OpenedSource> {
   const backend = backendOf(settings);
   const filter = pathFilter(settings, backend.paths?.(settings));
   return {
-    source: guard(await backend.open(settings, { ...filter, folder, maxBytes }), settings, maxBytes),
+    source: guard(await backend.open(settings, { ...filter, folder, maxBytes, memory }), settings, maxBytes),
     place: backend.place(settings, folder),
     accepts: filter.accepts,
     excludes: filter.excludes,

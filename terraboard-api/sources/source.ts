@@ -1,5 +1,6 @@
 // All that a backend has to offer. Retries, concurrency, settling and last-good logic live in sync/.
 import type { Lock } from '../../core/model/status.js';
+import type { MemoryBudget } from '../memory.js';
 
 /** The token of a state of which only the lock is there, as before a first apply has written it. */
 export const NO_CONTENT = 'none';
@@ -61,6 +62,8 @@ export interface SourceContext {
   readonly enters: (folder: string) => boolean;
   /** A larger state is refused with `tooLarge`, before all of it is in memory. */
   readonly maxBytes: number;
+  /** For a listing that downloads states. Reads are admitted by their caller. */
+  readonly memory: MemoryBudget;
   /** Relative paths in the settings start here. */
   readonly folder: string;
 }

@@ -2,8 +2,9 @@
 import { proxyFor } from '../../core/net/proxy.js';
 import { AnswerTooLarge, createTransport, type Exchange } from '../../core/net/transport.js';
 import { connectionFailure } from './failures.js';
+import { needRoom } from './room.js';
 import type { WebSettings } from './settings.js';
-import { tooLarge, type SourceContext } from './source.js';
+import { SourceError, tooLarge, type SourceContext } from './source.js';
 import { secureContextOf } from './tls.js';
 
 export interface Answer {
@@ -29,8 +30,9 @@ export function transportFor(settings: WebSettings, { folder, maxBytes }: Source
     const proxy = settings.proxy ?? proxyFor(new URL(request.origin), process.env);
     try {
       const { status, headers, readBody } = await transport.send(request, proxy);
-      return { status, headers, body: await readBody() };
+      return { status, headers, body: await readBody((bytes) => needRoom(request.signal, bytes)) };
     } catch (error) {
+      if (error instanceof SourceError) throw error;
       if (error instanceof AnswerTooLarge) throw tooLarge(maxBytes);
       throw connectionFailure(request.origin + (proxy ? ` through ${new URL(proxy).host}` : ''), error);
     }

@@ -1,22 +1,18 @@
 // How much of this thread's heap a document may take. A heap that fills inside JSON.parse ends the whole process, not
 // just its thread, so a document is refused well before that.
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { getHeapStatistics } from 'node:v8';
+import { collectGarbage } from '../garbage.js';
 import { PastLimit } from './unreadable.js';
 
 /** For what is parsed at once, and as much again for what is kept meanwhile. */
 export const HALF_HEAP = getHeapStatistics().heap_size_limit / 2;
 
-export function needsTooMuch(): PastLimit {
-  return new PastLimit(
-    `it needs more than the ${Math.round(HALF_HEAP / 2 ** 20)} MiB of memory that one document may take; give Kabang ` +
-      'more memory (limits.memory-mib, or --max-old-space-size in NODE_OPTIONS if that is set), or split the state',
-  );
-}
+export const MORE_MEMORY =
+  'split it, or give Kabang more (limits.memory-mib, and --max-old-space-size if NODE_OPTIONS has that)';
 
-export function collectGarbage(): void {
-  setFlagsFromString('--expose-gc');
-  (runInNewContext('gc') as () => void)();
+export function needsTooMuch(): PastLimit {
+  const most = Math.round(HALF_HEAP / 2 ** 20);
+  return new PastLimit(`it needs more than the ${most} MiB of memory that one document may take; ${MORE_MEMORY}`);
 }
 
 /** Throws if what this thread keeps has outgrown its half. Garbage gets some room, so that it is seldom collected here. */

@@ -1,4 +1,5 @@
 import type { Log } from '../../core/server/log.js';
+import type { MemoryBudget } from '../memory.js';
 import type { SyncSettings } from '../settings.js';
 import { openSource, type OpenedSource, type SourceSettings } from '../sources/registry.js';
 import type { Store } from '../store/store.js';
@@ -15,6 +16,7 @@ export interface SyncParts {
   readonly sources: readonly ConfiguredSource[];
   readonly store: Remote<Store>;
   readonly ingester: Remote<Ingester>;
+  readonly memory: MemoryBudget;
   readonly published: Published;
   readonly log: Log;
 }
@@ -25,9 +27,12 @@ export interface Term extends SyncParts {
   readonly signal: AbortSignal;
 }
 
-export function openSources({ sources, folder, maxStateBytes: maxBytes }: SyncSettings): Promise<ConfiguredSource[]> {
+export function openSources(
+  { sources, folder, maxStateBytes: maxBytes }: SyncSettings,
+  memory: MemoryBudget,
+): Promise<ConfiguredSource[]> {
   return Promise.all(
-    sources.map(async (settings) => ({ settings, ...(await openSource(settings, { folder, maxBytes })) })),
+    sources.map(async (settings) => ({ settings, ...(await openSource(settings, { folder, maxBytes, memory })) })),
   );
 }
 

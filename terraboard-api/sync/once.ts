@@ -1,6 +1,7 @@
 // For commands that work straight on states: one pass, with a store in memory and nothing written to disk.
 import type { Discovery } from '../../core/model/resources.js';
 import { createLog } from '../../core/server/log.js';
+import { MemoryBudget } from '../memory.js';
 import type { SyncSettings } from '../settings.js';
 import { openStore } from '../store/store.js';
 import { inThisThread } from '../threads.js';
@@ -13,12 +14,13 @@ import { Published } from './published.js';
 
 /** A source that cannot be listed shows as a finding. */
 export async function syncOnce(settings: SyncSettings): Promise<Discovery> {
-  const sources = await openSources(settings);
+  const memory = new MemoryBudget();
+  const sources = await openSources(settings, memory);
   const store = await openStore({ type: 'sqlite' });
   try {
     const published = new Published(store);
     const ingester = inThisThread(createIngester(settings));
-    const parts = { settings, sources, store, ingester, published, log: createLog({ level: 'silent' }) };
+    const parts = { settings, sources, store, ingester, memory, published, log: createLog({ level: 'silent' }) };
     const term = { ...parts, term: (await store.lead(undefined)) ?? 0, signal: new AbortController().signal };
     await configureStore(term);
     await Promise.all(sources.map((source) => syncSource(term, source)));

@@ -3,7 +3,7 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { ANSWERS, type Answer } from '../../core/model/terraboard.js';
 import type { App } from '../../core/server/app.js';
-import { sendAnswer, type Lane, type Lanes } from '../history/lanes.js';
+import type { Lane, Lanes } from '../history/lanes.js';
 import type { Abandoned } from '../history/search.js';
 import type { Published } from '../sync/published.js';
 import type { TerraboardAnswers } from './answers.js';
@@ -28,6 +28,9 @@ const ROUTES: Record<keyof TerraboardAnswers, [url: string, lane: Lane, summary:
   plans: ['/api/plans', 'contents', 'One plan, or a page of whole plans'],
   planSummaries: ['/api/plans/summary', 'lists', 'Plans without their contents, newest first'],
 };
+
+/** The size of a stored plan shows only when it is opened. */
+const UNKNOWN_PLAN_BYTES = 64 * 2 ** 20;
 
 const config = { scope: 'read' } as const;
 export const TAGS = ['Terraboard'];
@@ -55,10 +58,17 @@ export function terraboardRoutes(
     const [url, lane, summary] = ROUTES[name];
     const params = url.includes(':lineage') && { params: z.object({ lineage: z.string() }) };
     const schema = { tags: TAGS, summary, querystring: QUERIES[name], ...params, response: { 200: ANSWERS[name] } };
-    app.get(url, { config, schema }, (request, reply) => {
+    app.get(url, { config, schema }, async (request, reply) => {
       const { lineage = '' } = request.params as { lineage?: string };
       const asking = { lineage, abandoned: flagWhenCallerLeaves(reply) };
-      return sendAnswer(reply, lanes.use(lane)[name](request.query as never, asking));
+      const release = await lanes.admit(reply, name === 'plans' ? UNKNOWN_PLAN_BYTES : 0);
+      return lanes.send(
+        reply,
+        lanes
+          .use(lane)
+          [name](request.query as never, asking)
+          .finally(release),
+      );
     });
   }
 

@@ -43,6 +43,11 @@ export function submitRoute(app: App, { lanes, store, maxPlanBytes }: Parts): vo
     scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
 
     const options = { config: { scope: 'plans' }, bodyLimit: maxPlanBytes, schema } as const;
+    scope.addHook('preParsing', async ({ headers }, reply) => {
+      const bytes = Number(headers['content-length'] ?? maxPlanBytes);
+      // A larger one is refused unread.
+      if (bytes <= maxPlanBytes) await lanes.admit(reply, bytes);
+    });
     scope.post('/api/plans', options, async ({ body, query }, reply) => {
       const plan = await fromStore(lanes.use('contents').preparePlan(body));
       const id = await fromStore(store.addPlan(plan));

@@ -14,6 +14,7 @@ import { syncSource } from '../../terraboard-api/sync/follow-source.js';
 import { createIngester } from '../../terraboard-api/sync/ingest.js';
 import { Published } from '../../terraboard-api/sync/published.js';
 import { dropUnused } from '../../terraboard-api/sync/unused.js';
+import { MemoryBudget } from '../../terraboard-api/memory.js';
 import { inThisThread } from '../../terraboard-api/threads.js';
 
 export const SETTLE_MS = 900_000;
@@ -113,6 +114,7 @@ export async function openParts(backend: Source, options: SyncOptions = {}) {
     sources: [{ settings: source, source: backend, accepts, excludes, quietMs, place, locksOptional }],
     store,
     ingester: inThisThread(createIngester(settings)),
+    memory: new MemoryBudget(),
     published: new Published(store),
     log: createLog({ level: 'silent' }),
   };

@@ -5,6 +5,7 @@ import { during, Refusal } from '../failures.js';
 import { listParts } from '../parts.js';
 import type { Listing, Source, SourceContext, StateContent } from '../source.js';
 import { basicAuthorization, dateOf, send, stateOf } from '../rest.js';
+import { withRoom } from '../room.js';
 import { transportFor } from '../transport.js';
 import type { HttpSettings } from './descriptor.js';
 
@@ -45,8 +46,13 @@ export function openHttp(settings: HttpSettings, context: SourceContext): Source
   async function list(signal: AbortSignal, paths?: readonly string[]): Promise<Listing> {
     const wanted = (paths ?? [...urls.keys()]).filter(context.accepts);
     const listing = await listParts(wanted, settings.concurrency, signal, async (path) => {
-      const content = await read(path, signal);
-      return content ? [{ path, workspace: 'default', token: hash('sha256', content.bytes) }] : [];
+      const token = await withRoom(
+        context.memory,
+        signal,
+        (watched) => read(path, watched(AbortSignal.any([signal]))),
+        (content) => content && hash('sha256', content.bytes),
+      );
+      return token ? [{ path, workspace: 'default', token }] : [];
     });
     trustsAbsence ||= listing.states.length > 0;
     if (paths || wanted.length === 0 || trustsAbsence || listing.gaps?.length) return listing;

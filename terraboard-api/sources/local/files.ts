@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../../../core/model/errors.js';
 import type { Lock } from '../../../core/model/status.js';
 import { MAX_LOCK_BYTES, parseLock } from '../lock.js';
+import { needRoom } from '../room.js';
 import { NO_CONTENT, SourceError, tooLarge, type ListedState, type StateContent } from '../source.js';
 
 /** The coarsest timestamps in use: those of FAT, and of some network shares. */
@@ -41,13 +42,14 @@ function entryAt(path: string): Promise<Stats | undefined> {
   return lstat(path).catch(() => undefined);
 }
 
-async function readLimited(file: string, maxBytes: number): Promise<StateContent> {
+async function readLimited(file: string, maxBytes: number, signal?: AbortSignal): Promise<StateContent> {
   // Without O_NONBLOCK, a named pipe would take one of Node's four I/O threads for good.
   const handle = await open(file, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const stats = await handle.stat();
     if (!stats.isFile()) throw new Error('it is not a regular file');
     if (stats.size > maxBytes) throw tooLarge(maxBytes);
+    needRoom(signal, stats.size);
     return { bytes: await handle.readFile(), modifiedAt: stats.mtime };
   } finally {
     await handle.close();
@@ -95,9 +97,13 @@ export async function describeState(root: string, path: string, mayBeLocked = tr
   }
 }
 
-export async function readState(file: string, maxBytes: number): Promise<StateContent | undefined> {
+export async function readState(
+  file: string,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<StateContent | undefined> {
   try {
-    return await readLimited(file, maxBytes);
+    return await readLimited(file, maxBytes, signal);
   } catch (error) {
     if (error instanceof SourceError) throw error;
     if (!isAbsence(error)) throw new SourceError(`cannot read ${file}: ${causeOf(error)}`);

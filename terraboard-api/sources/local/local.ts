@@ -45,8 +45,8 @@ export function openLocal(settings: LocalSettings, context: SourceContext): Sour
   return {
     showsLocks: true,
     list,
-    async read(path) {
-      const content = await readState(join(listedRoot ?? (await locate()).root, path), context.maxBytes);
+    async read(path, signal) {
+      const content = await readState(join(listedRoot ?? (await locate()).root, path), context.maxBytes, signal);
       // It throws if the whole folder has gone.
       if (!content) await locate();
       return content;

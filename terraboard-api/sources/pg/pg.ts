@@ -6,6 +6,7 @@ import type { Lock } from '../../../core/model/status.js';
 import { isOnThisMachine, lacksTls, noTlsMessage, tlsByDefault } from '../../postgres-tls.js';
 import { connectionFailure, during } from '../failures.js';
 import { joinPath, listParts, partsOf, splitPath } from '../parts.js';
+import { needRoom } from '../room.js';
 import { SourceError, tooLarge, type Listing, type Source, type SourceContext, type StateContent } from '../source.js';
 import { secureContextOf } from '../tls.js';
 import type { PgSettings } from './descriptor.js';
@@ -57,6 +58,9 @@ function translate(error: unknown, permission: string): SourceError {
   if (code.startsWith('28')) return new SourceError(`${message}; check the credentials and sslmode in url`);
   return new SourceError(message, PASSING.test(code) ? {} : undefined);
 }
+
+/** A larger state is fetched only once there is memory for it. */
+const UNASKED_BYTES = 2 ** 20;
 
 export function openPg(settings: PgSettings, { accepts, enters, folder, maxBytes }: SourceContext): Source {
   const ignore = (): void => {};
@@ -151,8 +155,15 @@ export function openPg(settings: PgSettings, { accepts, enters, folder, maxBytes
       const text = `
         SELECT octet_length(data) AS size, CASE WHEN octet_length(data) <= $2::bigint THEN data END AS data
         FROM ${tableIn(schema)} WHERE name = $1`;
-      const [row] = await queryWith(signal)<{ size: number | null; data: string | null }>(text, [workspace, maxBytes]);
-      if ((row?.size ?? 0) > maxBytes) throw tooLarge(maxBytes);
+      const readUpTo = async (most: number): Promise<{ data: string | null } | undefined> => {
+        const [found] = await queryWith(signal)<{ size: number | null; data: string | null }>(text, [workspace, most]);
+        const size = found?.size ?? 0;
+        if (size <= most) return found;
+        if (size > maxBytes) throw tooLarge(maxBytes);
+        needRoom(signal, size);
+        return readUpTo(size);
+      };
+      const row = await readUpTo(Math.min(maxBytes, UNASKED_BYTES));
       return row && { bytes: Buffer.from(row.data ?? '') };
     });
   }
