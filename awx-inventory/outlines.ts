@@ -2,7 +2,7 @@
 import type { Vars } from '../core/model/declaration.js';
 import type { Member } from '../fleet/catalog.js';
 import { groupBy, remembered } from '../fleet/collections.js';
-import { resolveGroups, type Group, type Groups } from '../fleet/groups.js';
+import { varsFor, type Groups } from '../fleet/groups.js';
 import { BARE_HANDICAP, WHOLE_APPLICATION } from './group-fields.js';
 import { UNGROUPED_GROUP } from './group-names.js';
 import type { FieldValue, Grouping } from './groups.js';
@@ -22,11 +22,6 @@ export interface Outline {
 export type Outlines = ReadonlyMap<string, Outline>;
 
 export const EMPTY: Outline = { values: [], children: [], order: [], vars: {} };
-
-function varsFor({ name, declarations }: Group, environment: string | undefined): Vars {
-  const own = declarations.filter(({ fields }) => !environment || (fields.environment ?? environment) === environment);
-  return resolveGroups(own).groups.get(name)?.vars ?? {};
-}
 
 /** The groups that `groups` names or a state declares. `named` are the values of `WRITTEN`. */
 export function writtenOutlines(named: readonly FieldValue[], declared: Groups): Outlines {
