@@ -1,6 +1,6 @@
 // One application and its hosts. Synthesise with `npx tsx main.ts`.
 import { App, TerraformIterator, TerraformStack } from 'cdktf';
-import { Application } from 'kabang/cdktf';
+import { Application } from 'kabang-constructs/cdktf';
 
 const app = new App();
 const stack = new TerraformStack(app, 'shop');

@@ -1,6 +1,6 @@
 // An application in one stack and its hosts in another. Synthesise with `npx tsx main.ts`.
 import { App, TerraformCount, TerraformStack } from 'cdktn';
-import { Application, Host } from 'kabang/cdktn';
+import { Application, Host } from 'kabang-constructs/cdktn';
 
 const app = new App();
 

@@ -1,10 +1,10 @@
-// The examples, in a project outside the checkout that has installed the tarball.
-import { cpSync, readFileSync, renameSync } from 'node:fs';
+// The examples, in a project outside the checkout that has installed the tarball of `kabang-constructs`.
+import { cpSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { declaredId, readDeclaration } from '../../core/model/carriers.js';
 import { ROOT, writeFiles } from '../support/files.js';
-import { installPackage } from '../support/package.js';
+import { installPackage, packConstructs } from '../support/package.js';
 import { run, succeed } from '../support/processes.js';
 import { describeWith } from '../support/programs.js';
 import { terraformWorkspace } from '../support/terraform.js';
@@ -14,7 +14,7 @@ const NULL_BINDING = '@cdktf/provider-null';
 
 /** Each line would be an error if the types were `any`. */
 const MISUSE = `
-import { Application, type AddHostProps, type HostProps } from 'kabang/LIBRARY';
+import { Application, type AddHostProps, type HostProps } from 'kabang-constructs/LIBRARY';
 declare const application: Application;
 // @ts-expect-error A host needs its application's names.
 export const host: HostProps = { hostname: 'web01' };
@@ -40,7 +40,18 @@ describeWith(['terraform', 'terraform-provider-null'], 'the installed package', 
   let project: string;
 
   beforeAll(async () => {
-    ({ folder: project } = await installPackage({ packages: ['cdktf', NULL_BINDING, 'cdktn', 'constructs'] }));
+    ({ folder: project } = await installPackage({
+      from: await packConstructs(),
+      packages: ['cdktf', NULL_BINDING, 'cdktn', 'constructs'],
+    }));
+  });
+
+  test('is under 1 MB, and brings no other package', () => {
+    const folder = join(project, 'node_modules/kabang-constructs');
+    const sizes = readdirSync(folder, { recursive: true }).map((path) => statSync(join(folder, String(path))).size);
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(1e6);
+    const lock = JSON.parse(readFileSync(join(project, 'package-lock.json'), 'utf8'));
+    expect(lock.packages['node_modules/kabang-constructs']).not.toHaveProperty('dependencies');
   });
 
   /** One installation serves all tests; each takes away what its user would not have. */
@@ -89,16 +100,10 @@ describeWith(['terraform', 'terraform-provider-null'], 'the installed package', 
     const script = `
       const stack = new (require('cdktf').TerraformStack)(new (require('cdktf').App)(), 'shop');
       for (const carrier of ['terraform_data', 'provider', 'null_resource']) {
-        console.log(new (require('kabang/cdktf').Application)(stack, carrier, { carrier }).carrier);
+        console.log(new (require('kabang-constructs/cdktf').Application)(stack, carrier, { carrier }).carrier);
       }`;
     const { stdout, stderr } = await run(process.execPath, ['--input-type=commonjs', '-e', script], { cwd: project });
     expect(stdout).toBe('terraform_data\nprovider\n');
     expect(stderr).toContain(`Run "npm install ${NULL_BINDING}"`);
-  });
-
-  test('runs the module example on the module that it ships', async () => {
-    const folder = join(project, 'node_modules/kabang/examples/module');
-    cpSync(join(ROOT, 'examples/module/main.tf'), join(folder, 'main.tf'));
-    expect(await applied(folder)).toEqual([API, `${API}/shop-api-01`, `${API}/shop-api-02`]);
   });
 });

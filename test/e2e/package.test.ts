@@ -44,6 +44,20 @@ for (const [origin, locate] of Object.entries({ 'a tarball': packTarball, 'a git
       expect(bundleIn(join(project.folder, 'node_modules/kabang')).equals(bundleIn(ROOT))).toBe(true);
     });
 
+    it('has the constructs too', async () => {
+      const script = `for (const name of ['cdktf', 'cdktn']) console.log(require('kabang/' + name).Application.name)`;
+      const options = { cwd: project.folder, env: { NODE_PATH: join(ROOT, 'node_modules') } };
+      const printed = await succeed(process.execPath, ['--input-type=commonjs', '-e', script], options);
+      expect(printed).toBe('Application\nApplication\n');
+    });
+
+    it('runs the module example on the module that it ships', async () => {
+      const folder = join(project.folder, 'node_modules/kabang/examples/module');
+      cpSync(join(ROOT, 'examples/module/main.tf'), join(folder, 'main.tf'));
+      await (await terraformWorkspace('terraform', {}, { folder })).apply();
+      expect(await succeed(project.bin('kabang'), ['hosts', folder])).toMatch(/shop-api-01[^]*shop-api-02/);
+    });
+
     it('takes a declaration from Terraform to both consumers', async () => {
       const mirror = join(project.folder, 'mirror');
       await succeed(project.bin('kabang'), ['provider', 'install', '--dir', mirror]);

@@ -32,6 +32,15 @@ export async function packTarball() {
   return join(copy, filename);
 }
 
+/** What `npm run pack:constructs` gives, without its build. */
+export async function packConstructs() {
+  const folder = tempFolder();
+  const name = await succeed(join(ROOT, 'node_modules/.bin/tsx'), ['scripts/pack-constructs.ts', folder], {
+    cwd: ROOT,
+  });
+  return join(folder, name.trim());
+}
+
 interface InstallOptions {
   /** What to give `npm install`. By default the tarball of the built tree. */
   from?: string;
@@ -41,12 +50,12 @@ interface InstallOptions {
   files?: Record<string, string>;
 }
 
-/** Makes a project that depends on the package. `bin` gives the path of one of its commands. */
+/** Makes a project that depends on the package, which must accept this Node. `bin` gives the path of one of its commands. */
 export async function installPackage({ from, packages = [], files = {} }: InstallOptions = {}) {
   const { default: lock } = await import('../../package-lock.json', { with: { type: 'json' } });
   const locked: Record<string, { version: string }> = lock.packages;
   const more = packages.map((name) => `${name}@${locked[`node_modules/${name}`]!.version}`);
   const folder = tempFolder({ 'package.json': JSON.stringify({ private: true, type: 'module' }), ...files });
-  await npm(['install', from ?? (await packTarball()), ...more], folder);
+  await npm(['install', '--engine-strict', from ?? (await packTarball()), ...more], folder);
   return { folder, bin: (command: string) => join(folder, 'node_modules/.bin', command) };
 }
