@@ -69,6 +69,7 @@ test("the image's context has every folder that the build compiles, and the exam
   expect(admitted).toEqual(expect.arrayContaining(sources));
   expect(example('Dockerfile')).toContain(`ln -s /opt/kabang/${manifest.bin.kabang} `);
   expect(composed.kabang.image).toBe(`kabang:${manifest.version}`);
+  expect(parse(example('compose/automation.yaml')).services.kabang.image).toBe(`kabang:${manifest.version}-ansible`);
   expect(parse(example('kubernetes/kustomization.yaml')).images[0].newTag).toBe(manifest.version);
 });
 
@@ -98,15 +99,15 @@ describeWith(['promtool'], "Compose's Prometheus", () => {
   });
 });
 
-test('the systemd unit starts the server with its credentials, over TLS', async () => {
+test('the systemd unit starts the server with its secrets, over TLS', async () => {
   const unit = example('systemd/kabang.service');
   const [, command] = new RegExp(`^ExecStart=.* /opt/kabang/${manifest.bin.kabang} (.*)`, 'm').exec(unit)!;
   const files = {
-    ...secretsIn('/run/credentials', unit.match(/(?<=^LoadCredential=)[^:]+/gm)!),
+    ...secretsIn('/etc/kabang/secrets', Object.keys(SECRETS)),
     '/etc/kabang/kabang.yaml': example('systemd/kabang.yaml'),
     '/srv/states/web.tfstate': STATE,
   };
-  const server = await serve(command.split(' '), files, { CREDENTIALS_DIRECTORY: '/run/credentials' });
+  const server = await serve(command.split(' '), files);
   expect(server.url).toMatch(/^https:/);
   await expectGuardedFleet(server);
 });

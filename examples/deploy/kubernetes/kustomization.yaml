@@ -11,3 +11,6 @@ images:
 # Its name gets a hash of the content, so a changed file replaces the pods: Kabang reads it only at the start.
 configMapGenerator:
   - { name: kabang, files: [kabang.yaml] }
+
+# For automations that run playbooks:
+# patches: [{ path: automation.yaml }]

@@ -4,11 +4,11 @@ sources:
   # The user kabang must be able to read these. The unit hides /home.
   - { name: states, type: local, path: /srv/states }
 tls:
-  cert-file: ${CREDENTIALS_DIRECTORY}/tls.crt
-  key-file: ${CREDENTIALS_DIRECTORY}/tls.key
+  cert-file: /etc/kabang/secrets/tls.crt
+  key-file: /etc/kabang/secrets/tls.key
 auth:
   tokens:
-    - { name: prometheus, token-file: '${CREDENTIALS_DIRECTORY}/prometheus-token', scopes: [discovery] }
-    - { name: operator, token-file: '${CREDENTIALS_DIRECTORY}/operator-token', scopes: [read, sync] }
+    - { name: prometheus, token-file: /etc/kabang/secrets/prometheus-token, scopes: [discovery] }
+    - { name: operator, token-file: /etc/kabang/secrets/operator-token, scopes: [read, sync] }
 # Raise these together with MemoryMax.
 limits: { max-state-mib: 32, max-plan-mib: 32 }
