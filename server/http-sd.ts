@@ -7,6 +7,7 @@ import { formatAddress } from '../core/server/addresses.js';
 import { listen, stopRequested } from '../core/server/listen.js';
 import { createLog } from '../core/server/log.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
+import { credential, type Credential } from '../core/server/renewal.js';
 import { createServer } from '../core/server/server.js';
 import { DEFAULT_LISTEN } from '../core/server/settings.js';
 import { fleetInfoRoute } from '../http-sd/fleet-info-route.js';
@@ -23,9 +24,13 @@ function outputOf({ output, outputView }: HttpSdConfig): ServiceParts['output'] 
   return { file: output, query: readGiven('--output-view', () => readSdPath(outputView ?? VIEW_PATHS.default)) };
 }
 
-function apiOf({ terraboard }: HttpSdConfig): Api {
+/** With what renews its token, if that came from a file. */
+function apiOf({ terraboard, tokenFile }: HttpSdConfig): [Api, Credential[]] {
   try {
-    return connect(terraboard);
+    let api = connect(terraboard);
+    const use = (token: string): void => void (api = connect({ ...terraboard, token }));
+    const renewed = tokenFile ? [credential('the token for the API', tokenFile.value, tokenFile, use)] : [];
+    return [{ url: api.url, request: (path, call) => api.request(path, call) }, renewed];
   } catch (error) {
     throw new UsageError(messageOf(error));
   }
@@ -40,11 +45,12 @@ function refuseOwnAddress(api: Api, { host, port } = DEFAULT_LISTEN): void {
 
 export async function runHttpSd(flags: HttpSdFlags): Promise<void> {
   const config = loadHttpSdConfig(flags);
-  const [api, output] = [apiOf(config), outputOf(config)];
+  const [api, credentials] = apiOf(config);
+  const output = outputOf(config);
   refuseOwnAddress(api, config.server.listen);
   const log = createLog(config.log);
   const stop = stopRequested();
-  const app = await createServer(config.server, { log, version: VERSION, ready: () => service.current() });
+  const app = await createServer(config.server, { log, credentials, version: VERSION, ready: () => service.current() });
   log.info(`following ${api.url}`);
   const service = await startService({ api, dataDir: config.dataDir, output, log, metrics: app.metrics });
   try {

@@ -13,7 +13,7 @@ import type {
 import type { Registry } from 'prom-client';
 import type { output, ZodType } from 'zod';
 import type { Scope } from '../model/access.js';
-import type { Caller } from './caller.js';
+import type { Caller, Keyring } from './caller.js';
 
 /** A function chooses per request. It runs before validation, so it sees the query as it was sent. */
 export type RouteScope = Scope | 'public' | ((request: FastifyRequest) => Scope);
@@ -55,6 +55,7 @@ declare module 'fastify' {
     metrics: Registry;
     /** The path of `--base-url`, or empty. Routes are declared without it; only links and redirects need it. */
     basePath: string;
+    keyring: Keyring;
     routeTable: readonly RouteOptions[];
     /**
      * Runs `wait` as one of a limited number of long polls, or throws a 429. The signal aborts when the client leaves

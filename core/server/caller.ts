@@ -2,7 +2,7 @@ import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { SCOPES, type Only, type Scope } from '../model/access.js';
 import { addressMatcher } from './addresses.js';
-import type { ServerSettings } from './settings.js';
+import type { ServerSettings, Token } from './settings.js';
 
 /** Who sent a request, and what they may see. */
 export interface Caller {
@@ -40,21 +40,36 @@ function headerText(request: IncomingMessage, name: string): string | undefined 
   return typeof value === 'string' && value !== '' ? Buffer.from(value, 'latin1').toString() : undefined;
 }
 
-export function callerIdentifier(settings: ServerSettings): (request: IncomingMessage) => Caller {
-  const known = (settings.tokens ?? []).map(({ token, ...caller }) => ({ digest: digest(token), caller }));
-  const isTrustedProxy = addressMatcher(settings.trustedProxies ?? []);
+/** The tokens that a server accepts. */
+export class Keyring {
+  private readonly known: { digest: Buffer; caller: Caller }[];
 
-  function byToken(request: IncomingMessage): Caller {
-    if (known.length === 0) return EVERYONE;
-    const token = presentedToken(request.headers.authorization);
+  constructor(tokens: readonly Token[] = []) {
+    this.known = tokens.map(({ token, name, scopes, only }) => ({
+      digest: digest(token),
+      caller: { name, scopes, only },
+    }));
+  }
+
+  callerWith(token: string | undefined): Caller {
+    if (this.known.length === 0) return EVERYONE;
     if (token === undefined) return STRANGER;
     // Digests of one length, and all of them compared: the time taken tells nothing of any token.
     const presented = digest(token);
-    return known.filter((each) => timingSafeEqual(each.digest, presented))[0]?.caller ?? STRANGER;
+    return this.known.filter((each) => timingSafeEqual(each.digest, presented))[0]?.caller ?? STRANGER;
   }
 
+  replace(name: string, token: string): void {
+    const owner = this.callerWith(token).name;
+    if (owner !== undefined) throw new Error(`it is the same as the token ${owner}`);
+    for (const each of this.known) if (each.caller.name === name) each.digest = digest(token);
+  }
+}
+
+export function callerIdentifier(settings: ServerSettings, keyring: Keyring): (request: IncomingMessage) => Caller {
+  const isTrustedProxy = addressMatcher(settings.trustedProxies ?? []);
   return (request) => {
-    const caller = byToken(request);
+    const caller = keyring.callerWith(presentedToken(request.headers.authorization));
     const user = headerText(request, 'x-forwarded-user');
     const email = headerText(request, 'x-forwarded-email');
     if ((user ?? email) === undefined || !isTrustedProxy(request.socket.remoteAddress ?? '')) return caller;

@@ -18,7 +18,7 @@ const DEFAULT_HEADERS = {
 const MAX_REFUSALS_LOGGED_A_MINUTE = 60;
 
 export function observeRequests(app: App, settings: ServerSettings): void {
-  const identify = callerIdentifier(settings);
+  const identify = callerIdentifier(settings, app.keyring);
   const debugging = app.log.level === 'debug';
   const requests = new Counter({
     name: 'kabang_http_requests_total',

@@ -2,20 +2,24 @@ import Fastify, { LogController, type FastifyHttpOptions, type RawServerDefault,
 import { Registry } from 'prom-client';
 import type { App } from './app.js';
 import { refuseOutsideBasePath, withoutBasePath } from './base-url.js';
+import { Keyring } from './caller.js';
 import { drainOnClose } from './drain.js';
 import { compileValidator, refuseConnection, sendError, sendNotFound } from './errors.js';
 import { guardRoutes } from './guard.js';
 import { healthRoutes, type Readiness } from './health.js';
 import { createLog, type Log } from './log.js';
 import { openApiRoutes } from './openapi.js';
+import { keepRenewed, type Credential } from './renewal.js';
 import { observeRequests } from './requests.js';
-import { DEFAULT_MAX_LONG_POLLS, type ServerSettings } from './settings.js';
+import { DEFAULT_MAX_LONG_POLLS, TLS_OPTIONS, type ServerSettings } from './settings.js';
 
 export interface ServerParts {
   readonly log?: Log;
   readonly ready?: Readiness;
   /** Of the package, for the OpenAPI document. */
   readonly version?: string;
+  /** To keep renewed, besides the server's own tokens and certificate. */
+  readonly credentials?: readonly Credential[];
 }
 
 const LIMITS = {
@@ -60,14 +64,15 @@ function fastifyOptions(log: Log, basePath: string): FastifyHttpOptions<RawServe
 /** Builds a service with its guards, health checks and metrics. Add routes to it, then `listen`, or `inject` in tests. */
 export async function createServer(
   settings: ServerSettings = {},
-  { log = createLog({ level: 'silent' }), ready = () => {}, version = 'unknown' }: ServerParts = {},
+  { log = createLog({ level: 'silent' }), ready = () => {}, version = 'unknown', credentials = [] }: ServerParts = {},
 ): Promise<App> {
   const basePath = settings.baseUrl?.path ?? '';
-  const tls = settings.tls && { https: { ...settings.tls, minVersion: 'TLSv1.2' } };
+  const tls = settings.tls && { https: { cert: settings.tls.cert, key: settings.tls.key, ...TLS_OPTIONS } };
   const app: App = Fastify({ ...fastifyOptions(log, basePath), ...tls }).withTypeProvider();
 
   const routeTable: RouteOptions[] = [];
   app.decorate('basePath', basePath).decorate('metrics', new Registry()).decorate('routeTable', routeTable);
+  app.decorate('keyring', new Keyring(settings.tokens));
   app.addHook('onRoute', (route) => void routeTable.push({ ...route }));
   app.setErrorHandler(sendError).setNotFoundHandler(sendNotFound);
 
@@ -84,6 +89,7 @@ export async function createServer(
     });
   }
   guardRoutes(app, settings);
+  keepRenewed(app, settings, credentials);
   healthRoutes(app, ready);
   openApiRoutes(app, version);
   return app;

@@ -165,6 +165,27 @@ tests:
             exp_annotations:
               summary: 'sd cannot write its output file. Its log has the cause.'
 
+  - name: a certificate nears its end, and its renewal is unusable
+    interval: 1m
+    input_series:
+      - { series: 'kabang_reload_up{instance="a", credential="certificate"}', values: '0+0x60' }
+      - { series: 'kabang_reload_up{instance="a", credential="token ci"}', values: '0 1+0x59' }
+      - { series: 'kabang_certificate_expiry_timestamp_seconds{instance="a"}', values: '500000+0x60' }
+      - { series: 'kabang_certificate_expiry_timestamp_seconds{instance="b"}', values: '700000+0x60' }
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: KabangReloadFailing
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, credential: certificate }
+            exp_annotations:
+              summary: 'a cannot reload its certificate, and uses the old one. Its log has the cause.'
+      - eval_time: 1h
+        alertname: KabangCertificateExpiring
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a }
+            exp_annotations:
+              summary: 'The certificate of a expires within a week. Renew its file.'
+
   - name: a receiver stays dead, or has missed events, as two replicas report it
     interval: 1m
     input_series:

@@ -105,6 +105,20 @@ groups:
         annotations:
           summary: '{{ $labels.instance }} cannot write its {{ $labels.file }} file. Its log has the cause.'
 
+      - alert: KabangReloadFailing
+        expr: kabang_reload_up == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.instance }} cannot reload its {{ $labels.credential }}, and uses the old one. Its log has the cause.'
+
+      - alert: KabangCertificateExpiring
+        expr: kabang_certificate_expiry_timestamp_seconds - time() < 7 * 86400
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: 'The certificate of {{ $labels.instance }} expires within a week. Renew its file.'
+
       - alert: KabangWebhookFailing
         expr: min by (webhook) (kabang_webhook_up) == 0
         for: 15m

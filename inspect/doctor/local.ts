@@ -23,7 +23,7 @@ const RENEW_WITHIN_MS = 14 * 86_400_000;
 function judgeCertificate(pem: string): Outcome {
   const expiry = new Date(new X509Certificate(pem).validTo);
   const leftMs = expiry.getTime() - Date.now();
-  const fix = 'Renew the certificate in tls.cert-file, and restart the server.';
+  const fix = 'Renew the certificate in tls.cert-file. The server takes it up by itself.';
   if (leftMs < 0) return failed(`expired at ${expiry.toISOString()}`, fix);
   const message = `valid until ${expiry.toISOString()}`;
   return leftMs < RENEW_WITHIN_MS ? warning(message, fix) : ok(message);

@@ -3,7 +3,8 @@ import { SCOPES, type Only } from '../../core/model/access.js';
 import { listSetting, namesSetting } from '../../core/model/settings.js';
 import { isAddressRange } from '../../core/server/addresses.js';
 import type { Token } from '../../core/server/settings.js';
-import { fileSetting, isUnquoted, QUOTED, unique } from '../../core/settings/schemas.js';
+import { renewableFileSetting } from '../../core/settings/renewal.js';
+import { isUnquoted, QUOTED, unique } from '../../core/settings/schemas.js';
 
 export interface AuthSettings {
   tokens: Token[];
@@ -15,7 +16,7 @@ export interface AuthSettings {
 const tokenText = z
   .string()
   .trim()
-  .min(1)
+  .min(1, 'must not be empty')
   .regex(/^[!-~]*$/, 'must be one word of printable ASCII characters')
   .refine(isUnquoted, QUOTED);
 
@@ -31,7 +32,7 @@ function tokenSettings(folder: string): z.ZodType<Token> {
     .strictObject({
       name: z.string().trim().min(1),
       token: tokenText.optional(),
-      'token-file': fileSetting(folder).pipe(tokenText).optional(),
+      'token-file': renewableFileSetting(folder, tokenText).optional(),
       scopes: listSetting.pipe(z.array(z.enum(SCOPES)).min(1)),
       only: only.optional(),
     })
@@ -41,7 +42,8 @@ function tokenSettings(folder: string): z.ZodType<Token> {
         const message = 'needs the scope discovery, and cannot be combined with read, which shows whole states';
         context.addIssue({ code: 'custom', path: ['only'], message });
       }
-      return { ...rest, token: token ?? fromFile ?? '' };
+      if (!fromFile) return { ...rest, token: token ?? '' };
+      return { ...rest, token: fromFile.value, renewal: fromFile };
     });
 }
 

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { parseApiUrl } from '../../core/client/request.js';
 import { messageOf, UsageError } from '../../core/model/errors.js';
 import { loadLayers } from './layers.js';
-import { fileSetting, isUnquoted, pathSetting, QUOTED } from '../../core/settings/schemas.js';
+import { renewableFileSetting, type SettingFile } from '../../core/settings/renewal.js';
+import { isUnquoted, pathSetting, QUOTED } from '../../core/settings/schemas.js';
 import {
   serverKeys,
   serverOverrides,
@@ -21,11 +22,15 @@ export interface HttpSdFlags extends ServerFlags {
 export interface HttpSdConfig extends ServerConfig {
   /** For `connect`. */
   readonly terraboard: { readonly url: string; readonly token?: string; readonly caFile?: string };
+  /** If the token came from a file. */
+  readonly tokenFile?: SettingFile<string>;
   /** Absolute. */
   readonly output?: string;
   readonly outputView?: string;
   readonly viewCacheBytes: number;
 }
+
+const tokenText = z.string().trim().min(1, 'must not be empty').refine(isUnquoted, QUOTED);
 
 const apiUrl = z.string().superRefine((text, context) => {
   try {
@@ -41,8 +46,8 @@ export function loadHttpSdConfig(flags: HttpSdFlags, environment: NodeJS.Process
       z.strictObject({
         ...serverKeys(folder),
         'terraboard-url': apiUrl.optional(),
-        'terraboard-token': z.string().trim().min(1).refine(isUnquoted, QUOTED).optional(),
-        'terraboard-token-file': fileSetting(folder).pipe(z.string().min(1).refine(isUnquoted, QUOTED)).optional(),
+        'terraboard-token': tokenText.optional(),
+        'terraboard-token-file': renewableFileSetting(folder, tokenText).optional(),
         'terraboard-ca-file': pathSetting(folder).optional(),
         output: pathSetting(folder).optional(),
         'output-view': z.string().min(1).optional(),
@@ -67,10 +72,12 @@ export function loadHttpSdConfig(flags: HttpSdFlags, environment: NodeJS.Process
       'say where "kabang serve" is: kabang http-sd --terraboard-url http://127.0.0.1:8080 --listen 127.0.0.1:8081',
     );
   }
-  const token = settings['terraboard-token'] ?? settings['terraboard-token-file'];
+  const tokenFile = settings['terraboard-token'] === undefined ? settings['terraboard-token-file'] : undefined;
+  const token = settings['terraboard-token'] ?? tokenFile?.value;
   return {
     ...toServerConfig(settings),
     terraboard: { url, token, caFile: settings['terraboard-ca-file'] },
+    tokenFile,
     output: settings.output,
     outputView: settings['output-view'],
     viewCacheBytes: settings.limits['view-cache-mib'],

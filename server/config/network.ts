@@ -3,8 +3,8 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isIPv6 } from 'node:net';
 import { z } from 'zod';
 import { listSetting } from '../../core/model/settings.js';
-import type { BaseUrl, ListenAddress, ServerSettings } from '../../core/server/settings.js';
-import { fileSetting } from '../../core/settings/schemas.js';
+import type { BaseUrl, Certificate, ListenAddress, ServerSettings } from '../../core/server/settings.js';
+import { renewableFileSetting } from '../../core/settings/renewal.js';
 
 /** A port alone stays on loopback; `:PORT` is every IPv4 address. */
 function parseListen(text: string): ListenAddress | undefined {
@@ -62,19 +62,31 @@ function attempt<T>(work: () => T): T | undefined {
   }
 }
 
+/** Each is a key, and what is wrong with its file. */
+function problemsOf({ cert, key }: Certificate): [string, string][] {
+  const certificate = attempt(() => new X509Certificate(cert));
+  const privateKey = attempt(() => createPrivateKey(key));
+  const problems: [string, string][] = [];
+  if (!certificate) problems.push(['cert-file', 'must hold a certificate in PEM form']);
+  if (!privateKey) problems.push(['key-file', 'must hold a private key in PEM form, without a passphrase']);
+  if (certificate && privateKey && !certificate.checkPrivateKey(privateKey)) {
+    problems.push(['key-file', 'is not the key of the first certificate in cert-file']);
+  }
+  return problems;
+}
+
 export function tlsSettings(folder: string): z.ZodType<NonNullable<ServerSettings['tls']>> {
-  return z
-    .strictObject({ 'cert-file': fileSetting(folder), 'key-file': fileSetting(folder) })
-    .transform(({ 'cert-file': cert, 'key-file': key }, context) => {
-      const refuse = (name: string, message: string): void =>
-        context.addIssue({ code: 'custom', path: [name], message });
-      const certificate = attempt(() => new X509Certificate(cert));
-      const privateKey = attempt(() => createPrivateKey(key));
-      if (!certificate) refuse('cert-file', 'must hold a certificate in PEM form');
-      if (!privateKey) refuse('key-file', 'must hold a private key in PEM form, without a passphrase');
-      if (certificate && privateKey && !certificate.checkPrivateKey(privateKey)) {
-        refuse('key-file', 'is not the key of the first certificate in cert-file');
-      }
-      return { cert, key };
-    });
+  const file = renewableFileSetting(folder, z.string());
+  return z.strictObject({ 'cert-file': file, 'key-file': file }).transform((files, context) => {
+    const { 'cert-file': cert, 'key-file': key } = files;
+    const first = { cert: cert.value, key: key.value };
+    for (const [name, message] of problemsOf(first)) context.addIssue({ code: 'custom', path: [name], message });
+    function read(): Certificate {
+      const fresh = { cert: cert.read(), key: key.read() };
+      const [problem] = problemsOf(fresh);
+      if (problem) throw new Error(problem.join(' '));
+      return fresh;
+    }
+    return { ...first, renewal: { files: [...cert.files, ...key.files], read } };
+  });
 }

@@ -204,7 +204,9 @@ describeWith([...PROGRAMS], 'real scrapers', () => {
     const automated = await startKabang(['serve', '--config', join(folder, 'kabang.yaml')]);
     const page = async ({ url }: { url: string }) => (await fetch(`${url}/metrics`)).text();
     const allPages = async () => (await Promise.all([world.serve, world.sd, automated].map(page))).join('');
-    for (const name of readFileSync(join(EXAMPLES, 'alerts.yml'), 'utf8').match(/kabang_\w+/g)!) {
+    // Those of tokens and certificates are read in auth-renewal.test.ts, from a server that has some.
+    const used = /kabang_(?!reload_up|certificate_expiry_timestamp_seconds)\w+/g;
+    for (const name of readFileSync(join(EXAMPLES, 'alerts.yml'), 'utf8').match(used)!) {
       await expect.poll(allPages).toMatch(new RegExp(`^${name}[{ ]`, 'm'));
     }
     const check = start(program('promtool'), ['check', 'metrics'], { stdio: 'pipe' });

@@ -99,7 +99,8 @@ test.each([
   ['blank documents', `---\n# nothing\n---\n${FULL}...\n---\n`],
   ['an emptied section', `${FULL}log:\n#  level: debug\n`],
 ])('a file with %s gives the same', (_title, saved) => {
-  expect(load(saved, { SD_TOKEN: 't' })).toEqual(load(FULL, { SD_TOKEN: 't' }));
+  const plain = (text: string) => JSON.parse(JSON.stringify(load(text, { SD_TOKEN: 't' })));
+  expect(plain(saved)).toEqual(plain(FULL));
 });
 
 test('flags beat variables, which beat the file', () => {
