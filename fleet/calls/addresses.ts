@@ -36,7 +36,7 @@ const SCHEME_PORTS = new Map(
 
 /** Not `URL`, which drops a port that is its scheme's, and takes the host of `db:5432` for a scheme. */
 const ADDRESS =
-  /^(?:(?:jdbc:)?(?<scheme>[a-z][a-z\d+.-]*):\/\/)?(?:[^\s/@]*@)?(?:\[(?<ipv6>[^\]]+)\]|(?<name>[^\s:/?#;,@[\]]+))(?::(?<port>\d{1,5}))?(?<path>\/[^?#;]*)?(?:[?#;].*)?$/i;
+  /^(?:(?:jdbc:)?(?<scheme>[a-z][a-z\d+.-]*):\/\/)?(?:[^\s/@]*@)?(?:\[(?<ipv6>[^\]]+)\]|(?<name>[\p{L}\p{N}_.*-]+))(?::(?<port>\d{1,5}))?(?<path>\/[^?#;]*)?(?:[?#;].*)?$/iu;
 
 /** `10.0.0.0/8` is a network, and not a path on the host `10.0.0.0`. */
 const NETWORK = /^[\d.]+\/\d{1,2}(?::|$)/;

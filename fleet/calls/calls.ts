@@ -6,7 +6,7 @@ import { compareText } from '../../core/model/values.js';
 import type { Application, Catalog } from '../catalog.js';
 import { distinct, gathered, memoise, remembered } from '../collections.js';
 import { readAddress, type NetworkAddress } from './addresses.js';
-import { serversNamed, serversOn, type Server } from './servers.js';
+import { changedHosts, serversNamed, serversOn, type Server } from './servers.js';
 import { sitesOf, type Part, type Site } from './sites.js';
 
 /** Where an outbound leads. Callers that ask alike share this object. */
@@ -89,17 +89,38 @@ function destinationOf(
   return { outcome: callees.length > 1 ? 'ambiguous' : 'joined', callees, servers, declaresPort };
 }
 
-/** By caller, then by outbound. It is worked out when first asked for, so serving a change never waits for it. */
-export const callsOf = memoise((catalog: Catalog): readonly Call[] => {
+function joiner(catalog: Catalog): (outbound: Outbound) => Call {
   const answers = new Map<string, Destination>();
-  return gathered(catalog.applications, outboundsOf).map((each) => {
+  return (each) => {
     const { caller, parts, outbound, address, question } = each;
     const named = serversNamed(catalog, address);
     // Paths that fall under the same declared ones lead to the same place.
-    const key = address.path
-      ? [question, ...named.map(([first]) => `${first?.entry?.host}${first?.entry?.path}`), ''].join('\0')
-      : question;
+    const paths = address.path ? named.map(([first]) => `${first?.entry?.host}${first?.entry?.path}`) : ['*'];
+    const key = [question, ...paths].join('\0');
     const destination = remembered(answers, key, () => destinationOf(each, named, serversOn(catalog, address.host)));
     return { caller, parts, outbound, address, question, destination };
+  };
+}
+
+/** Each application's calls as last joined, and among which applications. It changes no answer. */
+const lastJoined = new WeakMap<Application, { among: Catalog['applications']; calls: readonly Call[] }>();
+
+/**
+ * By caller, then by outbound. It is worked out when first asked for, so serving a change never waits for it. Then only
+ * the outbounds that the change can touch are joined again.
+ */
+export const callsOf = memoise((catalog: Catalog): readonly Call[] => {
+  const { applications } = catalog;
+  const join = joiner(catalog);
+  const changedSince = memoise((among: Catalog['applications']) => changedHosts(among, applications));
+  return gathered(applications, (application) => {
+    const outbounds = outboundsOf(application);
+    if (outbounds.length === 0) return [];
+    const last = lastJoined.get(application);
+    const isChanged = last && changedSince(last.among);
+    const calls =
+      last?.calls.map((call) => (isChanged?.(call.address.host) ? join(call) : call)) ?? outbounds.map(join);
+    lastJoined.set(application, { among: applications, calls });
+    return calls;
   });
 });

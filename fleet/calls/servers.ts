@@ -1,9 +1,10 @@
 // Everything that answers at a name or an address: applications by their domains and virtual servers, and by their hosts.
+import { hostKey } from '../../core/model/declaration.js';
 import type { Via } from '../../core/model/dependencies.js';
 import { canonicalIp } from '../../core/model/formats.js';
 import type { Application, Catalog, Member } from '../catalog.js';
 import { gathered, groupBy, memoise } from '../collections.js';
-import { contestOf } from '../hosts.js';
+import { contestOf, ipOf } from '../hosts.js';
 import { findApplication } from '../indexes.js';
 import { readAddress, type NetworkAddress } from './addresses.js';
 import { sitesOf, type Part, type Site } from './sites.js';
@@ -51,17 +52,23 @@ function onPath(named: readonly Named[] | undefined, path: string): readonly (re
   return path ? prefixes : [...prefixes, named];
 }
 
+/** As in a certificate, `*` stands for one label. */
+function wildcardOf(host: string): string {
+  return host.includes('.') ? `*${host.slice(host.indexOf('.'))}` : '';
+}
+
 /** Those that declare a name, the most specific first: by the longest path, and the name itself before a wildcard. */
 export function serversNamed(catalog: Catalog, { host, path }: NetworkAddress): (readonly Server[])[] {
   const named = namedIn(catalog);
-  const wildcard = host.includes('.') ? named.get(`*${host.slice(host.indexOf('.'))}`) : undefined;
-  return [...onPath(named.get(host), path), ...onPath(wildcard, path)].filter(({ length }) => length > 0);
+  return [...onPath(named.get(host), path), ...onPath(named.get(wildcardOf(host)), path)].filter(
+    ({ length }) => length > 0,
+  );
 }
 
 /** On a machine with several applications, one declaration's address will do for all. */
 function membersAt(catalog: Catalog, ip: string): Member[] {
   const found = catalog.membersAt(ip);
-  const machines = [...new Set(found.map(({ hostname }) => hostname.toLowerCase()))].map((name) =>
+  const machines = [...new Set(found.map(({ hostname }) => hostKey(hostname)))].map((name) =>
     catalog.membersNamed(name),
   );
   return [...found, ...machines.filter((all) => !contestOf(all)).flatMap((all) => all.filter((each) => !each.ip))];
@@ -75,4 +82,16 @@ export function serversOn(catalog: Catalog, host: string): Server[] {
     const site = byEnvironment(application).get(member.fields.environment) as Site;
     return { site, via: 'host', fields: member.fields, members: [member] };
   });
+}
+
+/** Tells the names and addresses at which other applications may answer in one fleet than in the other. */
+export function changedHosts(before: readonly Application[], after: readonly Application[]): (host: string) => boolean {
+  const changed = new Set(before);
+  for (const application of after) if (!changed.delete(application)) changed.add(application);
+  const hosts = new Set<string | undefined>();
+  for (const application of changed) {
+    for (const { entry } of namesOf(application)) hosts.add(entry.host);
+    for (const member of application.members) hosts.add(hostKey(member.hostname)).add(ipOf(member));
+  }
+  return (host) => hosts.has(host) || hosts.has(wildcardOf(host));
 }

@@ -1,7 +1,9 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readAddress } from '../../../fleet/calls/addresses.js';
 import { callsOf } from '../../../fleet/calls/calls.js';
 import { callFindings, warningsOf } from '../../../fleet/calls/findings.js';
+import type { Catalog } from '../../../fleet/catalog.js';
 import { buildCatalog } from '../../../fleet/snapshot.js';
 import { app } from '../../support/calls.js';
 import { catalogOf, discoveryOf, held } from '../../support/catalog.js';
@@ -125,10 +127,29 @@ it("tells a warning at the caller's declaration, unless that is on its way out",
   expect(callFindings(catalogOf([...FLEET, ...caller.map(held)]))).toEqual([]);
 });
 
-it("follows a change in the callee's state", () => {
-  const before = catalogOf({ 'a/caller': app('caller', { outbounds: ['db.example'] }), 'a/db': app('db') });
-  const after = buildCatalog(discoveryOf({ 'a/db': app('db', { domains: ['db.example'] }) }, { full: false }), before);
-  expect([before, after].map((catalog) => callsOf(catalog)[0]!.destination.outcome)).toEqual(['external', 'joined']);
+it('gives after each change what it would give afresh', () => {
+  const name = fc.constantFrom('a.example', '*.example', 'h1', 'h2', '10.0.0.1', '10.0.0.2');
+  const state = fc.record({
+    id: fc.constantFrom('a', 'b', 'c'),
+    environment: fc.constantFrom('prod', 'dev'),
+    domains: fc.uniqueArray(name, { maxLength: 1 }),
+    hosts: fc.dictionary(fc.constantFrom('H1', 'h2'), fc.constantFrom('10.0.0.1', '10.0.0.2', null)),
+  });
+  const caller = { 's/caller': app('caller', { outbounds: ['a.example', 'h1', 'h2', '10.0.0.1', '10.0.0.2'] }) };
+  const callees = (catalog: Catalog) =>
+    callsOf(catalog).map(({ destination }) => destination.callees.map(({ key }) => key));
+  fc.assert(
+    fc.property(fc.array(state, { minLength: 4, maxLength: 6 }), (changes) => {
+      let [states, catalog] = [caller, catalogOf(caller)];
+      for (const { id, hosts, ...fields } of changes) {
+        const change = { [`s/${id}`]: app(id, fields, { ...hosts }) };
+        states = { ...states, ...change };
+        catalog = buildCatalog(discoveryOf(change, { full: false }), catalog);
+        expect(callees(catalog)).toEqual(callees(catalogOf(states)));
+      }
+    }),
+    { numRuns: 50 },
+  );
 });
 
 it('answers once for all who call a name that all serve', () => {
