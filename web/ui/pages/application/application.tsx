@@ -25,6 +25,7 @@ import { useStatusColumn } from '../automations/standings.js';
 import { CoverageCard } from '../health/cards.js';
 import { useHealthColumn } from '../health/health.js';
 import { Held, HOST_COLUMNS, valuesOf } from '../host-status.js';
+import { CallsCard } from './calls/calls.js';
 import { Fields } from './fields.js';
 import { PathDiagram } from './path-diagram.js';
 
@@ -115,6 +116,7 @@ function Chosen({ detail, filters, paging }: ChosenProps): JSX.Element {
       <PathDiagram name={filters.application} detail={detail} />
       <FindingsCard findings={detail.findings} total={detail.findings_total} />
       {detail.jobs.length > 0 && <CoverageCard filters={filters} />}
+      {detail.chosen && <CallsCard of={detail.chosen.fields} />}
       {detail.chosen && <Fields declaration={detail.chosen} />}
       <Card title="Hosts">
         <Hosts detail={detail} filters={filters} paging={paging} />
