@@ -33,6 +33,8 @@ export const PROGRAMS = {
   'ansible-playbook': conda('ansible', ['ansible-core'], 'bin/ansible-playbook'),
   // What AWX's stock execution environment has.
   'ansible-playbook-2.15': conda('ansible-2.15', ['ansible-core=2.15', 'python=3.9'], 'bin/ansible-playbook'),
+  curl: conda('curl', ['curl'], 'bin/curl'),
+  jq: conda('jq', ['jq'], 'bin/jq'),
   ruff: conda('ruff', ['ruff'], 'bin/ruff'),
   minio: conda('minio', ['minio-server'], 'bin/minio'),
   consul: conda('consul', ['consul'], 'bin/consul'),

@@ -67,6 +67,7 @@ export async function terraformWorkspace(cli: Cli, files: Record<string, string>
 
   return {
     folder,
+    env,
     statePath,
     init,
     write: (more: Record<string, string>) => writeFiles(folder, more),
