@@ -25,7 +25,7 @@ export interface Breach {
 function has({ fields, declaration }: Member, required: string): boolean {
   const label = labelKeyOf(required);
   if (label) return !!fields.labels?.[label];
-  return Object.hasOwn(fields, required) || Object.hasOwn(declaration.fields, required);
+  return [fields, declaration.fields].some((given) => Reflect.get(given, required) !== undefined);
 }
 
 function breach(member: Member, required: string, { name, severity }: PolicyRule): Breach {

@@ -97,6 +97,11 @@ describe('a caller', () => {
     expect(check(api({ domains: ['api.example'] }, {}), [], { others }).failed_on).toEqual(['production-destroyed']);
   });
 
+  it('may lose an address that is unknown', () => {
+    const replaced = check(api(served, ONE), api(served, { web1: UNKNOWN }), { others: caller('10.0.0.1:80') });
+    expect(replaced).toMatchObject({ codes: [], doubts: ['callee-lost'] });
+  });
+
   it('only may be wrong about a port that is unknown', () => {
     expect(check([], api({ ...served, ports: UNKNOWN }), { others: caller('web1:80') })).toMatchObject({
       codes: [],
