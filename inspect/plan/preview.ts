@@ -92,7 +92,11 @@ export function previewPlan(
     groups: groupChanges(before, after),
     automations: plannedRuns({ before, after, afterNewIps, state: place.state.id, unknown }, automations),
     findings: fresh.filter((each) => !isOpen(each)),
-    uncertain: [...fresh.filter(isOpen), ...beyond(allFindings(afterNewIps), allFindings(after)), ...harmsOf(after, afterNewIps).map(({ finding }) => finding)],
+    uncertain: [
+      ...fresh.filter(isOpen),
+      ...beyond(allFindings(afterNewIps), allFindings(after)),
+      ...harmsOf(after, afterNewIps).map(({ finding }) => finding),
+    ],
     resolved: beyond(allFindings(before), allFindings(after)),
     unknown,
     notes: [...place.notes, ...blindSpots(before)],

@@ -24,7 +24,7 @@ resource "kabang-resource_application" "api" {
   accounts    = ["app", "consul", "nginx"]
   domains     = ["https://openbanking.example.com"]
   vservers    = ["vs-openbanking-443"]
-  outbounds   = ["clearing.example.net:443"]
+  outbounds   = ["clearing.example.net:443", "consent-01:8443", "consent-02:8443"]
   keys        = ["openbanking-tls", "clearing-client"]
   ports       = ["80:nginx", "8080:app"]
   labels      = { team = "open-platform", tier = "web" }
@@ -117,7 +117,7 @@ resource "kabang-resource_application" "settlement" {
   description = "Settles the day's payments overnight"
   deployment  = "systemd"
   accounts    = ["batch"]
-  outbounds   = ["sftp.cardnetwork.example.net:22"]
+  outbounds   = ["sftp.cardnetwork.example.net:22", "https://openbanking.example.com"]
   keys        = ["cardnetwork-sftp"]
   labels      = { team = "payments", tier = "batch" }
   metrics     = { batch_metrics = 19400 }
