@@ -80,9 +80,11 @@ policy:
     await terraform.apply();
     copyFileSync(terraform.statePath, join(root, 'prod/web.tfstate'));
     server = await startKabang(['serve', '--config', join(root, 'kabang.yaml')]);
-    ({ url: forge } = await startMock(async (request, response) => {
-      comments.push({ url: request.url, headers: request.headers, body: await text(request) });
-      sendJson(response, {}, 201);
+    ({ url: forge } = await startMock((request, response) => {
+      void text(request).then((body) => {
+        comments.push({ url: request.url, headers: request.headers, body });
+        sendJson(response, {}, 201);
+      });
     }));
   });
 

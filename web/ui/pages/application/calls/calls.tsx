@@ -105,7 +105,7 @@ export function CallsCard({
       ]),
     query,
   );
-  if (data.busy) return null;
+  if (data.busy) return <div hidden aria-busy="true" />;
   if (!data.value)
     return (
       <Card title="Who calls whom">

@@ -1,6 +1,11 @@
 // Where the boxes and arrows of the picture go. It is loaded on demand, with its library.
-import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from '@dagrejs/dagre';
+import { Graph, layout } from '@dagrejs/dagre';
 import type { Neighbour } from './neighbours.js';
+
+interface Point {
+  x: number;
+  y: number;
+}
 
 export interface Frame {
   left: number;
@@ -41,7 +46,7 @@ export function layOut(callers: readonly Neighbour[], callees: readonly Neighbou
   // An arrow runs straight for a little beside its neighbour, to carry the port.
   const [ranksep, straight] = isRoomy ? [140, 52] : [22, 0];
   const size = { width: Math.min(WIDEST_BOX, (room - gaps * ranksep) / (gaps + 1)), height: 54 };
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>().setGraph({
+  const graph = new Graph().setGraph({
     rankdir: 'LR',
     ranksep,
     nodesep: 10,
@@ -57,7 +62,7 @@ export function layOut(callers: readonly Neighbour[], callees: readonly Neighbou
   layout(graph, { disableOptimalOrderHeuristic: true });
 
   function frameOf(name: string): Frame {
-    const { x = 0, y = 0 } = graph.node(name);
+    const { x, y } = graph.node(name) as Point;
     return { left: x - size.width / 2, top: y - size.height / 2, ...size };
   }
   const leftOf = ({ left, top, height }: Frame): Point => ({ x: left, y: top + height / 2 });
@@ -73,6 +78,6 @@ export function layOut(callers: readonly Neighbour[], callees: readonly Neighbou
     const label = { x: isCaller ? from.x + 6 : to.x - 10, y: bend.y - 6, 'text-anchor': isCaller ? 'start' : 'end' };
     return { neighbour, frame, path, label };
   });
-  const { width = 0, height = 0 } = graph.graph();
+  const { width, height } = graph.graph() as Frame;
   return { width, height, own, placed };
 }
