@@ -106,6 +106,21 @@ describe('with two environments', () => {
   });
 
   it.each([
+    ['by name', 'later', {}],
+    ['by priority', 'earlier', { ansible_group_priority: 2 }],
+  ])('a child holds no variable that its parent loses %s', (_, name, rank) => {
+    const rival = [
+      group(name, { vars: { stack: 1, ...rank } }),
+      host('prod1', { environment: 'prod', groups: [name] }),
+    ];
+    const answer = served({ ...fleet, 'lab/rival': rival });
+    expect([answer.jvm.children, answer.kabang_vars_app_shop__web__api_prod.vars]).toEqual([
+      ['kabang_vars_jvm_dev'],
+      { heap: 8192 },
+    ]);
+  });
+
+  it.each([
     ['a filter', 'environment=prod', undefined],
     ['a confined token', '', { environment: ['prod'] }],
   ])('%s shows nothing of the other', (_, query, only) => {

@@ -62,6 +62,7 @@ function behavesAsScript(command: () => [string, string]) {
       'zone=판교&group_by=',
     ],
     [{ KABANG_GROUP_BY: "['zone', 'status']", KABANG_GROUP_NAMES: 'both' }, 'group_by=zone,status&group_names=both'],
+    [{ KABANG_LAYOUT: 'compact' }, 'layout=compact'],
     [{ KABANG_PROJECT: 'none', KABANG_ALLOW_EMPTY: 'True' }, 'project=none&allow_empty=true'],
   ])('prints the bytes of /inventory for %j', async (env, query) => {
     expect(await inventory(env)).toEqual({ code: 0, stdout: await served(query), stderr: '' });
