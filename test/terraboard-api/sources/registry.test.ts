@@ -16,8 +16,10 @@ it('loads the library of a source only when that source is opened', async () => 
   const folder = tempFolder({
     'hooks.mjs': `
       import { writeSync } from 'node:fs';
+      const seen = new Set();
       export function resolve(name, context, next) {
-        if (/^(@aws-sdk|@azure|google|pg$|undici$)/.test(name)) writeSync(1, name + ' ');
+        if (/^(@aws-sdk|@azure|google|pg$|undici$)/.test(name) && !seen.has(name)) writeSync(1, name + ' ');
+        seen.add(name);
         return next(name, context);
       }`,
     'main.mjs': `
