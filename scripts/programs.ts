@@ -38,6 +38,8 @@ export const PROGRAMS = {
   ruff: conda('ruff', ['ruff'], 'bin/ruff'),
   minio: conda('minio', ['minio-server'], 'bin/minio'),
   consul: conda('consul', ['consul'], 'bin/consul'),
+  'kube-apiserver': conda('kubernetes', ['kubernetes-server', 'etcd'], 'bin/kube-apiserver'),
+  etcd: conda('kubernetes', ['kubernetes-server', 'etcd'], 'bin/etcd'),
   initdb: conda('postgresql', ['postgresql'], 'bin/initdb'),
   sshd: conda('openssh', ['openssh'], 'bin/sshd'),
   'ssh-keygen': conda('openssh', ['openssh'], 'bin/ssh-keygen'),

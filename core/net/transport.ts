@@ -1,4 +1,5 @@
 // HTTP for Node, with what its global fetch cannot be given: a private CA, a proxy, any port, and a limit on size.
+import type { Readable } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
 import { Agent, Pool, ProxyAgent, type Dispatcher } from 'undici';
 
@@ -7,7 +8,10 @@ const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
 /** As long as undici allows a direct connection. */
 const TUNNEL_TIMEOUT_MS = 10_000;
 
-type Tls = Pick<ConnectionOptions, 'ca' | 'secureContext'>;
+export type Tls = Pick<
+  ConnectionOptions,
+  'ca' | 'cert' | 'key' | 'secureContext' | 'servername' | 'rejectUnauthorized'
+>;
 
 export interface TransportOptions {
   readonly tls: Tls;
@@ -33,6 +37,8 @@ export interface Reply {
   readonly headers: Record<string, string>;
   /** Must be called, or the connection stays in use. `check` is told the size as far as it is known, and may throw. */
   readonly readBody: (check?: (bytes: number) => void) => Promise<Buffer>;
+  /** In place of `readBody`, for an answer that goes on and on. No limit applies. */
+  readonly body: Readable;
 }
 
 export interface Transport {
@@ -91,6 +97,7 @@ export function createTransport(options: TransportOptions): Transport {
       return {
         status: answer.statusCode,
         headers: Object.fromEntries(received),
+        body: answer.body,
         readBody: (check) => readBody(answer, options.maxBytes, check),
       };
     },

@@ -8,6 +8,7 @@ import { gcs } from './gcs/descriptor.js';
 import { gitlab } from './gitlab/descriptor.js';
 import { guard } from './guard.js';
 import { http } from './http/descriptor.js';
+import { kubernetes } from './kubernetes/descriptor.js';
 import { local } from './local/descriptor.js';
 import { pathFilter } from './paths.js';
 import { pg } from './pg/descriptor.js';
@@ -16,7 +17,7 @@ import type { Source, SourceContext } from './source.js';
 import { tfe } from './tfe/descriptor.js';
 
 /** By the `type` that selects each. */
-const BACKENDS = { local, s3, pg, consul, http, azurerm, gcs, gitlab, tfe };
+const BACKENDS = { local, s3, pg, consul, http, azurerm, gcs, gitlab, tfe, kubernetes };
 
 type Schema = (typeof BACKENDS)[keyof typeof BACKENDS]['schema'];
 

@@ -1,6 +1,6 @@
 // The transport as a source's settings set it up, for the SDKs and the plain REST sources alike.
 import { proxyFor } from '../../core/net/proxy.js';
-import { AnswerTooLarge, createTransport, type Exchange } from '../../core/net/transport.js';
+import { AnswerTooLarge, createTransport, type Exchange, type Reply, type Tls } from '../../core/net/transport.js';
 import { connectionFailure } from './failures.js';
 import { needRoom } from './room.js';
 import type { WebSettings } from './settings.js';
@@ -16,18 +16,32 @@ export interface Answer {
 export interface SourceTransport {
   /** It follows no redirect, and any status is an answer. */
   exchange(request: Exchange): Promise<Answer>;
+  /** For a watch: it resolves when the headers have come, and the caller reads or destroys the body. */
+  open(request: Exchange): Promise<Reply>;
   close(this: void): Promise<void>;
 }
 
 /** A low `max-state-mib` must not refuse listings. */
 const LEAST_LIMIT = 32 * 2 ** 20;
 
-export function transportFor(settings: WebSettings, { folder, maxBytes }: SourceContext): SourceTransport {
+/** `serverTls` replaces what the settings say, where the backend has a file of its own for that. */
+export function transportFor(
+  settings: WebSettings,
+  { folder, maxBytes }: SourceContext,
+  serverTls?: Tls,
+): SourceTransport {
   const tls = { secureContext: secureContextOf(settings, folder) };
-  const transport = createTransport({ tls, proxyTls: tls, maxBytes: Math.max(maxBytes, LEAST_LIMIT) });
+  const transport = createTransport({
+    tls: serverTls ?? tls,
+    proxyTls: tls,
+    maxBytes: Math.max(maxBytes, LEAST_LIMIT),
+  });
+
+  const proxyOf = ({ origin }: Exchange): string | undefined =>
+    settings.proxy ?? proxyFor(new URL(origin), process.env);
 
   async function exchange(request: Exchange): Promise<Answer> {
-    const proxy = settings.proxy ?? proxyFor(new URL(request.origin), process.env);
+    const proxy = proxyOf(request);
     try {
       const { status, headers, readBody } = await transport.send(request, proxy);
       return { status, headers, body: await readBody((bytes) => needRoom(request.signal, bytes)) };
@@ -38,5 +52,5 @@ export function transportFor(settings: WebSettings, { folder, maxBytes }: Source
     }
   }
 
-  return { exchange, close: transport.close };
+  return { exchange, open: (request) => transport.send(request, proxyOf(request)), close: transport.close };
 }

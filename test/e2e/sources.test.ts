@@ -155,6 +155,7 @@ describeWith(['minio'], 'kabang serve with remote sources', () => {
       gcs: { type: 'gcs', bucket: 'b', endpoint: url, 'access-token': 'hunter2-gcs' },
       gitlab: { type: 'gitlab', address: url, token: 'hunter2-gitlab', proxy: `http://kim:hunter2-proxy@${closed}` },
       tfe: { type: 'tfe', address: url, organization: 'o', token: 'hunter2-tfe' },
+      kubernetes: { type: 'kubernetes', address: url, namespaces: 'tf', token: 'hunter2-kubernetes' },
     };
     const server = await serve(sources, { ready: false });
     for (const name of Object.keys(sources)) {

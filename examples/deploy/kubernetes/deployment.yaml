@@ -72,7 +72,7 @@ spec:
         - { name: tokens, secret: { secretName: kabang-tokens, defaultMode: 288 } }
         - { name: tls, secret: { secretName: kabang-tls, defaultMode: 288 } }
 ---
-# Kabang never calls the Kubernetes API. The account is there to bind a cloud role to, for reading a bucket.
+# The account is there to bind a cloud role to, for reading a bucket. Only a kubernetes source needs its token mounted.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

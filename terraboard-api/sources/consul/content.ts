@@ -1,8 +1,7 @@
 // A value is a state, a gzipped state, or a manifest of the chunks that one of those was cut into.
 import { hash } from 'node:crypto';
-import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
 import { z } from 'zod';
+import { decompress } from '../gzip.js';
 import { SourceError, tooLarge } from '../source.js';
 import type { KeyValueStore } from './kv.js';
 
@@ -22,13 +21,6 @@ function manifestOf(value: Buffer): z.output<typeof manifestSchema> | undefined 
   }
 }
 
-async function decompress(value: Buffer, maxBytes: number): Promise<Buffer> {
-  if (value[0] !== 0x1f || value[1] !== 0x8b) return value;
-  return promisify(gunzip)(value, { maxOutputLength: maxBytes }).catch((error: unknown) => {
-    throw error instanceof RangeError ? tooLarge(maxBytes) : new SourceError('its gzip data is cut off or damaged');
-  });
-}
-
 export async function readContent(
   store: KeyValueStore,
   key: string,
@@ -37,7 +29,7 @@ export async function readContent(
 ): Promise<Buffer | undefined> {
   const entry = await store.entry(key, signal);
   const manifest = entry && manifestOf(entry.value);
-  if (!manifest) return entry && decompress(entry.value, maxBytes);
+  if (!manifest) return entry && decompress(entry.value, maxBytes, signal);
 
   const pieces: Buffer[] = [];
   let size = 0;
@@ -49,7 +41,7 @@ export async function readContent(
     if (size > maxBytes) throw tooLarge(maxBytes);
     pieces.push(piece.value);
   }
-  const state = await decompress(Buffer.concat(pieces), maxBytes);
+  const state = await decompress(Buffer.concat(pieces), maxBytes, signal);
   if (hash('md5', state) === manifest['current-hash']) return state;
   throw new SourceError('its chunks do not match their checksum', {});
 }

@@ -1,7 +1,7 @@
 // Loopback servers for the sources to talk to: stand-ins, a gateway that counts and spoils requests, and a proxy.
 import { once } from 'node:events';
 import { createServer, request as forward, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { createServer as createTlsServer, type ServerOptions } from 'node:https';
+import { createServer as createTlsServer, request as forwardTls, type ServerOptions } from 'node:https';
 import { connect, type AddressInfo, type Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterFile } from '../cleanup.js';
@@ -49,11 +49,11 @@ export async function startStandIn(answer: (asked: Asked) => Reply) {
   return { url: `http://127.0.0.1:${await listen(server)}`, asked };
 }
 
-function relay(origin: string, path: string, request: IncomingMessage, response: ServerResponse) {
+function relay(origin: string, path: string, request: IncomingMessage, response: ServerResponse, ca?: string) {
   const { method, headers } = request;
-  const onward = forward(
+  const onward = (ca ? forwardTls : forward)(
     origin,
-    { method, headers: { ...headers, connection: 'close' }, path, agent: false },
+    { method, headers: { ...headers, connection: 'close' }, path, agent: false, ca, servername: '' },
     (answer) => {
       delete answer.headers.connection;
       answer.pipe(response.writeHead(answer.statusCode!, answer.headers));
@@ -71,7 +71,7 @@ export async function startGateway(tls?: ServerOptions) {
     gateway.requests.push(`${request.method} ${request.url}`);
     if (gateway.instead) return gateway.instead(request, response);
     await gateway.before?.(request);
-    return relay(gateway.target, request.url!, request, response);
+    return relay(gateway.target, request.url!, request, response, gateway.ca);
   };
   const server = tls ? createTlsServer(tls, listener) : createServer(listener);
   server.keepAliveTimeout = KEEP_ALIVE_MS;
@@ -79,6 +79,8 @@ export async function startGateway(tls?: ServerOptions) {
   const gateway = {
     url: tls ? `https://localhost:${port}` : `http://127.0.0.1:${port}`,
     target: '',
+    /** Of a target that speaks HTTPS. */
+    ca: undefined as string | undefined,
     requests: [] as string[],
     /** Answers in place of the target. */
     instead: undefined as Listener | undefined,

@@ -10,6 +10,7 @@ import { succeed } from '../../support/processes.js';
 
 const S3 = { type: 's3', bucket: 'states' };
 const HTTP = { type: 'http', url: 'http://127.0.0.1:9/state' };
+const KUBERNETES = { type: 'kubernetes', namespaces: ['tf', 'dr'], address: 'https://127.0.0.1:9' };
 
 it('loads the library of a source only when that source is opened', async () => {
   const registry = pathToFileURL(join(ROOT, 'dist/terraboard-api/sources/registry.js'));
@@ -18,7 +19,7 @@ it('loads the library of a source only when that source is opened', async () => 
       import { writeSync } from 'node:fs';
       const seen = new Set();
       export function resolve(name, context, next) {
-        if (/^(@aws-sdk|@azure|google|pg$|undici$)/.test(name) && !seen.has(name)) writeSync(1, name + ' ');
+        if (/^(@aws-sdk|@azure|@kubernetes|google|pg$|undici$)/.test(name) && !seen.has(name)) writeSync(1, name + ' ');
         seen.add(name);
         return next(name, context);
       }`,
@@ -32,8 +33,10 @@ it('loads the library of a source only when that source is opened', async () => 
         writeSync(1, '| ');
       }`,
   });
-  const sources = [{ type: 'local', path: '.' }, HTTP, { type: 'pg', url: 'postgres://127.0.0.1:9' }];
-  expect(await succeed(process.execPath, [join(folder, 'main.mjs'), JSON.stringify(sources)])).toBe('| undici | pg | ');
+  const sources = [{ type: 'local', path: '.' }, HTTP, { type: 'pg', url: 'postgres://127.0.0.1:9' }, KUBERNETES];
+  expect(await succeed(process.execPath, [join(folder, 'main.mjs'), JSON.stringify(sources)])).toBe(
+    '| undici | pg | | ',
+  );
 });
 
 it('has a type for each folder', () => {
@@ -73,6 +76,7 @@ it.each([
     'gs://tf/a/ at https://storage.googleapis.com',
   ],
   [{ type: 'gitlab', token: 'secret', projects: ['b/b', 'a/a'] }, 'a/a, b/b at https://gitlab.com'],
+  [{ ...KUBERNETES, token: 'secret' }, 'the Secrets of dr, tf in https://127.0.0.1:9'],
   [{ type: 'tfe', token: 'secret', organization: 'bank' }, 'the organization bank at https://app.terraform.io'],
 ])(
   'says where %j looks, without a credential, and whether Terraform may go without locks there',
@@ -128,6 +132,9 @@ it.each([
   ],
   [{ type: 'pg', url: 'host=db' }, 'url', 'postgres://'],
   [{ type: 'pg', url: 'postgres://kim:pass/word@db/states' }, 'url', 'percent-encode'],
+  [{ ...KUBERNETES, namespaces: '../tf' }, 'namespaces', 'lower-case letters'],
+  [{ ...KUBERNETES, kubeconfig: 'config' }, 'kubeconfig', 'cannot go with address'],
+  [{ ...KUBERNETES, address: undefined, token: 't' }, 'token', 'needs address'],
   [{ type: 'gitlab', token: 't', projects: [] }, 'projects', 'at least one'],
   [{ type: 'local', path: '.', bucket: 'b' }, undefined, 'bucket'],
 ])('refuses %j', (settings, key, message) => {
