@@ -103,12 +103,16 @@ export const namesakeFindings = memoise((namesakes: readonly Member[]): readonly
   return [...hostConflicts(namesakes), ...portConflicts(host), ...variableConflicts(host)];
 });
 
+function isReachedByName(member: Member): boolean {
+  return !!ansibleHostOf(member) || member.fields.labels?.addressed_by === 'dns';
+}
+
 function withoutIp({ hostname, declaration }: Member): Finding {
   return finding('host-without-ip', {
     message: `Host ${hostname} is declared with no IP address. Unless another declaration gives one, Ansible must resolve its name, and address=ip leaves it out of Prometheus.`,
     fix: declaration.adopted
       ? 'Apply again once the machine has an address.'
-      : 'Set ip, or apply again once it is known.',
+      : 'Set ip, or apply again once it is known. If its name is its address, give it the label addressed_by = "dns".',
     ...at(declaration),
   });
 }
@@ -127,7 +131,7 @@ export const addressFindings = memoise(({ members }: Application): readonly Find
   for (const member of members) {
     const { ip, verdict, declaration } = member;
     if (verdict && verdict !== 'maintenance') findings.push(addressTaken(member, verdict));
-    else if (!ip && !declaration.held && !declaration.implied && !ansibleHostOf(member))
+    else if (!ip && !declaration.held && !declaration.implied && !isReachedByName(member))
       findings.push(withoutIp(member));
   }
   return findings;

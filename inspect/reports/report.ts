@@ -13,6 +13,8 @@ export interface Report {
   readonly summary: string;
   /** Those without lines are left out. */
   readonly sections: readonly Section[];
+  /** In a terminal the verdict is otherwise the last line. */
+  readonly summaryFirst?: boolean;
 }
 
 /** What a command found. */
@@ -39,7 +41,8 @@ export function asText(report: Report): string {
   const blocks = shown(report).map(({ title, lines }) =>
     [title, ...lines.map((line) => `  ${line}`)].map(printable).join('\n'),
   );
-  return `${[...blocks, printable(report.summary)].join('\n\n')}\n`;
+  const summary = printable(report.summary);
+  return `${(report.summaryFirst ? [summary, ...blocks] : [...blocks, summary]).join('\n\n')}\n`;
 }
 
 function fenced(lines: readonly string[]): string {

@@ -1,7 +1,9 @@
 // Ansible's INI inventory.
+import { remembered } from '../../fleet/collections.js';
 import { refuse } from '../files/yaml-tree.js';
 import type { StaticInventory } from './inventory.js';
-import { iniValue, type Value } from './values.js';
+import { iniValue } from './python.js';
+import type { Value } from './values.js';
 
 const MAX_LINE_LENGTH = 100_000;
 const SECTION = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$/;
@@ -44,13 +46,18 @@ function readHostLine(line: string, place: string, group: string, inventory: Sta
 }
 
 export function readIni(text: string, file: string, inventory: StaticInventory): void {
-  /** Groups that are used but not yet declared, with the place of the first use. */
-  const awaited = new Map<string, string>();
+  /** Groups that are used before their section. Ansible adds such a child only then, which decides the order of hosts. */
+  const awaited = new Map<string, { place: string; parents: string[] }>();
   let [group, section] = ['ungrouped', 'hosts'];
 
-  function use(name: string, place: string): void {
-    if (!inventory.hasGroup(name)) awaited.set(name, place);
-    inventory.group(name);
+  function parentsOfAwaited(name: string, place: string): string[] {
+    return remembered(awaited, name, () => ({ place, parents: [] })).parents;
+  }
+
+  function declare(name: string): void {
+    const { place = '', parents = [] } = awaited.get(name) ?? {};
+    for (const parent of parents) inventory.addChild(parent, name, place);
+    awaited.delete(name);
   }
 
   for (const [index, written] of text.split('\n').entries()) {
@@ -63,8 +70,9 @@ export function readIni(text: string, file: string, inventory: StaticInventory):
       [, group = '', section = 'hosts'] = heading;
       if (!['hosts', 'children', 'vars'].includes(section))
         refuse(place, 'a section is [name], [name:children] or [name:vars]');
-      use(group, place);
-      if (section !== 'vars') awaited.delete(group);
+      if (!inventory.hasGroup(group)) parentsOfAwaited(group, place);
+      inventory.group(group);
+      if (section !== 'vars') declare(group);
     } else if (line.startsWith('[') && line.endsWith(']')) {
       refuse(place, 'a section is [name], [name:children] or [name:vars], with no spaces');
     } else if (section === 'hosts') {
@@ -75,10 +83,10 @@ export function readIni(text: string, file: string, inventory: StaticInventory):
     } else {
       const child = CHILD.exec(line)?.[1];
       if (!child || child.includes('=')) refuse(place, `expected one group's name under [${group}:children]`);
-      use(child, place);
-      inventory.addChild(group, child, place);
+      if (inventory.hasGroup(child)) inventory.addChild(group, child, place);
+      else parentsOfAwaited(child, place).push(group);
     }
   }
-  for (const [name, place] of awaited)
+  for (const [name, { place }] of awaited)
     refuse(place, `there is no group ${name}; add a [${name}] section, or correct the name`);
 }

@@ -1,86 +1,111 @@
-// A variable's value as Ansible types it, reduced to what a label can hold.
-import { isNull, type Tree } from '../files/yaml-tree.js';
+// A variable's value, with every difference that a play can tell.
+import type { Json } from '../../core/model/declaration.js';
+import { textMap } from '../../core/model/read-fields.js';
+import { compareText, isObject } from '../../core/model/values.js';
+import { isTemplate } from '../../core/model/variables.js';
+import { memoise } from '../../fleet/collections.js';
+
+export type Entries = readonly (readonly [key: Value, value: Value])[];
 
 export type Value =
-  /** `typed` is a number or a boolean, in its usual spelling; `unsafe` is text that is never a template. */
-  | { readonly kind: 'text' | 'typed' | 'unsafe'; readonly text: string }
-  | { readonly kind: 'null' | 'structure' | 'vault'; readonly text?: undefined };
+  /**
+   * `typed` is a number or a boolean, in one spelling. `unsafe` looks like a template but is never run. `verbatim` is
+   * YAML that JSON has no type for, such as a date.
+   */
+  | { readonly kind: 'text' | 'typed' | 'unsafe' | 'vault' | 'verbatim'; readonly text: string }
+  | { readonly kind: 'null'; readonly text?: undefined }
+  | { readonly kind: 'list'; readonly items: readonly Value[]; readonly text?: undefined }
+  | { readonly kind: 'map'; readonly entries: Entries; readonly text?: undefined };
 
-function typed(value: bigint | boolean | string): Value {
+export type Variables = ReadonlyMap<string, Value>;
+
+export const NULL: Value = { kind: 'null' };
+
+export function typed(value: bigint | boolean | string): Value {
   return { kind: 'typed', text: String(value) };
 }
 
-function float(value: number): Value {
-  return typed(Number.isInteger(value) && Math.abs(value) < 1e16 ? value.toFixed(1) : String(value));
+/** Always with a point: `2.0` is not `2` in a template, and YAML 1.1 takes `1e+21` for text. */
+export function float(value: number): Value {
+  if (!Number.isFinite(value)) return { kind: 'verbatim', text: value < 0 ? '-.inf' : value > 0 ? '.inf' : '.nan' };
+  return typed(String(value).replace(/^-?\d+(?=e|$)/, '$&.0'));
 }
 
-function integer(written: string, magnitude: (digits: string) => bigint = BigInt): Value {
+export function integer(written: string, magnitude: (digits: string) => bigint = BigInt): Value {
   const value = magnitude(written.replace(/^[-+]|_/g, ''));
   return typed(written.startsWith('-') ? -value : value);
 }
 
-/** By YAML 1.1 as PyYAML has it: `yes` is true, `0755` is octal, `1:30` is 90, and `1e3` and `y` are text. */
-function plainYaml(text: string): Value {
-  if (/^(?:yes|Yes|YES|true|True|TRUE|on|On|ON)$/.test(text)) return typed(true);
-  if (/^(?:no|No|NO|false|False|FALSE|off|Off|OFF)$/.test(text)) return typed(false);
-  if (/^[-+]?0[0-7_]+$/.test(text)) return integer(text, (digits) => BigInt(`0o${digits}`));
-  if (/^[-+]?(?:0|[1-9][\d_]*|0b_*[01][01_]*|0x_*[\da-fA-F][\da-fA-F_]*)$/.test(text)) return integer(text);
-  if (/^[-+]?[1-9][\d_]*(?::[0-5]?\d)+$/.test(text)) {
-    return integer(text, (digits) => digits.split(':').reduce((sum, part) => sum * 60n + BigInt(part), 0n));
-  }
-  if (/^(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?$/.test(text))
-    return float(Number(text.replaceAll('_', '')));
-  return { kind: 'text', text };
+export function unsafe(text: string): Value {
+  return { kind: isTemplate(text) ? 'unsafe' : 'text', text };
 }
 
-export function yamlValue(tree: Tree): Value {
-  if (tree.kind !== 'scalar') return { kind: 'structure' };
-  if (isNull(tree)) return { kind: 'null' };
-  const { tag, text, plain } = tree;
-  if (tag?.startsWith('!vault')) return { kind: 'vault' };
-  if (tag === '!unsafe') return { kind: 'unsafe', text };
-  return (tag ? /:(?:int|float|bool)$/.test(tag) : plain) ? plainYaml(text) : { kind: 'text', text };
+/** How Ansible writes `!unsafe` and `!vault` in JSON. */
+export function markedValue(entries: Entries): Value | undefined {
+  const [key, value] = entries[0] ?? [];
+  if (entries.length > 1 || value?.text === undefined) return undefined;
+  if (key?.text === '__ansible_vault') return { kind: 'vault', text: value.text };
+  return key?.text === '__ansible_unsafe' ? unsafe(value.text) : undefined;
 }
 
-const PYTHON_TOKEN = /\s*(?:#.*|([rubRUB]?(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|[[\]{}(),:]|[-+.\w]+))/gy;
-const PYTHON_ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(000[\da-fA-F]{5})|([0-7]{1,3})|([\\'"abfnrtv]))/g;
-const CONTROLS: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
-const DIGITS = String.raw`\d(?:_?\d)*`;
-const PYTHON_INTEGER = /^[-+]?(?:0+|[1-9](?:_?\d)*|0x(?:_?[\da-f])+|0o(?:_?[0-7])+|0b(?:_?[01])+)$/i;
-const PYTHON_FLOAT = new RegExp(
-  `^[-+]?(?=.*[.e])(?:${DIGITS}(?:\\.(?:${DIGITS})?)?|\\.${DIGITS})(?:e[-+]?${DIGITS})?$`,
-  'i',
-);
+const NUMBER = '__ansible_number';
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*|-?Infinity|NaN)/g;
 
-function pythonString(token: string): string {
-  const body = token.slice(token.search(/["']/) + 1, -1);
-  if (/^r/i.test(token)) return body;
-  return body.replace(PYTHON_ESCAPE, (_match, x?: string, u?: string, long?: string, octal?: string, letter = '') => {
-    const code = x ?? u ?? long ?? octal;
-    return code ? String.fromCodePoint(parseInt(code, octal ? 8 : 16)) : (CONTROLS[letter] ?? letter);
+/** The same JSON, with something else for each number. */
+export function replaceNumbers(json: string, replace: (number: Value) => string): string {
+  return json.replace(STRING_OR_NUMBER, (match, digits?: string) => {
+    if (digits === undefined) return match;
+    return replace(/^-?\d+$/.test(digits) ? integer(digits) : float(Number(digits)));
   });
 }
 
-function pythonAtom(token: string): Value | undefined {
-  if (/["']$/.test(token)) return { kind: 'text', text: pythonString(token) };
-  if (token === 'None') return { kind: 'null' };
-  if (token === 'True' || token === 'False') return typed(token === 'True');
-  if (PYTHON_INTEGER.test(token)) return integer(token);
-  return PYTHON_FLOAT.test(token) ? float(Number(token.replaceAll('_', ''))) : undefined;
+/** For `fromJson`, since `JSON.parse` alone would round long integers and take `2.0` for `2`. */
+export function parseExactly(json: string): unknown {
+  return JSON.parse(replaceNumbers(json, (number) => JSON.stringify({ [NUMBER]: number })));
 }
 
-/** What reads as a Python literal is one, and may be followed by a comment. Anything else is text, comment and all. */
-export function iniValue(text: string): Value {
-  const matches = [...text.matchAll(PYTHON_TOKEN)];
-  const length = matches.reduce((sum, [match]) => sum + match.length, 0);
-  const tokens = matches.flatMap(([, token]) => token ?? []);
-  const atoms = tokens.filter((token) => !/^[[\]{}(),:]$/.test(token)).map(pythonAtom);
-  if (length < text.trimEnd().length || tokens.length === 0 || atoms.includes(undefined)) return { kind: 'text', text };
-  if (atoms.length < tokens.length) {
-    const isStructure = /^[[{(]/.test(text) || (tokens.includes(',') && !tokens.includes(':'));
-    return isStructure ? { kind: 'structure' } : { kind: 'text', text };
+export function fromJson(json: unknown): Value {
+  if (typeof json === 'string') return { kind: 'text', text: json };
+  if (Array.isArray(json)) return { kind: 'list', items: json.map(fromJson) };
+  if (!isObject(json)) return json === null ? NULL : typed(json as boolean);
+  if (NUMBER in json) return json[NUMBER] as Value;
+  const entries = Object.entries(json).map(([key, item]) => [fromJson(key), fromJson(item)] as const);
+  return markedValue(entries) ?? { kind: 'map', entries };
+}
+
+/** For a value that a state can hold. */
+export function toJson(value: Value): Json {
+  if (value.kind === 'list') return value.items.map(toJson);
+  if (value.kind === 'map') return textMap(value.entries.map(([key, item]) => [key.text ?? '', toJson(item)])) ?? {};
+  return value.kind === 'typed' ? (JSON.parse(value.text) as Json) : (value.text ?? null);
+}
+
+/** On one line, and equal only for equal values. The order of a map's keys does not count. */
+export const spelled: (value: Value) => string = memoise((value: Value): string => {
+  switch (value.kind) {
+    case 'list':
+      return `[${value.items.map(spelled).join(', ')}]`;
+    case 'map': {
+      const entries = value.entries.map(([key, item]) => `${spelled(key)}: ${spelled(item)}`);
+      return `{${entries.sort(compareText).join(', ')}}`;
+    }
+    case 'text':
+      return JSON.stringify(value.text);
+    case 'unsafe':
+    case 'vault':
+      return `!${value.kind} ${JSON.stringify(value.text)}`;
+    default:
+      return value.text ?? 'null';
   }
-  if (atoms.length === 1 && atoms[0]) return atoms[0];
-  const areStrings = atoms.every((atom) => atom?.kind === 'text');
-  return { kind: 'text', text: areStrings ? atoms.map((atom) => atom?.text).join('') : text };
+});
+
+export function isSameValue(a: Value | undefined, b: Value | undefined): boolean {
+  return a === b || (!!a && !!b && spelled(a) === spelled(b));
+}
+
+/** The value and everything in it, without the keys of maps. */
+export function* partsOf(value: Value): Generator<Value, void> {
+  yield value;
+  if (value.kind === 'list') for (const item of value.items) yield* partsOf(item);
+  if (value.kind === 'map') for (const [, item] of value.entries) yield* partsOf(item);
 }

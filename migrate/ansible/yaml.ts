@@ -1,7 +1,8 @@
 // Ansible's YAML inventory, which may be written as JSON.
 import { isNull, refuse, type Entry, type MapTree, type ScalarTree, type Tree } from '../files/yaml-tree.js';
-import type { StaticInventory, Variables } from './inventory.js';
-import { yamlValue } from './values.js';
+import type { StaticInventory } from './inventory.js';
+import type { Variables } from './values.js';
+import { yamlValue } from './yaml-values.js';
 
 function nameOf(key: ScalarTree): string {
   const { kind } = yamlValue(key);
@@ -47,8 +48,8 @@ function readGroup({ key, value }: Entry, inventory: StaticInventory): void {
       }
     } else if (section.text === 'children') {
       for (const child of membersOf(body, 'children', inventory)) {
-        inventory.addChild(name, nameOf(child.key), child.key.place);
         readGroup(child, inventory);
+        inventory.addChild(name, nameOf(child.key), child.key.place);
       }
     } else {
       refuse(section.place, `expected ${expected}; Ansible skips this key, so indent or remove it`);

@@ -1,90 +1,131 @@
-// The files against what a catalog gives the consumers, asked as they will ask.
-import type { InventoryOptions } from '../../awx-inventory/options.js';
-import { readOptions } from '../../awx-inventory/query.js';
-import { readGiven } from '../../core/model/usage.js';
+// The files against what a catalog gives the consumers, by the route that loses least.
+import { REDACTED } from '../../core/model/formats.js';
 import type { Catalog } from '../../fleet/catalog.js';
-import { readSdPath, VIEW_PATHS, type SdQuery } from '../../http-sd/query.js';
+import { distinct } from '../../fleet/collections.js';
+import type { Estate } from '../ansible/estate.js';
+import type { Layer } from '../ansible/layers.js';
+import { isSameValue, spelled, type Variables } from '../ansible/values.js';
 import type { Files } from '../files/read.js';
-import { compareInventory, type InventoryChanges } from './inventory.js';
+import { secretsAmong, type SecretTest } from '../files/secrets.js';
+import { compareGroups, type GroupChanges } from './groups.js';
+import { compareHosts, type HostChanges, type Show } from './hosts.js';
+import type { Consumers } from './routes.js';
+import { servedInventory, type Served } from './served.js';
 import { compareTargets, type RelabelRule, type TargetChanges } from './targets.js';
 
-export interface ConsumerFlags {
-  sd?: readonly string[];
-  inventory?: string;
-}
+type Changes = TargetChanges & HostChanges & GroupChanges;
 
-interface SdRoute {
-  readonly route: string;
-  readonly query: SdQuery;
-  /** Of a route that was not named: it is asked only if the files have targets of its form. */
-  readonly forPorts?: boolean;
-}
-
-export interface Consumers {
-  readonly sd: readonly SdRoute[];
-  readonly inventory: { readonly route: string; readonly options: InventoryOptions };
-}
-
-export interface Comparison {
+export interface Comparison extends Pick<Changes, 'lost' | 'gained'> {
   /** Those that were compared. */
   readonly routes: readonly string[];
   readonly relabel_configs: readonly RelabelRule[];
-  readonly lost: TargetChanges['lost'] & InventoryChanges['lost'];
-  readonly gained: TargetChanges['gained'] & InventoryChanges['gained'];
 }
 
-const NO_HOSTS = { hosts: [], groups: [], members: [], addresses: [] };
+/** Stands in for the served inventory where the files have none. */
+const NOTHING = { groups: [], hostvars: {} };
 
-/** Takes a whole URL, as it is copied from a consumer's settings; a route; or a query alone. */
-function splitRoute(text: string): { path: string; query: string } {
-  const [, path = '', query = ''] = /^(?:https?:\/\/[^/?]*)?(\/[^?]*)?\??(.*)$/s.exec(text) ?? [];
-  return { path: path.replace(/^.*(?=\/(?:http-sd|inventory))/, ''), query };
-}
-
-function sdRoutes(text: string): SdRoute[] {
-  const { path, query } = splitRoute(text);
-  const routeAt = (at: string, forPorts?: boolean): SdRoute => {
-    const route = query ? `${at}?${query}` : at;
-    return { route, query: readSdPath(route), forPorts };
-  };
-  return path ? [routeAt(path)] : [routeAt(VIEW_PATHS.default, false), routeAt(VIEW_PATHS.endpoints, true)];
-}
-
-function inventoryRoute(text: string): Consumers['inventory'] {
-  const { path, query } = splitRoute(text);
-  if (path && path !== '/inventory') throw new Error('must be /inventory, with or without a query');
-  const parameters = new URLSearchParams(query);
-  // A route is taken as the consumer will ask it. Otherwise the files' groups can only be meant under their own names.
-  if (!path && !parameters.has('group_names')) parameters.set('group_names', 'both');
-  return { route: `/inventory?${parameters.toString()}`.replace(/\?$/, ''), options: readOptions(parameters) };
-}
-
-export function readConsumers({ sd = [''], inventory = '' }: ConsumerFlags): Consumers {
-  return {
-    sd: readGiven('--sd', () => sd.flatMap(sdRoutes)),
-    inventory: readGiven('--inventory', () => inventoryRoute(inventory)),
-  };
-}
-
-export function compare({ targets, hosts }: Files, catalog: Catalog, consumers: Consumers): Comparison {
-  const sd = consumers.sd.filter(({ forPorts }) =>
-    targets.some(({ port }) => forPorts === undefined || forPorts === (port !== undefined)),
-  );
-  const ofTargets = compareTargets(
-    targets,
-    catalog,
-    sd.map(({ query }) => query),
-  );
-  const ofHosts = hosts.length > 0 ? compareInventory(hosts, catalog, consumers.inventory.options) : undefined;
-  return {
-    routes: [...sd, ...(ofHosts ? [consumers.inventory] : [])].map(({ route }) => route),
-    relabel_configs: ofTargets.rules,
-    lost: { ...ofTargets.lost, ...(ofHosts?.lost ?? NO_HOSTS) },
-    gained: { ...ofTargets.gained, ...(ofHosts?.gained ?? NO_HOSTS) },
-  };
-}
-
-export function countLosses({ lost }: Comparison): number {
-  const { members, ...others } = lost;
+/** A group counts once if it is gone, and otherwise once for each member that it lost. */
+export function countLosses({ lost }: { lost: Partial<Comparison['lost']> }): number {
+  const { members = [], ...others } = lost;
   return [...Object.values(others), ...members.map(({ hosts }) => hosts)].reduce((sum, { length }) => sum + length, 0);
+}
+
+function leastLossy<Route, Result>(
+  routes: readonly Route[],
+  ask: (route: Route) => Result,
+  losses: (result: Result) => number,
+): Result {
+  let best: { result: Result; count: number } | undefined;
+  for (const route of routes) {
+    const result = ask(route);
+    const count = losses(result);
+    if (!best || count < best.count) best = { result, count };
+    if (count === 0) break;
+  }
+  return best?.result as Result;
+}
+
+function variableSets({ hosts }: Estate): Variables[] {
+  return distinct([...hosts.values()].map(({ variables }) => variables));
+}
+
+export function variableNames(estate: Estate): Set<string> {
+  const names = new Set<string>();
+  for (const variables of variableSets(estate)) for (const name of variables.keys()) names.add(name);
+  return names;
+}
+
+/** Shows only what Kabang has itself read in the clear. Ansible also gives what it has decrypted, under any name. */
+function showing(estates: readonly Estate[]): Show {
+  let isSecret: SecretTest | undefined;
+  return (host, name, value) => {
+    isSecret ??= secretsAmong(estates.flatMap(variableSets));
+    const read = estates
+      .map(({ hosts }) => hosts.get(host)?.variables.get(name))
+      .find((each) => isSameValue(each, value));
+    return read && !isSecret(name, read) ? spelled(value) : REDACTED;
+  };
+}
+
+function compareEstates(before: Estate, after: Estate, show: Show): HostChanges & GroupChanges {
+  const [hosts, groups] = [compareHosts(before, after, show), compareGroups(before, after)];
+  return { lost: { ...hosts.lost, ...groups.lost }, gained: { ...hosts.gained, ...groups.gained } };
+}
+
+/** What the consumers will get. */
+export interface Answers {
+  readonly routes: readonly string[];
+  readonly targets: TargetChanges;
+  readonly served: Served;
+}
+
+/** `layers` are the variables beside the playbooks. */
+export function ask(
+  { targets, estate }: Files,
+  catalog: Catalog,
+  consumers: Consumers,
+  layers: readonly Layer[],
+): Answers {
+  const sd = leastLossy(
+    consumers.sd,
+    (all) => {
+      const asked = all.filter(({ forPorts }) =>
+        targets.some(({ port }) => forPorts === undefined || forPorts === (port !== undefined)),
+      );
+      const queries = asked.map(({ query }) => query);
+      return {
+        routes: asked.map(({ route }) => route),
+        targets: compareTargets(targets, catalog, queries, consumers.job),
+      };
+    },
+    (result) => result.targets.lost.targets.length,
+  );
+  if (estate.hosts.size === 0) return { ...sd, served: { listing: NOTHING, estate } };
+
+  const used = variableNames(estate);
+  const { route, served } = leastLossy(
+    consumers.inventory,
+    (each) => ({ route: each.route, served: servedInventory(catalog, each.options, layers, used) }),
+    // No route changes a variable or an order for the better.
+    (result) =>
+      countLosses({
+        lost: { ...compareEstates(estate, result.served.estate, () => '').lost, variables: [], order: [] },
+      }),
+  );
+  return { ...sd, routes: [...sd.routes, route], served };
+}
+
+/** `judged` are the same two inventories with the variables that real Ansible found. */
+export function compare(
+  { estate }: Files,
+  { routes, targets, served }: Answers,
+  judged: readonly [Estate, Estate] = [estate, served.estate],
+): Comparison {
+  const { lost, gained } = compareEstates(...judged, showing([estate, served.estate]));
+  return {
+    routes,
+    relabel_configs: targets.rules,
+    lost: { ...targets.lost, ...lost },
+    gained: { ...targets.gained, ...gained },
+  };
 }

@@ -12,7 +12,8 @@ import { scrubbed, shownValue } from '../files/secrets.js';
 export interface LostLabel {
   readonly target: string;
   readonly label: string;
-  readonly before: string;
+  /** Null where the scrape job's own setting applied. */
+  readonly before: string | null;
   readonly after: string | null;
   readonly place: string;
 }
@@ -33,13 +34,16 @@ export interface TargetChanges {
 const PREFIXES = [OWN_LABEL_PREFIX, `${OWN_LABEL_PREFIX}label_`];
 const LABELS_FIRST = PREFIXES.toReversed();
 
+/** Served with a target, each of these replaces a setting of the scrape job. */
+const OVERRIDING = /^(?:job|instance|__metrics_path__|__scheme__|__param_.*)$/;
+
 interface Match {
   readonly served: Labels;
   readonly lost: LostLabel[];
   readonly mapped: { prefix: string; label: string }[];
 }
 
-function match({ target, labels, place }: FileTarget, served: Labels): Match {
+function match({ target, labels, place }: FileTarget, served: Labels, job: string | undefined): Match {
   const valueOf = (name: string): string | undefined => (Object.hasOwn(served, name) ? served[name] : undefined);
   const result: Match = { served, lost: [], mapped: [] };
   for (const [label, value] of labels) {
@@ -52,6 +56,11 @@ function match({ target, labels, place }: FileTarget, served: Labels): Match {
     }
     const shown = after === undefined ? null : shownValue(label, after);
     result.lost.push({ target, label, before: shownValue(label, value), after: shown, place });
+  }
+  for (const [label, after] of Object.entries(served)) {
+    if (!OVERRIDING.test(label) || labels.has(label) || (label === 'job' && after === job)) continue;
+    const before = label === 'job' ? (job ?? null) : null;
+    result.lost.push({ target, label, before, after: shownValue(label, after), place });
   }
   return result;
 }
@@ -69,6 +78,7 @@ export function compareTargets(
   wanted: readonly FileTarget[],
   catalog: Catalog,
   queries: readonly SdQuery[],
+  job: string | undefined,
 ): TargetChanges {
   const groups = queries.flatMap((query) => targetGroups(catalog, query));
   const listings = groups.flatMap(({ targets, labels }) => targets.map((target) => ({ target, labels })));
@@ -76,14 +86,16 @@ export function compareTargets(
 
   const missing = wanted.filter(({ target }) => !served.has(target));
   const found = wanted.flatMap((entry) => {
-    const matches = (served.get(entry.target) ?? []).map(({ labels }) => match(entry, labels));
+    const matches = (served.get(entry.target) ?? []).map(({ labels }) => match(entry, labels, job));
     const [best] = matches.sort((a, b) => a.lost.length - b.lost.length);
     return best ? [{ ...best, target: entry.target }] : [];
   });
 
   const entries = groupBy(wanted, ({ target }) => target);
   const isNew = (target: string, label: string): boolean =>
-    !label.startsWith(OWN_LABEL_PREFIX) && !entries.get(target)?.some(({ labels }) => labels.has(label));
+    !label.startsWith(OWN_LABEL_PREFIX) &&
+    !OVERRIDING.test(label) &&
+    !entries.get(target)?.some(({ labels }) => labels.has(label));
   const newLabels = found.flatMap(({ target, served: labels }) =>
     Object.keys(labels).flatMap((label) => (isNew(target, label) ? [{ label, target }] : [])),
   );

@@ -1,60 +1,47 @@
 // Reads file SD and Ansible inventories, and tells which is which by content.
-import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import { distinct } from '../../fleet/collections.js';
-import { readGivenFile } from '../../core/settings/yaml-file.js';
+import { resolve, type Estate } from '../ansible/estate.js';
 import { readIni } from '../ansible/ini.js';
-import { StaticInventory, type StaticHost } from '../ansible/inventory.js';
+import { StaticInventory } from '../ansible/inventory.js';
+import { SCOPES } from '../ansible/layers.js';
 import { readYamlInventory } from '../ansible/yaml.js';
 import { readFileSd, type FileTarget } from './file-sd.js';
-import { parseTree, refuse } from './yaml-tree.js';
+import { readFolder, type VariableFolder } from './folders.js';
+import { isEncrypted, textOf, treeOf } from './text.js';
+import { refuse } from './yaml-tree.js';
 
 export interface Files {
   readonly targets: readonly FileTarget[];
+  readonly inventories: readonly string[];
+  /** Those beside the inventories, then the one beside the playbooks. */
+  readonly folders: readonly VariableFolder[];
   /** Of all the inventories together, as with one `-i` for each. */
-  readonly hosts: readonly StaticHost[];
+  readonly estate: Estate;
   /** The files that name no target or host. */
   readonly empty: readonly string[];
   readonly notes: readonly string[];
 }
 
-const MAX_FILE_MIB = 32;
-const VARIABLE_FOLDERS = ['group_vars', 'host_vars'];
-
-/** A document marker, a list item, a flow collection that is no `[section]`, or `key:` before a space. */
-const YAML_START = /^(?:---|%YAML|```|-(?:\s|$)|\{|\[\s*(?:[{\]#]|$)|[^\s;=]*[^\s:]\s*:(?:\s|$))/;
+/** A document marker, a list item, a flow collection that is no `[section]`, a comment in JSON, or `key:` before a space. */
+const YAML_START = /^(?:---|%YAML|```|-(?:\s|$)|\{|\/[/*]|\[\s*(?:[{\]#]|$)|[^\s;=]*[^\s:]\s*:(?:\s|$))/;
 
 /** A shell's `inventory/*` brings these along. */
 export function isVariableFolder(path: string): boolean {
-  return VARIABLE_FOLDERS.includes(basename(path));
-}
-
-function textOf(file: string): string {
-  const stats = existsSync(file) ? statSync(file) : undefined;
-  if (stats?.isDirectory()) refuse(file, `it is a folder; name its files, as in ${join(file, '*')}`);
-  if (stats && stats.size > MAX_FILE_MIB * 2 ** 20) refuse(file, `it is larger than ${MAX_FILE_MIB} MiB; split it`);
-  const text = readGivenFile(file).replace(/\r+\n?/g, (ends) =>
-    ends.endsWith('\n') ? '\n' : '\n'.repeat(ends.length),
-  );
-  if (text.startsWith('#!/'))
-    refuse(`${file}:1`, 'this is a script; save what "ansible-inventory --list --yaml" prints');
-  if (text.startsWith('$ANSIBLE_VAULT')) refuse(`${file}:1`, 'it is encrypted; give what "ansible-vault view" prints');
-  // Files that were joined with cat have a byte order mark at the start of each.
-  return text.replace(/^\uFEFF/gm, '');
+  return SCOPES.some((scope) => scope === basename(path));
 }
 
 /** Gives the targets of file SD, or nothing for an inventory, which is added to `inventory`. */
 export function readText(text: string, file: string, inventory: StaticInventory): FileTarget[] | undefined {
-  const comment = /^[^\S\n]*\/[/*]/m.exec(text);
-  if (comment && /^[^\S\n]*(?:\[\s*)?\{\s*"/m.test(text)) {
-    refuse(`${file}:${text.slice(0, comment.index).split('\n').length}`, 'JSON has no comments; remove this one');
-  }
+  if (text.startsWith('#!/'))
+    refuse(`${file}:1`, 'this is a script; save what "ansible-inventory --list --yaml" prints');
+  if (isEncrypted(text)) refuse(`${file}:1`, 'it is encrypted; give what "ansible-vault view" prints');
   const firstLine = /^[^\S\n]*([^\s#].*)/m.exec(text)?.[1] ?? '';
   if (!YAML_START.test(firstLine)) {
     readIni(text, file, inventory);
     return undefined;
   }
-  const tree = parseTree(text, file);
+  const tree = treeOf(text, file);
   if (!tree) return [];
   if (tree.kind === 'list') return readFileSd(tree.items);
   if (tree.kind === 'scalar') refuse(tree.place, 'expected a list of target groups, or a map of Ansible groups');
@@ -65,19 +52,8 @@ export function readText(text: string, file: string, inventory: StaticInventory)
   return undefined;
 }
 
-function variableFolderNotes(inventories: readonly string[], nested: boolean): string[] {
-  const folders = distinct(inventories.map(dirname)).flatMap((folder) =>
-    VARIABLE_FOLDERS.map((name) => join(folder, name)),
-  );
-  const order =
-    ' Groups are served side by side, so where a child overrides its parent there, the later name wins instead.';
-  return folders.filter(existsSync).map((folder) => {
-    const warning = nested && basename(folder) === 'group_vars' ? order : '';
-    return `${folder}/ was not read. Keep it beside your playbooks or the new inventory, where it still applies.${warning}`;
-  });
-}
-
-export function readFiles(paths: readonly string[]): Files {
+/** `playbookDir` holds the playbooks that run with these inventories. */
+export function readFiles(paths: readonly string[], playbookDir?: string): Files {
   const inventory = new StaticInventory();
   const targets: FileTarget[][] = [];
   const inventories: string[] = [];
@@ -89,7 +65,17 @@ export function readFiles(paths: readonly string[]): Files {
     else inventories.push(file);
     if (!found?.length && inventory.hostEntries === before) empty.push(file);
   }
-  const hosts = inventory.resolve();
-  const notes = [...inventory.notes, ...variableFolderNotes(inventories, inventory.isNested)];
-  return { targets: targets.flat(), hosts, empty, notes };
+  // Ansible reads a folder again for each source in it, so its last turn counts.
+  const places = distinct([...inventories.map(dirname), playbookDir].map((path) => path && shortest(path)).reverse());
+  const folders = places.reverse().flatMap((path) => readFolder(path) ?? []);
+  const estate = resolve(
+    inventory,
+    folders.map(({ layer }) => layer),
+  );
+  return { targets: targets.flat(), inventories, folders, estate, empty, notes: inventory.notes };
+}
+
+/** One spelling for each folder. */
+function shortest(path: string): string {
+  return relative('.', path) || '.';
 }

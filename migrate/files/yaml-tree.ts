@@ -23,12 +23,14 @@ export interface MapTree {
   readonly entries: ReadonlyMap<string, Entry>;
   /** Keys that are written again. The last value is in `entries`. */
   readonly repeated: readonly ScalarTree[];
+  readonly tag?: string;
 }
 
 interface ListTree {
   readonly kind: 'list';
   readonly place: string;
   readonly items: readonly Tree[];
+  readonly tag?: string;
 }
 
 export type Tree = ScalarTree | MapTree | ListTree;
@@ -64,8 +66,9 @@ class Builder {
   }
 
   #build(node: unknown, place: string): Tree {
-    if (isMap(node)) return this.#map(node, place);
-    if (isSeq(node)) return { kind: 'list', place, items: node.items.map((item) => this.tree(item, place)) };
+    if (isMap(node)) return { ...this.#map(node, place), tag: node.tag };
+    if (isSeq(node))
+      return { kind: 'list', place, items: node.items.map((item) => this.tree(item, place)), tag: node.tag };
     if (!isScalar(node)) return { kind: 'scalar', place, text: '', plain: true };
     return { kind: 'scalar', place, text: node.source ?? '', plain: node.type === 'PLAIN', tag: node.tag };
   }

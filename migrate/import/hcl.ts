@@ -1,5 +1,7 @@
 // Declarations as HCL, laid out as `terraform fmt` would.
+import type { GroupFields } from '../../core/model/declaration.js';
 import { hclEscaper } from '../../core/model/hcl.js';
+import { isObject } from '../../core/model/values.js';
 import type { ImportedApplication } from './applications.js';
 
 type Attribute = readonly [name: string, value: string];
@@ -48,13 +50,13 @@ function braced(attributes: readonly Attribute[]): string {
 /** On one line if it is short. */
 function expression(value: unknown): string {
   if (typeof value === 'string') return hclString(value);
-  if (typeof value === 'number') return String(value);
+  if (typeof value !== 'object' || value === null) return String(value);
   if (Array.isArray(value)) {
     const items = value.map(expression);
     const line = `[${items.join(', ')}]`;
-    return line.length <= LINE_WIDTH ? line : `[\n${indented(items.join(',\n'))},\n]`;
+    return line.length <= LINE_WIDTH && !line.includes('\n') ? line : `[\n${indented(items.join(',\n'))},\n]`;
   }
-  const attributes = attributesOf(value as object);
+  const attributes = attributesOf(value);
   if (attributes.length === 0) return '{}';
   const line = `{ ${attributes.map(([name, text]) => `${name} = ${text}`).join(', ')} }`;
   return line.length <= LINE_WIDTH - 20 && !line.includes('\n') ? line : braced(attributes);
@@ -65,12 +67,14 @@ function resource(type: string, name: string, paragraphs: readonly (readonly Att
   return `resource "kabang-resource_${type}" "${name}" {\n${indented(body.join('\n\n'))}\n}\n`;
 }
 
-function applicationBlock({ resource: name, fields }: ImportedApplication): string {
-  const { metrics, scrape, labels, ...rest } = fields;
-  const maps = Object.entries({ metrics, scrape, labels }).map(([field, map]): Attribute[] =>
-    map ? [[field, braced(attributesOf(map))]] : [],
-  );
-  return resource('application', name, [attributesOf(rest), ...maps]);
+/** Each map is a paragraph of its own, with a line for each entry. */
+function paragraphsOf(fields: object): Attribute[][] {
+  const entries = Object.entries(fields);
+  const maps = entries.filter(([, value]) => isObject(value));
+  return [
+    attributesOf(Object.fromEntries(entries.filter(([, value]) => !isObject(value)))),
+    ...maps.map(([field, map]): Attribute[] => [[field, braced(attributesOf(map))]]),
+  ];
 }
 
 function hostBlock({ resource: name, hosts }: ImportedApplication): string {
@@ -80,13 +84,31 @@ function hostBlock({ resource: name, hosts }: ImportedApplication): string {
     `kabang-resource_application.${name}.${field}`,
   ]);
   // `ip` is there even if no host has one yet, since it is what people add next.
-  const own = (['ip', 'environment', 'zone', 'labels'] as const)
+  const own = (['ip', 'environment', 'zone', 'labels', 'groups', 'vars'] as const)
     .filter((field) => field === 'ip' || hosts.some((host) => host[field]))
     .map((field): Attribute => [field, `try(each.value.${field}, null)`]);
   return resource('host', name, [[['for_each', table]], [...names, ['hostname', 'each.key'], ...own]]);
 }
 
-/** It has no `terraform` block, so that it can join any folder. */
-export function toHcl(applications: readonly ImportedApplication[]): string {
-  return applications.flatMap((application) => [applicationBlock(application), hostBlock(application)]).join('\n');
+export interface Declarations {
+  readonly applications: readonly ImportedApplication[];
+  readonly groups: readonly { readonly resource: string; readonly fields: GroupFields }[];
+}
+
+/** By file name. They have no `terraform` block, so that they can join any folder. */
+export function hclFiles({ applications, groups }: Declarations): [name: string, text: string][] {
+  const blocks = {
+    'applications.tf': applications.flatMap((each) => [
+      resource('application', each.resource, paragraphsOf(each.fields)),
+      hostBlock(each),
+    ]),
+    'groups.tf': groups.map((each) => resource('group', each.resource, paragraphsOf(each.fields))),
+  };
+  return Object.entries(blocks).flatMap(([name, own]) => (own.length > 0 ? [[name, own.join('\n')]] : []));
+}
+
+export function toHcl(declarations: Declarations): string {
+  return hclFiles(declarations)
+    .map(([, text]) => text)
+    .join('\n');
 }

@@ -1,12 +1,11 @@
-// One machine for each host, whichever files name it, and how each consumer must address it.
-import { isTemplate } from '../../awx-inventory/unsafe.js';
+// One machine for each host, whichever files name it, and how Prometheus must address it.
 import { groupBy } from '../../fleet/collections.js';
 import type { Address } from '../../fleet/filter.js';
 import { hostKey } from '../../core/model/declaration.js';
 import { FIELDS } from '../../core/model/fields.js';
 import { canonicalIp } from '../../core/model/formats.js';
 import { compareText } from '../../core/model/values.js';
-import { addressVariable, type StaticHost } from '../ansible/inventory.js';
+import { addressVariable, type EstateHost } from '../ansible/estate.js';
 import type { FileTarget } from '../files/file-sd.js';
 import type { Files } from '../files/read.js';
 import { scrubbed } from '../files/secrets.js';
@@ -15,15 +14,10 @@ import type { Notes } from './notes.js';
 export interface Machine {
   readonly hostname: string;
   readonly ip: string | undefined;
-  readonly host?: StaticHost;
+  readonly host?: EstateHost;
   /** What Ansible connects to, if it knows the machine. */
   readonly sshAddress?: string;
   readonly targets: FileTarget[];
-}
-
-export interface Addressing {
-  readonly sd: Address;
-  readonly inventory: Address;
 }
 
 const NAME_RULE = 'a hostname holds only ASCII letters, digits, ".", "-" and "_"';
@@ -43,18 +37,12 @@ function hostnameFor(address: string): string | undefined {
   return FIELDS.host.hostname.rule(address) ? undefined : address;
 }
 
-function sshAddressOf(host: StaticHost, notes: Notes): string {
+function sshAddressOf(host: EstateHost): string {
   const value = addressVariable(host);
-  if (!value) return host.name;
-  if (value.text && !isTemplate(value.text) && hostnameFor(value.text)) return value.text;
-  notes.add(
-    'ansible_host is left out where it is a template, encrypted or no address; set it in host_vars/',
-    host.name,
-  );
-  return host.name;
+  return value?.kind === 'text' && hostnameFor(value.text) ? value.text : host.name;
 }
 
-function inventoryMachines(hosts: readonly StaticHost[], notes: Notes): Map<string, Machine> {
+function inventoryMachines(hosts: Iterable<EstateHost>, notes: Notes): Map<string, Machine> {
   const machines = new Map<string, Machine>();
   for (const host of hosts) {
     const hostname = hostnameFor(host.name);
@@ -63,7 +51,7 @@ function inventoryMachines(hosts: readonly StaticHost[], notes: Notes): Map<stri
     } else if (machines.has(hostKey(hostname))) {
       notes.add('A host is left out: its name differs from another only in case', `${host.name} at ${host.place}`);
     } else {
-      const sshAddress = sshAddressOf(host, notes);
+      const sshAddress = sshAddressOf(host);
       machines.set(hostKey(hostname), { hostname, ip: ipIn(sshAddress), host, sshAddress, targets: [] });
     }
   }
@@ -71,8 +59,8 @@ function inventoryMachines(hosts: readonly StaticHost[], notes: Notes): Map<stri
 }
 
 /** A target belongs to the host of its name, or else to the one host that Ansible reaches at its address. */
-export function gatherMachines({ hosts, targets }: Files, notes: Notes): Machine[] {
-  const machines = inventoryMachines(hosts, notes);
+export function gatherMachines({ estate, targets }: Files, notes: Notes): Machine[] {
+  const machines = inventoryMachines(estate.hosts.values(), notes);
   const reached = groupBy(machines.values(), ({ sshAddress = '' }) => addressKey(sshAddress));
   for (const target of targets) {
     const hostname = hostnameFor(target.address);
@@ -90,12 +78,8 @@ export function gatherMachines({ hosts, targets }: Files, notes: Notes): Machine
 }
 
 /** The plainest `address` that gives every machine the address that it has today. A label can give any. */
-export function chooseAddressing(machines: readonly Machine[]): Addressing {
+export function scrapeAddress(machines: readonly Machine[]): Address {
   const scrapedBy = (field: 'hostname' | 'ip'): boolean =>
     machines.every((machine) => machine.targets.every(({ address }) => address === machine[field]));
-  const byIp = machines.every(({ sshAddress, ip, hostname }) => !sshAddress || sshAddress === (ip ?? hostname));
-  return {
-    sd: (['hostname', 'ip'] as const).find(scrapedBy) ?? 'labels.scrape_address',
-    inventory: byIp ? 'ip' : 'labels.ssh_address',
-  };
+  return (['hostname', 'ip'] as const).find(scrapedBy) ?? 'labels.scrape_address';
 }

@@ -1,10 +1,12 @@
 // From today's files to a served fleet: import, a real apply, and diff.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { ansible, KABANG_INVENTORY } from '../support/ansible.js';
-import { tempFolder } from '../support/files.js';
+import { importPaths } from '../../migrate/import/import.js';
+import { ansible } from '../support/ansible.js';
+import { tempFolder, writeFiles } from '../support/files.js';
+import { VAULT_FILE } from '../support/generated-inventories.js';
 import { IMPORT_FIXTURES } from '../support/imports.js';
 import { kabang, startKabang } from '../support/kabang.js';
 import { describeWith } from '../support/programs.js';
@@ -34,7 +36,7 @@ function saved(name: string, text: string) {
   return join(tempFolder({ [name]: text }), name);
 }
 
-describeWith(['terraform', 'ansible-playbook'], 'both kinds of file in one import', () => {
+describeWith(['terraform'], 'both kinds of file in one import', () => {
   let workspace: Workspace;
   let url: string;
 
@@ -45,25 +47,9 @@ describeWith(['terraform', 'ansible-playbook'], 'both kinds of file in one impor
 
   test('loses nothing', async () => {
     const { code, stdout } = await kabang(['diff', HOSTS, PAYMENTS, '--terraboard-url', url]);
-    expect(stdout).toContain('No loss; compared 4 targets, 8 inventory hosts and 4 groups.');
+    expect(stdout).toContain('No loss; compared 4 targets, 8 inventory hosts, 4 groups and 0 variables.');
     expect(stdout).not.toContain('Gained group members');
     expect(code).toBe(0);
-  });
-
-  test('plays find the hosts that they found before', async () => {
-    const patterns = ['nginx', 'card-api', 'frontend:!nginx'];
-    const playbook = saved('site.yml', JSON.stringify(patterns.map((hosts) => ({ hosts }))));
-    const env = { TERRABOARD_URL: url, KABANG_GROUP_NAMES: 'both' };
-    const found = async (source: string) => {
-      const { stdout } = await ansible().play(source, playbook, env, ['--list-hosts']);
-      return stdout
-        .split('play #')
-        .slice(1)
-        .map((play) => play.match(/(?<=^ {6})\S+$/gm)?.sort());
-    };
-    const before = await found(HOSTS);
-    expect(before.map((hosts) => hosts?.length)).toEqual([6, 2, 2]);
-    expect(await found(KABANG_INVENTORY)).toEqual(before);
   });
 
   test('shows a loss of each kind', async () => {
@@ -72,7 +58,7 @@ describeWith(['terraform', 'ansible-playbook'], 'both kinds of file in one impor
     const files = [saved('a', readFileSync(HOSTS, 'utf8') + more), saved('b', sd)];
     const { code, stdout } = await kabang(['diff', ...files, '--json'], { env: { TERRABOARD_URL: url } });
     expect(JSON.parse(stdout)).toMatchObject({
-      losses: 9,
+      losses: 10,
       lost: {
         targets: [{ target: 'gone02', place: `${files[1]}:1` }],
         labels: [
@@ -91,18 +77,22 @@ describeWith(['terraform', 'ansible-playbook'], 'both kinds of file in one impor
     expect(code).toBe(1);
     const text = await kabang(['diff', ...files, workspace.folder]);
     expect(text.stdout).toMatch(
-      /Lost targets[^]*Lost labels[^]*Lost hosts[^]*Lost groups[^]*members[^]*addresses[^]*9 losses/,
+      /^10 losses[^]*Lost targets[^]*Lost labels[^]*Lost hosts[^]*Lost groups[^]*members[^]*order[^]*addresses/,
     );
     expect(text.code).toBe(1);
   });
 });
 
-describeWith(['terraform', 'prometheus'], 'separate imports in one folder', () => {
+describeWith(['terraform', 'prometheus'], 'separate imports into one project', () => {
   const piece = fc.constantFrom(
     ...'$ % { } $${ %%{ ${a} %{if} " \\ \\n \n \r \t ~ # 한글 😀 \u202e \u2028 \x01 for'.split(' '),
   );
   const texts = fc.sample(fc.array(piece, { minLength: 1, maxLength: 5 }), 150).map((pieces) => `<${pieces.join('')}>`);
-  const labels = { ...Object.fromEntries(texts.map((text) => [text, text])), for: 'x', null: 'y' };
+  const labels = {
+    ...Object.fromEntries(texts.map((text) => [text.replace(/\{(?=[{%#])/g, ''), text])),
+    for: 'x',
+    null: 'y',
+  };
   let workspace: Workspace;
   let live: string;
 
@@ -115,9 +105,7 @@ describeWith(['terraform', 'prometheus'], 'separate imports in one folder', () =
     );
     const awkward = saved('awkward.yml', `'결제"\${x}':\n  hosts: odd\n  vars:\n${vars.join('')}`);
     workspace = await applied({
-      'hosts.tf': await hclOf('ansible', HOSTS),
-      'payments.tf': await hclOf('file-sd', PAYMENTS),
-      'inventory.tf': await hclOf('ansible', INVENTORY),
+      'hosts.tf': await hclOf('ansible', HOSTS, PAYMENTS),
       'exporters.tf': await hclOf('file-sd', EXPORTERS),
       'live.tf': await hclOf('file-sd', live),
       'awkward.tf': await hclOf('ansible', awkward),
@@ -128,8 +116,8 @@ describeWith(['terraform', 'prometheus'], 'separate imports in one folder', () =
     const check = await kabang(['check', workspace.folder]);
     expect(check.code, check.stdout).toBe(0);
     const sd = ['--sd', '/http-sd', '--sd', '/http-sd/endpoints?address=ip'];
-    const diff = await kabang(['diff', HOSTS, PAYMENTS, INVENTORY, EXPORTERS, workspace.folder, ...sd]);
-    expect(diff.stdout).toContain('No loss, given the relabel rules above; compared 9 targets, 12 inventory hosts');
+    const diff = await kabang(['diff', HOSTS, PAYMENTS, EXPORTERS, workspace.folder, ...sd]);
+    expect(diff.stdout).toContain('No loss, given the relabel rules below; compared 9 targets, 8 inventory hosts');
     expect(diff.stdout).toContain("regex: '__meta_kabang_label_(team)'");
     expect(diff.stdout).not.toMatch(/hunter2|Gained group members/);
     expect(diff.code).toBe(0);
@@ -152,13 +140,104 @@ describeWith(['terraform', 'prometheus'], 'separate imports in one folder', () =
 
   test('text stays text', () => {
     const attributes = workspace.state().resources.map(({ instances }: any) => instances[0].attributes);
-    expect(attributes.find(({ accounts }: any) => accounts?.[0] === '결제"${x}').labels).toEqual(labels);
+    expect(attributes.find(({ name }: any) => name === '결제"${x}').vars.value).toEqual(labels);
   });
 });
 
+describeWith(['terraform', 'ansible-playbook'], 'with --out', () => {
+  const CASES = ['child-group-vars', 'empty-group', 'host-order', 'dns-route'];
+  const root = tempFolder({ 'estate/group_vars/data/vault.yml': VAULT_FILE, password: 'example' });
+  const outOf = (name: string) => join(root, name, 'out');
+  let url: string;
+  let advice: string;
+
+  function diff(args: string[], env: object = { ANSIBLE_VAULT_PASSWORD_FILE: join(root, 'password') }) {
+    const { python, path } = ansible();
+    const settings = { PATH: dirname(python), HOME: dirname(path), LC_ALL: 'C.UTF-8', TERRABOARD_URL: url };
+    return kabang(['diff', ...args], { cwd: join(root, 'estate'), env: { ...settings, ...env } });
+  }
+
+  beforeAll(async () => {
+    cpSync(join(IMPORT_FIXTURES, 'cases'), root, { recursive: true });
+    cpSync(INVENTORY, join(root, 'estate/hosts.yml'));
+    writeFiles(root, { 'estate/host_vars/db-a.yml': 'heap: 8192' });
+    for (const name of CASES) importPaths([join(root, name, 'hosts.ini')], { project: name, out: outOf(name) });
+    const imported = await kabang(['import', 'ansible', 'hosts.yml', '--project', 'estate', '--out', 'out'], {
+      cwd: join(root, 'estate'),
+    });
+    expect(imported, imported.stderr).toMatchObject({ code: 0, stdout: '' });
+    advice = imported.stderr;
+    const modules = [...CASES, 'estate'].map((name) => `module "${name}" {\n  source = "${outOf(name)}"\n}\n`);
+    const { folder } = await applied({ 'main.tf': modules.join('\n') });
+    ({ url } = await startKabang(['serve', folder]));
+  });
+
+  async function served(name: string) {
+    return (await fetch(`${url}/inventory?project=${name}`)).text();
+  }
+
+  test('an empty group, the order of a group and a DNS address are served', async () => {
+    expect(JSON.parse(await served('empty-group')).cache.hosts).toEqual([]);
+    expect(JSON.parse(await served('host-order')).db.hosts).toEqual(['db-primary', 'db-backup']);
+    const { code, stdout } = await diff([
+      join(root, 'dns-route/hosts.ini'),
+      '--inventory',
+      'project=dns-route',
+      '--json',
+    ]);
+    expect({ code, routes: JSON.parse(stdout).routes }).toEqual({ code: 0, routes: ['/inventory?project=dns-route'] });
+  });
+
+  test("a child's group_vars still beat its parent's", async () => {
+    const name = 'child-group-vars';
+    writeFileSync(join(root, 'served'), `#!/bin/sh\n/bin/cat <<'END'\n${await served(name)}END\n`, { mode: 0o755 });
+    const args = ['-i', join(root, 'served'), '--playbook-dir', join(outOf(name), 'ansible'), '--host', 'db1'];
+    expect(JSON.parse((await ansible().command('ansible-inventory', args)).stdout).pool_size).toBe(200);
+  });
+
+  test('the diff that import advises finds no loss', async () => {
+    expect(advice).toContain('kabang diff hosts.yml --playbook-dir out/ansible\n');
+    expect(advice).not.toContain('hunter2');
+    expect(statSync(join(outOf('estate'), 'ansible/host_vars/db-a/00-inventory.yml')).mode & 0o077).toBe(0);
+    const { code, stdout, stderr } = await diff([
+      'hosts.yml',
+      '--playbook-dir',
+      'out/ansible',
+      '--inventory',
+      'project=estate',
+    ]);
+    expect(stdout, stderr).toMatch(/^No loss; compared 4 inventory hosts, 3 groups and 8 variables/);
+    expect(code).toBe(0);
+  });
+
+  test('diff shows a changed value, but none that Ansible decrypted', async () => {
+    const changed = tempFolder({ 'host_vars/db-a.yml': 'heap: 2048' });
+    const { code, stdout } = await diff(['hosts.yml', '--playbook-dir', changed, '--inventory', 'project=estate']);
+    expect(stdout).toContain('db-a heap: 8192 → 2048');
+    expect(stdout).toContain('db-a sealed: (sensitive) → unset  (also db-b)');
+    expect(stdout).not.toContain('hunter2');
+    expect(code).toBe(1);
+  });
+
+  test('diff gives no verdict without Ansible, or without the password of a vault', async () => {
+    for (const [env, message] of [
+      [{ PATH: root }, /needs ansible-inventory/],
+      [{}, /set ANSIBLE_VAULT_PASSWORD_FILE/],
+    ] as const) {
+      expect(await diff(['hosts.yml'], env)).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(message) });
+    }
+  });
+});
+
+test.each(['groups.tf', 'ansible/group_vars/mine.yml'])('import writes nothing into a folder that has %s', (name) => {
+  const out = tempFolder({ [name]: 'mine' });
+  expect(() => importPaths([INVENTORY], { project: 'pay', out })).toThrow('would overwrite');
+  expect(existsSync(join(out, 'applications.tf'))).toBe(false);
+});
+
 test('diff gives no verdict on an empty file, or on a fleet that is not fully known', async () => {
-  const state = stateText([host('w1')]);
-  const [file, states] = [saved('hosts', 'w1\n'), tempFolder({ 'a.tfstate': state })];
+  const state = stateText([host('w1', { groups: ['web'] })]);
+  const [file, states] = [saved('hosts', '[web]\nw1\n'), tempFolder({ 'a.tfstate': state })];
   expect((await kabang(['diff', file, states])).code).toBe(0);
 
   const sources = [

@@ -69,7 +69,14 @@ const CASES: [FindingCode, raises: Fleet, nearMisses: Fleet[]][] = [
     ],
   ],
   ['application-unused', [api], [[held(api)], [api, held(web())]]],
-  ['host-without-ip', [api, web({ ip: '' })], [[api, web({ ip: '::1' })]]],
+  [
+    'host-without-ip',
+    [api, web({ ip: '' })],
+    [
+      [api, web({ ip: '::1' })],
+      [api, web({ ip: '', labels: { addressed_by: 'dns' } })],
+    ],
+  ],
   ['ip-reused', [api, web(), host('web02', { ip })], [[api, web(), ...agent({})]]],
   ['address-taken', [api, held(web()), host('web02', { ip })], [[api, held(web()), ...agent({})]]],
   [

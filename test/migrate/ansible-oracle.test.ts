@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Value } from '../../migrate/ansible/values.js';
+import { fromJson, parseExactly, spelled } from '../../migrate/ansible/values.js';
 import { readFiles } from '../../migrate/files/read.js';
 import { ansible, ANSIBLES } from '../support/ansible.js';
 import { tempFolder } from '../support/files.js';
@@ -27,7 +27,7 @@ web09.example.com:9 role=api list="[1, 'a']" broken=[a,b] template="{{ other }}"
 [결제]
 web10.example.com
 [site:children]
-region # declared below
+region # declared below, and so it comes second
 card-api
 [region:children]
 web
@@ -37,6 +37,11 @@ only_site="with spaces" # and a comment
 bare=text # stays
 count=5 # goes
 pair=1,2
+nested={'a': [1, (2,), ()], 'b': {'c': None},}
+grouped=(5)
+unclosed=[1, 2
+whole=2.0
+long=12345678901234567890
 [region:vars]
 level=region
 [card-api:vars]
@@ -112,6 +117,8 @@ web:
   children: child
 `;
 
+const JSON_TEXT = '{"j": {"hosts": {"json": {"small": 1e-05, "text": "1e3", "raw": {"__ansible_unsafe": "{{ x }}"}}}}}';
+
 const word = fc.constantFrom(...'0 1 07 10 _ . - + e x b o : , a True None yes off # \\n ( ) 5.'.split(' '));
 const scalar = fc.array(word, { minLength: 1, maxLength: 3 }).map((words) => words.join(''));
 const range = fc.oneof(
@@ -146,8 +153,8 @@ function generated() {
     `[${name}:vars]`,
     `ansible_group_priority=${priority}`,
     `winner=${name}`,
-    // Sums such as 1+1 and brackets around one value are Python that nobody writes here.
-    ...values.flatMap((value, at) => (/[()]|^[-+]{2}|^,|,,|^\.\.\./.test(value) ? [] : `${name}_${at}=${value}`)),
+    // A sign before a bracket or another sign, and an ellipsis, are Python that nobody writes here.
+    ...values.flatMap((value, at) => (/[-+]\(|^[-+]{2}|^\.\.\./.test(value) ? [] : `${name}_${at}=${value}`)),
   ]);
   const plain = fc
     .sample(scalar, 600)
@@ -156,23 +163,17 @@ function generated() {
   return { 'generated.ini': ini.join('\n'), 'generated.yml': yaml.join('\n') };
 }
 
-function ours(value: Value): unknown {
-  if (value.kind === 'typed') return JSON.parse(value.text);
-  return value.kind === 'null' ? null : (value.text ?? value.kind);
-}
-
-function theirs(value: any): unknown {
-  if (typeof value !== 'object' || value === null) return value === 0 ? 0 : value;
-  return value['__ansible_unsafe'] ?? 'structure';
-}
-
 function mapValues<Item>(entries: Iterable<[string, Item]>, change: (item: Item) => unknown) {
   return Object.fromEntries([...entries].map(([name, item]) => [name, change(item)]));
 }
 
 describeWith([...ANSIBLES], 'as ansible-inventory reads them', () => {
   const cases = ANSIBLES.flatMap((name) => [
-    { name, title: 'written', files: { 'hosts.ini': INI, 'hosts.yml': YAML } as Record<string, string> },
+    {
+      name,
+      title: 'written',
+      files: { 'hosts.ini': INI, 'hosts.yml': YAML, 'hosts.json': JSON_TEXT } as Record<string, string>,
+    },
     { name, title: 'generated', files: generated() },
   ]);
 
@@ -184,22 +185,21 @@ describeWith([...ANSIBLES], 'as ansible-inventory reads them', () => {
       ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED: '1',
     });
     expect(listed.code, listed.stderr).toBe(0);
-    const { _meta, ...groups } = JSON.parse(listed.stdout);
-    const membersOf = (each: string): string[] => [
-      ...(groups[each]?.hosts ?? []),
-      ...(groups[each]?.children ?? []).flatMap(membersOf),
-    ];
+    const { _meta, ...groups } = parseExactly(listed.stdout) as any;
 
-    const { hosts } = readFiles(paths);
-    expect(hosts.map((host) => host.name)).toEqual([...new Set(membersOf('all'))].sort());
-    const named = Object.keys(groups).filter((each) => each !== 'all' && each !== 'ungrouped');
-    const members = named.sort().map((each) => ({ each, names: new Set(membersOf(each)) }));
-    for (const host of hosts) {
-      expect(host.groups, host.name).toEqual(
-        members.filter(({ names }) => names.has(host.name)).map(({ each }) => each),
-      );
-      const expected = mapValues(Object.entries(_meta.hostvars[host.name] ?? {}), theirs);
-      expect(mapValues(host.variables, ours), host.name).toEqual(expected);
+    const { estate } = readFiles(paths);
+    for (const { name: each, hosts, children } of estate.groups.values()) {
+      // The listing leaves out the hosts that `all` names itself.
+      expect({ hosts: each === 'all' ? [] : hosts, children }, each).toEqual({
+        hosts: [],
+        children: [],
+        ...groups[each],
+      });
+    }
+    expect([...estate.groups.keys()]).toEqual(expect.arrayContaining(Object.keys(groups)));
+    for (const host of estate.hosts.values()) {
+      const expected = mapValues(Object.entries(_meta.hostvars[host.name] ?? {}), (value) => spelled(fromJson(value)));
+      expect(mapValues(host.variables, spelled), host.name).toEqual(expected);
     }
   });
 });

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { StaticInventory } from '../../migrate/ansible/inventory.js';
 import { expandPattern } from '../../migrate/ansible/patterns.js';
-import { iniValue } from '../../migrate/ansible/values.js';
+import { iniValue } from '../../migrate/ansible/python.js';
 import { toHcl } from '../../migrate/import/hcl.js';
 import { importFiles } from '../../migrate/import/import.js';
 import { readFiles, readText } from '../../migrate/files/read.js';
@@ -15,8 +15,7 @@ import { filesOf, IMPORT_FIXTURES } from '../support/imports.js';
 
 const SAMPLES = ['hosts.ini', 'inventory.yml', 'payments.yml', 'exporters.json'];
 const sample = (name: string) => readFileSync(join(IMPORT_FIXTURES, name), 'utf8');
-const hclOf = (content: string | Uint8Array) =>
-  toHcl(importFiles(filesOf({ saved: content }), { project: 'p' }).applications);
+const hclOf = (content: string | Uint8Array) => toHcl(importFiles(filesOf({ saved: content }), { project: 'p' }));
 
 describe('files as people save them', () => {
   const forms: Record<string, (text: string) => string | Uint8Array> = {
@@ -108,13 +107,38 @@ test('counts entries over the whole inventory', () => {
   expect(() => readText('a[1:5]\nb', 'f', inventory)).toThrow(/f:2: .*more than 1000000 entries/);
 });
 
-test('says that group_vars and host_vars were not read', () => {
-  const folder = tempFolder({ hosts: sample('hosts.ini'), 'group_vars/all': '', 'host_vars/a': '' });
-  expect(readFiles([join(folder, 'group_vars'), join(folder, 'hosts')]).notes).toEqual([
-    expect.stringMatching(/group_vars\/ was not read.*child overrides its parent/),
-    expect.stringMatching(/host_vars\/ was not read/),
-  ]);
-  expect(readFiles([join(IMPORT_FIXTURES, 'hosts.ini')]).notes).toEqual([]);
+describe('group_vars and host_vars', () => {
+  function seen(files: Record<string, string | Uint8Array>) {
+    const folder = tempFolder({ hosts: '[web]\nw', ...files });
+    const { estate } = readFiles([join(folder, 'group_vars'), join(folder, 'hosts')]);
+    return Object.fromEntries([...estate.hosts.get('w')!.variables].map(([name, value]) => [name, value.text]));
+  }
+
+  test('are found as Ansible finds them', () => {
+    const files = {
+      'group_vars/web/a.yml': 'order: a',
+      'group_vars/web/b/c': 'order: c',
+      'group_vars/web/notes.txt': 'text: 1',
+      'group_vars/web/d.yml~': 'backup: 1',
+      'group_vars/web/.hidden.yml': 'hidden: 1',
+      'group_vars/web.yml': 'behind_the_folder: 1',
+      'group_vars/all.yaml': '# nothing yet',
+      'group_vars/README.md': '- not: [variables',
+      'host_vars/w.json': Buffer.from('\uFEFF{"own": 1e3}\r\n', 'utf16le'),
+    };
+    expect(seen(files)).toEqual({ order: 'c', own: '1000.0' });
+  });
+
+  const laughs = Array.from({ length: 30 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`);
+  test.each([
+    ['- a: hunter2', /web.yml:1: expected variables/],
+    ['a=hunter2', /web.yml:1: expected variables/],
+    ['a: {{ hunter2 }}', /web.yml:1: .*put it in quotes/],
+    [['a0: &a0 x', ...laughs].join('\n'), /web.yml:\d+: with its aliases/],
+  ])('refuses bad variables %#', (text, message) => {
+    expect(() => seen({ 'group_vars/web.yml': text })).toThrow(message);
+    expect(() => seen({ 'group_vars/web.yml': text })).not.toThrow('hunter2');
+  });
 });
 
 describe('properties', () => {

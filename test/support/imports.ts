@@ -12,3 +12,8 @@ export function filesOf(files: Record<string, string | Uint8Array>) {
   writeFiles(folder, files);
   return readFiles(Object.keys(files).map((name) => join(folder, name)));
 }
+
+/** An inventory named `hosts`, with the variable folders that `beside` names, in a folder of its own. */
+export function inventoryOf(text: string, beside: Record<string, string> = {}) {
+  return readFiles([join(tempFolder({ hosts: text, ...beside }), 'hosts')]);
+}

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import { compare, countLosses, readConsumers, type ConsumerFlags } from '../../../migrate/diff/compare.js';
+import { ask, compare, countLosses } from '../../../migrate/diff/compare.js';
+import { lossSections } from '../../../migrate/diff/report.js';
+import { readConsumers, type ConsumerFlags } from '../../../migrate/diff/routes.js';
 import { catalogOf } from '../../support/catalog.js';
 import { filesOf } from '../../support/imports.js';
-import { application, host } from '../../support/states.js';
+import { application, group, host } from '../../support/states.js';
 
 const FLEET = [
   application({ accounts: ['nginx'], environment: 'prod', labels: { team: 'pay' } }),
@@ -11,8 +13,13 @@ const FLEET = [
 ];
 
 function compared(text: string, flags: ConsumerFlags = {}, fleet = FLEET) {
-  const comparison = compare(filesOf({ f: text }), catalogOf(fleet), readConsumers(flags));
-  return { ...comparison, losses: countLosses(comparison) };
+  const files = filesOf({ f: text });
+  const comparison = compare(files, ask(files, catalogOf(fleet), readConsumers(flags), []));
+  return {
+    ...comparison,
+    losses: countLosses(comparison),
+    lines: lossSections(comparison).flatMap(({ lines }) => lines),
+  };
 }
 
 test('gains are no loss', () => {
@@ -51,28 +58,79 @@ test('a label named like a member of every object is compared as any other', () 
 });
 
 test('an address is the same in any spelling, but a host name is not', () => {
-  expect(compared('w2 ansible_host=2001:DB8:0::2').losses).toBe(0);
+  expect(compared('[nginx]\nw2 ansible_host=2001:DB8:0::2').lost.addresses).toEqual([]);
   expect(compared('W1').lost.hosts).toMatchObject([{ host: 'W1' }]);
 });
 
 test('a contested host is lost, even if it was in no group', () => {
-  expect(compared('w1', {}, [...FLEET, host('w1', { ip: '10.9.9.9' }, { name: 'rival' })]).losses).toBe(1);
+  expect(compared('w1', {}, [...FLEET, host('w1', { ip: '10.9.9.9' }, { name: 'rival' })]).lost.hosts).toMatchObject([
+    { host: 'w1' },
+  ]);
 });
 
 test.each<[string, ConsumerFlags, number]>([
   ['- targets: [w1]', { sd: ['environment=prod'] }, 0],
   ['- targets: [w1]', { sd: ['environment=dev'] }, 1],
-  ['- targets: [10.0.0.1:9090]', {}, 1],
-  ['- targets: [10.0.0.1:9090]', { sd: ['?address=ip'] }, 0],
+  ['- targets: [10.0.0.1:9090]', { job: 'app' }, 0],
+  ['- targets: [10.0.0.1:9090]', { job: 'app', sd: ['?address=hostname'] }, 1],
+  ['- targets: [10.0.0.1:9090]', { job: 'app', sd: ['/http-sd/endpoints'] }, 1],
   ['- targets: [w1:9100, w1:9090]', { sd: ['/http-sd/hosts?port=9100'] }, 1],
-  ['- targets: [w1:9100, w1:9090]', { sd: ['https://kabang.example/base/http-sd/hosts?port=9100', ''] }, 0],
+  ['- targets: [w1:9100, w1:9090]', { sd: ['https://kabang.example/base/http-sd/hosts?port=9100', ''], job: 'app' }, 0],
   ['[nginx]\nw1', { inventory: 'environment=prod' }, 0],
   ['[nginx]\nw1', { inventory: 'environment=dev' }, 2],
   ['[nginx]\nw1', { inventory: 'group_by=zone' }, 1],
   ['[nginx]\nw1', { inventory: '/inventory' }, 1],
-  ['w1 ansible_host=10.0.0.1', { inventory: 'address=hostname' }, 1],
+  ['[nginx]\nw1 ansible_host=10.0.0.1', { inventory: 'address=hostname' }, 1],
 ])('%j asked as %j has %i losses', (text, flags, losses) => {
   expect(compared(text, flags).losses).toBe(losses);
+});
+
+test("a job that would replace the scrape job's name is a change", () => {
+  expect(compared('- targets: [w1:9090]').lost.labels).toMatchObject([{ label: 'job', before: null, after: 'app' }]);
+  expect(compared('- targets: [w1:9090]', { job: 'jvm' }).lost.labels).toMatchObject([{ before: 'jvm', after: 'app' }]);
+});
+
+test('finds the route for declarations that keep groups in accounts and an address in a label', () => {
+  const fleet = [
+    application({ accounts: ['web'] }),
+    host('w1', { ip: null, labels: { ssh_address: 'vm-17.example.test' } }),
+  ];
+  expect(compared('[web]\nw1 ansible_host=vm-17.example.test', {}, fleet)).toMatchObject({
+    losses: 0,
+    routes: ['/inventory?address=labels.ssh_address&group_names=both'],
+  });
+});
+
+const ESTATE = [
+  application({ groups: ['db'] }),
+  group('db', { vars: { heap: 2048 }, order: ['h2'] }),
+  group('prod', { children: ['db'] }),
+  group('spare'),
+  group('all'),
+  host('h1', { ip: '10.0.0.1' }),
+  host('h2', { ip: '10.0.0.2' }),
+];
+const SAME = '[all]\nh1\nh2\n[db]\nh2\nh1\n[prod:children]\ndb\n[spare]\n[db:vars]\nheap=2048\n';
+
+test.each([
+  [SAME, []],
+  [`${SAME}[db]\nh1 heap=8192`, ['h1 heap: 8192 → 2048']],
+  [`${SAME}heap="2048"`, ['h1 heap: "2048" → 2048  (also h2)']],
+  [`${SAME}heap=2048.0`, ['h1 heap: 2048.0 → 2048  (also h2)']],
+  [SAME.replace('heap=2048', ''), ['h1 heap: unset → 2048  (also h2)']],
+  [SAME.replace('h1', 'h1:2222'), ['h1 ansible_port: 2222 → unset']],
+  [
+    `${SAME}[db]\nh1 db_password=hunter2 dsn="x hunter2"`,
+    ['h1 db_password: (sensitive) → unset', 'h1 dsn: (sensitive) → unset'],
+  ],
+  [SAME.replace('[db]\nh2\nh1', '[db]\nh1\nh2'), ["groups['db'][0]: h1 → h2", "groups['prod'][0]: h1 → h2"]],
+  [SAME.replace('[all]\nh1\nh2', ''), ["groups['all'][0]: h2 → h1"]],
+  ['[db]\nh1 heap=2048', ["groups['db'][0]: h1 → h2"]],
+  [`${SAME}[cache]`, ['cache: (empty)']],
+  [`${SAME}[db:children]\nspare`, ['db: spare']],
+  ['h1 heap=2048', ['ungrouped: h1']],
+])('compares what a play sees: %j', (text, lines) => {
+  expect(compared(text, {}, ESTATE).lines).toEqual(lines);
 });
 
 test('names a flag that is wrong', () => {
