@@ -29,8 +29,9 @@ import { watchPrometheus } from './prometheus.js';
 import { coverageRoutes } from '../web/routes/coverage.js';
 import { historyRoutes } from './history.js';
 
-export async function createApp(config: ServeConfig, { fleet, log }: Service): Promise<App> {
-  const app = await createServer(config.server, { log, ready: fleet.current, version: VERSION });
+export async function createApp(config: ServeConfig, { fleet, sources, log }: Service): Promise<App> {
+  const credentials = sources.flatMap((source) => source.credentials);
+  const app = await createServer(config.server, { log, credentials, ready: fleet.current, version: VERSION });
   await compressAnswers(app);
   serveNoOlderRevision(app, fleet);
   return app;

@@ -7,7 +7,7 @@ import { formatAddress } from '../core/server/addresses.js';
 import { listen, stopRequested } from '../core/server/listen.js';
 import { createLog } from '../core/server/log.js';
 import { PreparedAnswers } from '../core/server/prepared.js';
-import { credential, type Credential } from '../core/server/renewal.js';
+import { credential, type Credential } from '../core/server/credential.js';
 import { createServer } from '../core/server/server.js';
 import { DEFAULT_LISTEN } from '../core/server/settings.js';
 import { fleetInfoRoute } from '../http-sd/fleet-info-route.js';

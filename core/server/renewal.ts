@@ -1,48 +1,23 @@
 // Takes up tokens and certificates from their files when those change, and on SIGHUP. A bad one leaves the old in use.
-import { X509Certificate } from 'node:crypto';
 import { unwatchFile, watchFile } from 'node:fs';
 import type { Server } from 'node:tls';
-import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../model/errors.js';
 import type { App } from './app.js';
+import { credential, expiryOf, refuseExpired, type Credential } from './credential.js';
 import { addGauge } from './gauges.js';
-import { TLS_OPTIONS, type Certificate, type Renewal, type ServerSettings } from './settings.js';
+import { TLS_OPTIONS, type Certificate, type ServerSettings } from './settings.js';
 
 /** Polled, since a watch misses a file that is replaced through a link, as Kubernetes and certbot do. */
 const POLL = { interval: 1000, persistent: false };
 
-export interface Credential {
-  readonly name: string;
-  readonly files: readonly string[];
-  /** Gives whether it took up a new value, and throws if it cannot. */
-  renew(): boolean;
-}
-
-export function credential<Value>(
-  name: string,
-  value: Value,
-  { files, read }: Renewal<Value>,
-  use: (value: Value) => void,
-): Credential {
-  function renew(): boolean {
-    const fresh = read();
-    if (isDeepStrictEqual(fresh, value)) return false;
-    use(fresh);
-    value = fresh;
-    return true;
-  }
-  return { name, files, renew };
-}
-
 function certificateOf(app: App, { renewal, ...first }: NonNullable<ServerSettings['tls']>): Credential[] {
-  const expiryOf = ({ cert }: Certificate): number => Date.parse(new X509Certificate(cert).validTo);
-  let expiry = expiryOf(first);
+  let expiry = expiryOf(first.cert);
   const help = 'When the certificate in use expires.';
   addGauge(app.metrics, 'kabang_certificate_expiry_timestamp_seconds', help, [], () => [[{}, expiry / 1000]]);
   function use(fresh: Certificate): void {
-    if (expiryOf(fresh) < Date.now()) throw new Error('cert-file holds a certificate that has expired');
+    refuseExpired(fresh.cert);
     (app.server as unknown as Server).setSecureContext({ ...fresh, ...TLS_OPTIONS });
-    expiry = expiryOf(fresh);
+    expiry = expiryOf(fresh.cert);
   }
   return renewal ? [credential('the certificate', first, renewal, use)] : [];
 }

@@ -9,7 +9,8 @@ import { guardRoutes } from './guard.js';
 import { healthRoutes, type Readiness } from './health.js';
 import { createLog, type Log } from './log.js';
 import { openApiRoutes } from './openapi.js';
-import { keepRenewed, type Credential } from './renewal.js';
+import type { Credential } from './credential.js';
+import { keepRenewed } from './renewal.js';
 import { observeRequests } from './requests.js';
 import { DEFAULT_MAX_LONG_POLLS, TLS_OPTIONS, type ServerSettings } from './settings.js';
 

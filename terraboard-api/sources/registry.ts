@@ -1,5 +1,6 @@
 // The one way in to the sources.
 import { z } from 'zod';
+import type { Credential } from '../../core/server/credential.js';
 import { MemoryBudget } from '../memory.js';
 import { azurerm } from './azurerm/descriptor.js';
 import type { Backend, TerraboardNames } from './backend.js';
@@ -15,6 +16,7 @@ import { pg } from './pg/descriptor.js';
 import { s3 } from './s3/descriptor.js';
 import type { Source, SourceContext } from './source.js';
 import { tfe } from './tfe/descriptor.js';
+import { tlsOf } from './tls.js';
 
 /** By the `type` that selects each. */
 const BACKENDS = { local, s3, pg, consul, http, azurerm, gcs, gitlab, tfe, kubernetes };
@@ -49,6 +51,7 @@ export interface OpenedSource {
   readonly locksOptional: boolean;
   /** How long a state must stay unchanged before a removal counts, if the user has said so. */
   readonly quietMs: number | undefined;
+  readonly credentials: readonly Credential[];
 }
 
 /** Contacts nothing, so it succeeds while the backend is down. */
@@ -62,12 +65,15 @@ export async function openSource(
 ): Promise<OpenedSource> {
   const backend = backendOf(settings);
   const filter = pathFilter(settings, backend.paths?.(settings));
+  const { secureContext, credentials } = tlsOf(settings, folder);
+  const context = { ...filter, folder, maxBytes, memory, secureContext };
   return {
-    source: guard(await backend.open(settings, { ...filter, folder, maxBytes, memory }), settings, maxBytes),
+    source: guard(await backend.open(settings, context), settings, maxBytes),
     place: backend.place(settings, folder),
     accepts: filter.accepts,
     excludes: filter.excludes,
     locksOptional: backend.locksOptional ?? false,
     quietMs: settings.quiet,
+    credentials,
   };
 }

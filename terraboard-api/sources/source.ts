@@ -1,4 +1,5 @@
 // All that a backend has to offer. Retries, concurrency, settling and last-good logic live in sync/.
+import type { SecureContext } from 'node:tls';
 import type { Lock } from '../../core/model/status.js';
 import type { MemoryBudget } from '../memory.js';
 
@@ -66,6 +67,8 @@ export interface SourceContext {
   readonly memory: MemoryBudget;
   /** Relative paths in the settings start here. */
   readonly folder: string;
+  /** From `ca-file`, `cert-file` and `key-file`. Ask for each new connection: the files may be renewed. */
+  readonly secureContext: () => SecureContext | undefined;
 }
 
 /** Its message names the operation, the cause and the permission likely missing, and never a credential. */

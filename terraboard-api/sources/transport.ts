@@ -1,11 +1,17 @@
 // The transport as a source's settings set it up, for the SDKs and the plain REST sources alike.
 import { proxyFor } from '../../core/net/proxy.js';
-import { AnswerTooLarge, createTransport, type Exchange, type Reply, type Tls } from '../../core/net/transport.js';
+import {
+  AnswerTooLarge,
+  createTransport,
+  type Exchange,
+  type Reply,
+  type Tls,
+  type Transport,
+} from '../../core/net/transport.js';
 import { connectionFailure } from './failures.js';
 import { needRoom } from './room.js';
 import type { WebSettings } from './settings.js';
 import { SourceError, tooLarge, type SourceContext } from './source.js';
-import { secureContextOf } from './tls.js';
 
 export interface Answer {
   readonly status: number;
@@ -27,15 +33,21 @@ const LEAST_LIMIT = 32 * 2 ** 20;
 /** `serverTls` replaces what the settings say, where the backend has a file of its own for that. */
 export function transportFor(
   settings: WebSettings,
-  { folder, maxBytes }: SourceContext,
+  { secureContext, maxBytes }: SourceContext,
   serverTls?: Tls,
 ): SourceTransport {
-  const tls = { secureContext: secureContextOf(settings, folder) };
-  const transport = createTransport({
-    tls: serverTls ?? tls,
-    proxyTls: tls,
-    maxBytes: Math.max(maxBytes, LEAST_LIMIT),
-  });
+  function connect(): Transport & Tls {
+    const tls = { secureContext: secureContext() };
+    const limit = Math.max(maxBytes, LEAST_LIMIT);
+    return { ...tls, ...createTransport({ tls: serverTls ?? tls, proxyTls: tls, maxBytes: limit }) };
+  }
+
+  let transport = connect();
+  /** After a renewal, the old transport finishes its requests, and its idle connections time out. */
+  function send(request: Exchange, proxy: string | undefined): Promise<Reply> {
+    if (transport.secureContext !== secureContext()) transport = connect();
+    return transport.send(request, proxy);
+  }
 
   const proxyOf = ({ origin }: Exchange): string | undefined =>
     settings.proxy ?? proxyFor(new URL(origin), process.env);
@@ -43,7 +55,7 @@ export function transportFor(
   async function exchange(request: Exchange): Promise<Answer> {
     const proxy = proxyOf(request);
     try {
-      const { status, headers, readBody } = await transport.send(request, proxy);
+      const { status, headers, readBody } = await send(request, proxy);
       return { status, headers, body: await readBody((bytes) => needRoom(request.signal, bytes)) };
     } catch (error) {
       if (error instanceof SourceError) throw error;
@@ -52,5 +64,5 @@ export function transportFor(
     }
   }
 
-  return { exchange, open: (request) => transport.send(request, proxyOf(request)), close: transport.close };
+  return { exchange, open: (request) => send(request, proxyOf(request)), close: () => transport.close() };
 }

@@ -8,7 +8,6 @@ import { connectionFailure, during } from '../failures.js';
 import { joinPath, listParts, partsOf, splitPath } from '../parts.js';
 import { needRoom } from '../room.js';
 import { SourceError, tooLarge, type Listing, type Source, type SourceContext, type StateContent } from '../source.js';
-import { secureContextOf } from '../tls.js';
 import type { PgSettings } from './descriptor.js';
 
 type Query = <Row extends object>(text: string, values?: unknown[]) => Promise<Row[]>;
@@ -30,16 +29,23 @@ const LOCKS = `
 /** Classes of SQLSTATE: connection, transaction rollback, resources, operator intervention. */
 const PASSING = /^(?:08|40|53|57)/;
 
-function poolOptions(settings: PgSettings, folder: string): pg.PoolConfig & { connectionString: string } {
+function poolOptions(
+  settings: PgSettings,
+  secureContext: SourceContext['secureContext'],
+): pg.PoolConfig & { connectionString: string } {
   const [address = '', query] = settings.url.split(/\?(.*)/s);
   const parameters = new URLSearchParams(query);
-  const secureContext = secureContextOf(settings, folder);
+  const ssl = secureContext() && {
+    get secureContext() {
+      return secureContext();
+    },
+  };
   // What the URL says of TLS would replace `ssl`. Otherwise it means what it does to Terraform.
-  if (secureContext) for (const name of ['ssl', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey']) parameters.delete(name);
+  if (ssl) for (const name of ['ssl', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey']) parameters.delete(name);
   else parameters.set('uselibpqcompat', 'true');
   return {
     connectionString: `${address}?${parameters.toString()}`,
-    ...(secureContext && { ssl: { secureContext } }),
+    ...(ssl && { ssl }),
     max: settings.concurrency,
     connectionTimeoutMillis: settings.timeout,
     fallback_application_name: 'kabang',
@@ -62,7 +68,7 @@ function translate(error: unknown, permission: string): SourceError {
 /** A larger state is fetched only once there is memory for it. */
 const UNASKED_BYTES = 2 ** 20;
 
-export function openPg(settings: PgSettings, { accepts, enters, folder, maxBytes }: SourceContext): Source {
+export function openPg(settings: PgSettings, { accepts, enters, secureContext, maxBytes }: SourceContext): Source {
   const ignore = (): void => {};
   const sockets = new Set<Socket>();
 
@@ -72,7 +78,7 @@ export function openPg(settings: PgSettings, { accepts, enters, folder, maxBytes
     return socket.on('close', () => sockets.delete(socket));
   }
 
-  const options = { ...poolOptions(settings, folder), stream };
+  const options = { ...poolOptions(settings, secureContext), stream };
   const url = options.connectionString;
   let pool: pg.Pool | undefined;
   let triesTls = true;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { failureOf, openWith, type Area } from '../../support/backends/backend.js';
 import { startGateway, startProxy, startStandIn, type Gateway } from '../../support/backends/gateway.js';
-import { tempFolder } from '../../support/files.js';
+import { tempFolder, writeFiles } from '../../support/files.js';
 import { selfSigned } from '../../support/http.js';
 
 type Prepared = { area: Area; path: string; source: Awaited<ReturnType<typeof openWith>> };
@@ -88,6 +88,23 @@ export function overHttp(prepare: (gateway?: Gateway) => Promise<Prepared>, cont
     const proxied = await openWith({ ...trusting, proxy: `http://kim:p%40ss@${proxy.host}` }, { folder });
     expect(await proxied.paths()).toEqual([path]);
     expect(proxy.seen).toContainEqual({ method: 'CONNECT', authorization: `Basic ${btoa('kim:p@ss')}` });
+  });
+
+  it('shows a renewed client certificate, and keeps it when the next is bad', async () => {
+    const [server, revoked, renewed] = [selfSigned(), selfSigned(), selfSigned()];
+    const { area, path } = await prepare(await startGateway({ ...server, ca: renewed.cert, requestCert: true }));
+    const folder = tempFolder({ ca: server.cert, cert: revoked.cert, key: revoked.key });
+    const source = await openWith(
+      { ...area.settings, 'ca-file': 'ca', 'cert-file': 'cert', 'key-file': 'key' },
+      { folder },
+    );
+    await expect(source.list()).rejects.toThrow();
+
+    writeFiles(folder, { cert: renewed.cert, key: renewed.key });
+    expect(source.credentials[0].renew()).toBe(true);
+    writeFiles(folder, { ca: server.cert.slice(0, 100) });
+    expect(() => source.credentials[0].renew()).toThrow('not in PEM form');
+    expect(await source.paths()).toEqual([path]);
   });
 
   it('forwards plain HTTP through a proxy', async () => {

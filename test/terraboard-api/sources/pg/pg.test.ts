@@ -153,7 +153,13 @@ describeWith(['initdb', 'terraform'], 'pg source, on PostgreSQL', () => {
     expect(await withMode('require')).toEqual([path]);
     expect(await withMode('verify-full', { 'ca-file': 'ca.pem' })).toEqual([path]);
     await expect(withMode('verify-full')).rejects.toThrow('set ca-file');
-    await expect(withMode('require', { 'ca-file': 'other.pem' })).rejects.toThrow('certificate');
+
+    const url = area.settings.url.replace('127.0.0.1', 'localhost');
+    const mistrusting = await openWith({ type: 'pg', url, 'ca-file': 'other.pem' }, { folder });
+    await expect(mistrusting.paths()).rejects.toThrow('certificate');
+    writeFiles(folder, { 'other.pem': cert });
+    mistrusting.credentials[0].renew();
+    expect(await mistrusting.paths()).toEqual([path]);
   });
 
   it('refuses a standby, where every state would look unlocked', async () => {
