@@ -3,8 +3,8 @@ import { cpSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { declaredId, readDeclaration } from '../../core/model/carriers.js';
-import { ROOT, writeFiles } from '../support/files.js';
-import { installPackage, packConstructs } from '../support/package.js';
+import { ROOT, tempFolder, writeFiles } from '../support/files.js';
+import { installPackage, npm, packConstructs } from '../support/package.js';
 import { run, succeed } from '../support/processes.js';
 import { describeWith } from '../support/programs.js';
 import { terraformWorkspace } from '../support/terraform.js';
@@ -37,11 +37,13 @@ async function applied(folder: string, statePath = join(folder, 'terraform.tfsta
 }
 
 describeWith(['terraform', 'terraform-provider-null'], 'the installed package', () => {
+  let tarball: string;
   let project: string;
 
   beforeAll(async () => {
+    tarball = await packConstructs();
     ({ folder: project } = await installPackage({
-      from: await packConstructs(),
+      from: tarball,
       packages: ['cdktf', NULL_BINDING, 'cdktn', 'constructs'],
     }));
   });
@@ -52,6 +54,16 @@ describeWith(['terraform', 'terraform-provider-null'], 'the installed package', 
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(1e6);
     const lock = JSON.parse(readFileSync(join(project, 'package-lock.json'), 'utf8'));
     expect(lock.packages['node_modules/kabang-constructs']).not.toHaveProperty('dependencies');
+  });
+
+  // npm heeds what an optional peer asks for even if it is absent, so `cdktn` stands only in peerDependenciesMeta.
+  test('installs beside a version of constructs that CDKTF accepts and CDK Terrain does not', async () => {
+    const dependencies = { cdktf: '0.21.0', constructs: '10.8.1' };
+    const folder = tempFolder({ 'package.json': JSON.stringify({ dependencies }) });
+    await npm(['install', '--package-lock-only', tarball], folder);
+    const { packages } = JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8'));
+    expect(packages).toHaveProperty(['node_modules/kabang-constructs']);
+    expect(packages).not.toHaveProperty(['node_modules/cdktn']);
   });
 
   /** One installation serves all tests; each takes away what its user would not have. */

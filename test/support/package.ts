@@ -6,7 +6,7 @@ import { ROOT, tempFolder } from './files.js';
 import { succeed } from './processes.js';
 
 /** Runs npm as from a user's shell: `npm test` exports settings that would point it back at the checkout. */
-function npm(args: string[], cwd: string) {
+export function npm(args: string[], cwd: string) {
   const inherited = Object.keys(process.env).filter((name) =>
     /^npm_(config_local_prefix|package_|lifecycle_)/.test(name),
   );
