@@ -1,12 +1,11 @@
 // Finds any of many known secrets inside a text, in time that grows with the text alone.
-import { AhoCorasick } from '@monyone/aho-corasick';
 import { PastLimit } from '../unreadable.js';
 import { wholeOf, type Span } from './spans.js';
 
 /** Shorter values, such as `true` or `admin`, recur by chance. */
 export const MIN_LENGTH = 6;
 
-/** The automaton takes 200 bytes for each character, so it gets only a piece of each secret. */
+/** A secret is looked up by a piece from its middle, and then compared whole. */
 const PIECE_LENGTH = 8;
 const MAX_SECRETS = 250_000;
 /** Secrets that share a piece are compared one by one, up to this many times the length of the text. */
@@ -28,13 +27,11 @@ function slotOf(hash: number): number {
 
 export interface Sieve {
   shortest: number;
-  passes(text: string): boolean;
+  /** The first place from there on at which the piece of a secret may start; -1 if there is none. */
+  next(text: string, from?: number): number;
 }
 
-/**
- * Rules out nearly every text in a twentieth of the automaton's time, which would otherwise add a third to the reading
- * of any state with a secret.
- */
+/** Rules out nearly every place in a text, at the cost of a few instructions each. */
 export function sieveFor(secrets: Iterable<string>): Sieve {
   const slots = new Uint8Array(2 ** 13);
   const hashes = new Set<number>();
@@ -47,33 +44,38 @@ export function sieveFor(secrets: Iterable<string>): Sieve {
     (slots[slotOf(hash) >> 3] as number) |= 1 << (slotOf(hash) & 7);
     shortest = Math.min(shortest, secret.length);
   }
-  function passes(text: string): boolean {
-    for (let at = 0, hash = 0; at < text.length; at++) {
+  function next(text: string, from = 0): number {
+    for (let at = from, hash = 0; at < text.length; at++) {
       hash = roll(hash, text.charCodeAt(at) & 31);
       const slot = slotOf(hash);
-      if ((slots[slot >> 3] as number) & (1 << (slot & 7)) && hashes.has(hash)) return true;
+      const isHit = (slots[slot >> 3] as number) & (1 << (slot & 7)) && hashes.has(hash);
+      if (isHit && at + 1 - MIN_LENGTH >= from) return at + 1 - MIN_LENGTH;
     }
-    return false;
+    return -1;
   }
-  return { shortest, passes };
+  return { shortest, next };
 }
 
 /** `counts` may refuse an occurrence. */
 export type Search = (text: string, counts: (secret: string, start: number) => boolean) => Span[];
 
-export function searchFor(secrets: readonly string[]): Search {
+export function searchFor(secrets: readonly string[], sieve: Sieve): Search {
   if (secrets.length > MAX_SECRETS) throw new PastLimit(`it holds more than ${MAX_SECRETS} different secrets`);
   const byPiece = new Map<string, string[]>();
   for (const secret of secrets) {
     const piece = secret.slice(pieceAt(secret), pieceAt(secret) + PIECE_LENGTH);
     if (!byPiece.get(piece)?.push(secret)) byPiece.set(piece, [secret]);
   }
-  const automaton = new AhoCorasick([...byPiece.keys()]);
+  function* candidatesAt(text: string, begin: number): Generator<string> {
+    for (let end = begin + MIN_LENGTH; end <= Math.min(begin + PIECE_LENGTH, text.length); end++) {
+      yield* byPiece.get(text.slice(begin, end)) ?? [];
+    }
+  }
   return (text, counts) => {
     const spans: Span[] = [];
     let effort = text.length * MAX_EFFORT;
-    for (const { begin, keyword } of automaton.matchInText(text)) {
-      for (const secret of byPiece.get(keyword) ?? []) {
+    for (let begin = sieve.next(text); begin >= 0; begin = sieve.next(text, begin + 1)) {
+      for (const secret of candidatesAt(text, begin)) {
         const start = begin - pieceAt(secret);
         const fits = start >= 0 && start + secret.length <= text.length;
         effort -= fits ? secret.length : 1;

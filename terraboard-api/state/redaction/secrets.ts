@@ -122,7 +122,7 @@ export class Secrets {
   }
 
   private search(text: string, onlyCertain: boolean): Span[] {
-    if (!this.sieve?.passes(text)) return [];
+    if ((this.sieve?.next(text) ?? -1) < 0) return [];
     const { search, generated } = (this.chosen ??= this.choose());
     const counts = (secret: string, start: number): boolean => {
       if (generated.get(secret)) return !onlyCertain || this.hidden.get(secret) === 'credential';
@@ -166,6 +166,6 @@ export class Secrets {
       if (this.isSecretElsewhere(text, evidence, isGenerated)) generated.set(text, isGenerated);
     }
     this.sieve = sieveFor(generated.keys());
-    return { search: searchFor([...generated.keys()]), generated };
+    return { search: searchFor([...generated.keys()], this.sieve), generated };
   }
 }
