@@ -1,6 +1,7 @@
 // The whole path of `kabang serve`, from the backends to the views.
 import type { App } from '../core/server/app.js';
 import type { Log } from '../core/server/log.js';
+import { keepHeapsSmall } from '../terraboard-api/garbage.js';
 import { EventFeed } from '../terraboard-api/journal/feed.js';
 import { MemoryBudget } from '../terraboard-api/memory.js';
 import type { ServiceThreads } from '../terraboard-api/service-threads.js';
@@ -27,6 +28,7 @@ export async function startPipeline(
 
   // 1. Sources list and download states. Large ones take turns for memory.
   const memory = new MemoryBudget(config.limits.memoryBytes);
+  if (config.automations.length > 0 || memory.isTight) keepHeapsSmall();
   const sources = await openSources(settings, memory);
   atEnd(() => closeSources(sources));
 

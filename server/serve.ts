@@ -4,7 +4,6 @@ import { listen, stopRequested } from '../core/server/listen.js';
 import { createLog } from '../core/server/log.js';
 import type { ServiceThreads } from '../terraboard-api/service-threads.js';
 import type { ServeConfig } from './config/serve.js';
-import { keepHeapSmall } from './heap.js';
 import { startPipeline } from './pipeline.js';
 
 const WORTH_TRYING = {
@@ -35,7 +34,6 @@ async function stopAll(stops: (() => Promise<unknown>)[]): Promise<void> {
 
 /** The threads stay the caller's to close. */
 export async function serve(config: ServeConfig, threads: ServiceThreads): Promise<void> {
-  if (config.automations.length > 0) keepHeapSmall();
   const log = createLog(config.log);
   const stop = stopRequested().then((signal) => (log.info(`stopping on ${signal}`), signal));
   const stops: (() => Promise<unknown>)[] = [];

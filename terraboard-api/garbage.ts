@@ -25,3 +25,11 @@ export function returnMemory(): void {
   // Buffers are freed in the background, so they would still be counted.
   bytesAfterCollection = getHeapStatistics().used_heap_size;
 }
+
+/**
+ * V8 lets a heap grow to four times what is in use before it collects old garbage. With a large fleet, automations that
+ * walk it or a large state, that is more than the process can spare. It holds for all threads, from their next collection.
+ */
+export function keepHeapsSmall(): void {
+  setFlagsFromString('--heap-growing-percent=25');
+}

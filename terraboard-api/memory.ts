@@ -6,6 +6,8 @@ const MIB = 2 ** 20;
 
 /** So small that it never waits: each source reads only a few at once. */
 const SMALL_BYTES = MIB;
+/** Up to here, time is worth spending on memory. */
+const TIGHT_BYTES = 2048 * MIB;
 /** The most heap that a byte of JSON takes, as in `[{},{},…]`. */
 const HEAP_PER_BYTE = 24;
 
@@ -30,6 +32,7 @@ export class MemoryBudget {
   readonly heapBytes: number;
   /** For answers that their callers have yet to fetch. */
   readonly answerBytes: number;
+  readonly isTight: boolean;
   private free: number;
   /** Each takes its room if it can, and says whether it did. */
   private readonly waiting = new Set<() => boolean>();
@@ -38,6 +41,7 @@ export class MemoryBudget {
     this.largestDocument = Math.floor(bytes / 4);
     this.heapBytes = Math.floor(bytes / 3);
     this.answerBytes = bytes / 12;
+    this.isTight = bytes <= TIGHT_BYTES;
     this.free = this.largestDocument + this.heapBytes;
   }
 

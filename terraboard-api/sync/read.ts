@@ -1,4 +1,5 @@
 // Downloads one state, or one of its older versions, and has a thread make sense of it.
+import { keepHeapsSmall } from '../garbage.js';
 import { withRoom } from '../sources/room.js';
 import type { StateContent } from '../sources/source.js';
 import { MORE_MEMORY } from '../state/heap.js';
@@ -6,6 +7,8 @@ import type { Origin } from '../store/versions.js';
 import type { ConfiguredSource, Term } from './context.js';
 import type { Ingested } from './ingest.js';
 import { withRetries } from './retry.js';
+
+const LARGE_BYTES = 16 * 2 ** 20;
 
 type Read = Ingested & Origin & { author?: string };
 
@@ -34,6 +37,7 @@ async function ingest(
   id: string | undefined,
 ): Promise<Read> {
   if (!content) return { kind: 'empty' };
+  if (content.bytes.length > LARGE_BYTES) keepHeapsSmall();
   const current = id === undefined ? undefined : published.states.get(id);
   try {
     const ingested = await ingester.ingest(content.bytes, current?.discovery ?? null, settings.encryption);
