@@ -6,8 +6,9 @@ import { REDACTED } from '../core/model/formats.js';
 import { readFields } from '../core/model/read-fields.js';
 import type { Machine } from '../core/model/resources.js';
 import type { DeclaredState, HostDeclaration, StateInfo, StateMachine } from './catalog.js';
-import { groupBy } from './collections.js';
+import { groupBy, remembered } from './collections.js';
 import { placeHosts } from './environments.js';
+import { atOnce, gathering, mapping, visiting, type Steps } from './steps.js';
 
 /** Leaves room for the suffix of `uniqueHostname`. */
 const LONGEST_NAME = 240;
@@ -59,8 +60,15 @@ export function ownerOf(state: StatePlace, machine: Pick<Machine, 'tags' | 'reso
 }
 
 /** Some machines of a state, each with the host that it would be under its own name. */
-export function withHosts({ state, applications }: DeclaredState, machines: readonly Machine[]): StateMachine[] {
-  const all = machines.map((machine) => {
+export function withHosts(record: DeclaredState, machines: Iterable<Machine>): StateMachine[] {
+  return atOnce(addingHosts(record, machines));
+}
+
+export function* addingHosts(
+  { state, applications }: DeclaredState,
+  machines: Iterable<Machine>,
+): Steps<StateMachine[]> {
+  const all = yield* mapping(machines, (machine) => {
     const { address, module, held = false, address_taken: addressTaken } = machine;
     const fields = { ...ownerOf(state, machine), hostname: nameAsHostname(machine) ?? addressAsHostname(machine) };
     return {
@@ -106,22 +114,30 @@ export function withSeniority(previous: readonly Machine[], next: Machine[]): Ma
   return next.map((each) => (seniors.has(each) ? { ...each, named_first: true } : each));
 }
 
-function renameRepeats(machines: readonly StateMachine[], nameOf: (each: StateMachine) => string): StateMachine[] {
-  const namesakes = groupBy(machines, ({ host: { address, fields } }) =>
-    namesakeKey(address, fields.environment, fields.hostname),
-  );
-  return [...namesakes.values()].flatMap((all) => {
+function* renameRepeats(
+  machines: readonly StateMachine[],
+  nameOf: (each: StateMachine) => string,
+): Steps<StateMachine[]> {
+  const namesakes = new Map<string, StateMachine[]>();
+  yield* visiting(machines, (each) => {
+    const { address, fields } = each.host;
+    remembered(namesakes, namesakeKey(address, fields.environment, fields.hostname), () => []).push(each);
+  });
+  const keepers = yield* gathering(namesakes.values(), (all) => {
     if (all.length === 1) return all;
     const keeper =
       all.find(({ machine }) => machine.named_first) ?? all.find(({ machine }) => isFirstInstance(machine));
-    return all.map((each) => (each === keeper ? each : renamed(each, nameOf(each))));
+    return keeper ? [keeper] : [];
   });
+  return yield* mapping([...namesakes.values()].flat(), (each) =>
+    keepers.has(each) ? each : renamed(each, nameOf(each)),
+  );
 }
 
 /** Instances of one resource that share a name are told apart by their addresses, but the first keeps the name. */
-export function namedApart(machines: readonly StateMachine[]): StateMachine[] {
-  const byAddress = renameRepeats(machines, ({ machine }) => addressAsHostname(machine));
-  return renameRepeats(byAddress, uniqueHostname);
+export function* namedApart(machines: readonly StateMachine[]): Steps<StateMachine[]> {
+  const byAddress = yield* renameRepeats(machines, ({ machine }) => addressAsHostname(machine));
+  return yield* renameRepeats(byAddress, uniqueHostname);
 }
 
 export function adopt({ machine, host }: StateMachine): HostDeclaration {

@@ -73,7 +73,7 @@ export interface DeclaredState {
   /** `selectGroups` makes groups of them. */
   readonly groups: readonly GroupDeclaration[];
   /** They may have to be decoded at each call. */
-  readonly machines: () => readonly Machine[];
+  readonly machines: () => Iterable<Machine>;
   readonly faults: readonly FieldFault[];
 }
 

@@ -17,7 +17,7 @@ import {
   updateMachines,
   type Machines,
 } from './machines.js';
-import { gathering, Lazy, type Steps } from './steps.js';
+import { gathering, Lazy, mapping, type Steps } from './steps.js';
 
 interface Matches {
   /** Declared and adopted hosts, by `keysOfHost`. */
@@ -103,7 +103,7 @@ function* match(previous: Matches, states: Change<DeclaredState>, adopting: bool
   const declared = yield* previous.hosts.with(partOf(states, (record) => record.hosts));
   const { machines, undeclared } = yield* updateMachines(previous.machines, states, declared);
   const { removed, added } = adopting ? undeclared : NO_CHANGE;
-  const adopted = { removed: removed.map(adoptedHost), added: added.map(adoptedHost) };
+  const adopted = { removed: yield* mapping(removed, adoptedHost), added: yield* mapping(added, adoptedHost) };
   return { hosts: yield* declared.with(adopted), machines, adopted };
 }
 

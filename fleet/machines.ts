@@ -2,12 +2,12 @@
 import { hostKey } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
 import type { Machine } from '../core/model/resources.js';
-import { adopt, nameAsHostname, namedApart, tagOf, withHosts } from './adopt.js';
+import { addingHosts, adopt, nameAsHostname, namedApart, tagOf } from './adopt.js';
 import type { DeclaredState, HostDeclaration, StateMachine } from './catalog.js';
 import { distinct, groupBy, memoise, remembered } from './collections.js';
 import { declaredIp, machineIp } from './host-vars.js';
 import { Lookup, type Change } from './lookup.js';
-import { isPause, type Steps } from './steps.js';
+import { atOnce, gathering, isPause, Lazy, mapping, visiting, type Steps } from './steps.js';
 
 /** What a host and its machine can be matched by. The kinds share one index, so a hit is only a candidate. */
 export function keysOfHost(host: HostDeclaration): string[] {
@@ -75,8 +75,12 @@ function isDeclared(
 
 /** Tells whether one of some hosts declares a machine of their own state. */
 export function declaredAmong(hosts: readonly HostDeclaration[]): (machine: Machine) => boolean {
+  return atOnce(indexing(hosts));
+}
+
+function* indexing(hosts: readonly HostDeclaration[]): Steps<(machine: Machine) => boolean> {
   const byKey = new Map<string, HostDeclaration[]>();
-  for (const host of hosts) for (const key of keysOfHost(host)) remembered(byKey, key, () => []).push(host);
+  yield* visiting(hosts, (host) => keysOfHost(host).forEach((key) => remembered(byKey, key, () => []).push(host)));
   return (machine) =>
     isDeclared(
       machine,
@@ -101,32 +105,36 @@ interface Unaccounted {
 }
 
 /** They are few in most fleets. */
-const unaccountedIn = memoise((record: DeclaredState): Unaccounted => {
-  const machines = standingMachines(record.machines());
+function* findUnaccounted(record: DeclaredState): Steps<Unaccounted> {
+  const machines = standingMachines(yield* mapping(record.machines(), (machine) => machine));
   if (machines.length === 0) return { candidates: [], unaddressed: [] };
-  const isDeclaredBeside = declaredAmong(record.hosts);
-  const open = new Set(machines.filter((machine) => machine.running && !isDeclaredBeside(machine)));
+  const isDeclaredBeside = yield* indexing(record.hosts);
+  const open = yield* gathering(machines, (machine) =>
+    machine.running && !isDeclaredBeside(machine) ? [machine] : [],
+  );
   const given = new Set(record.hosts.map(({ held, fields: { ip } }) => !held && ip && canonicalIp(ip)));
   const unaddressed = machines.filter(
     (each) => each.running && !each.held && !open.has(each) && !each.ips.some((ip) => given.has(ip)),
   );
+  // All of them are named, so that stopping or declaring one renames no other.
+  const named = open.size === 0 ? [] : yield* namedApart(yield* addingHosts(record, machines));
   return {
-    // All of them are named, so that stopping or declaring one renames no other.
-    candidates:
-      open.size === 0 ? [] : namedApart(withHosts(record, machines)).filter(({ machine }) => open.has(machine)),
-    unaddressed: withHosts(record, unaddressed),
+    candidates: named.filter(({ machine }) => open.has(machine)),
+    unaddressed: yield* addingHosts(record, unaddressed),
   };
-});
+}
+
+const unaccountedIn = memoise((record: DeclaredState) => new Lazy({ start: () => findUnaccounted(record) }));
 
 export function candidatesIn(record: DeclaredState): readonly StateMachine[] {
-  return unaccountedIn(record).candidates;
+  return unaccountedIn(record).get().candidates;
 }
 
 export function* machinesOf(records: readonly DeclaredState[], kind: keyof Unaccounted): Steps<StateMachine[]> {
   const machines: StateMachine[] = [];
   for (const record of records) {
     yield;
-    for (const each of unaccountedIn(record)[kind]) machines.push(each);
+    for (const each of (yield* unaccountedIn(record).steps())[kind]) machines.push(each);
   }
   return machines;
 }
@@ -177,7 +185,10 @@ export function* updateMachines(
   const reviewed = new Set([...come, ...[...keys].flatMap((key) => candidates.get(key))]);
 
   const wasUndeclared = (each: StateMachine): boolean => previous.undeclared.get(keyOfPlace(each)).includes(each);
-  const change = { removed: gone.filter(wasUndeclared), added: [] as StateMachine[] };
+  const change = {
+    removed: [...(yield* gathering(gone, (each) => (wasUndeclared(each) ? [each] : [])))],
+    added: [] as StateMachine[],
+  };
   let count = 0;
   for (const each of reviewed) {
     const declared = isDeclared(

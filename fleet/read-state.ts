@@ -18,7 +18,7 @@ import { placeApplications, placeHosts } from './environments.js';
 import { redactionCause } from './redacted-fields.js';
 import { atOnce, isPause, type Steps } from './steps.js';
 
-function onDemand(machines: CatalogState['machines']): () => readonly Machine[] {
+function onDemand(machines: CatalogState['machines']): () => Iterable<Machine> {
   return Array.isArray(machines) ? () => machines : machines;
 }
 

@@ -30,6 +30,21 @@ export function isPause(count: number): boolean {
   return count % 256 === 255;
 }
 
+/** Calls `visit` for each of many cheap items. */
+export function* visiting<Item>(items: Iterable<Item>, visit: (item: Item) => unknown): Steps<void> {
+  let count = 0;
+  for (const item of items) {
+    visit(item);
+    if (isPause(count++)) yield;
+  }
+}
+
+export function* mapping<Item, Result>(items: Iterable<Item>, resultOf: (item: Item) => Result): Steps<Result[]> {
+  const results: Result[] = [];
+  yield* visiting(items, (item) => results.push(resultOf(item)));
+  return results;
+}
+
 /** The distinct parts of many cheap items. */
 export function* gathering<Item, Part>(
   items: Iterable<Item>,

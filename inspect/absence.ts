@@ -40,7 +40,7 @@ function machinesCalled(catalog: Catalog, nameOrIp: string): StateMachine[] {
   const isCalled = ({ ips, name }: Machine): boolean =>
     ip ? ips.some((each) => canonicalIp(each) === ip) : name?.toLowerCase() === key;
   return [...catalog.states.values()]
-    .flatMap((record) => withHosts(record, record.machines().filter(isCalled)))
+    .flatMap((record) => withHosts(record, [...record.machines()].filter(isCalled)))
     .sort((a, b) => compareText(a.state.id, b.state.id));
 }
 

@@ -28,12 +28,13 @@ export async function* joined<Item>(
 }
 
 /** The JSON of a list of small items, some hundreds at a time. */
-export function* listOf(items: readonly unknown[]): Generator<string> {
-  yield '[';
-  for (let at = 0; at < items.length; at += ITEMS_AT_ONCE) {
-    yield (at > 0 ? ',' : '') + JSON.stringify(items.slice(at, at + ITEMS_AT_ONCE)).slice(1, -1);
+export function listOf<Item>(items: Iterable<Item>, keep: (item: Item) => boolean = () => true): LongText {
+  function* batches(): Generator<Item[]> {
+    const batch: Item[] = [];
+    for (const item of items) if (keep(item) && batch.push(item) === ITEMS_AT_ONCE) yield batch.splice(0);
+    if (batch.length > 0) yield batch;
   }
-  yield ']';
+  return ['[', joined(batches(), (batch) => JSON.stringify(batch).slice(1, -1)), ']'];
 }
 
 /** The JSON of an object that has members, up to the value of one more. */

@@ -1,8 +1,9 @@
 // What a state published, as the journal stores it: whole now and then, and in between only what differs from the entry
 // before. One changed host then costs one host, however large its state is.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { Machine } from '../../core/model/resources.js';
 import type { Declarations } from '../../fleet/holding.js';
-import { packDeclarations, unpackPart } from '../store/declarations.js';
+import { packDeclarations, unpackMachines, unpackPart } from '../store/declarations.js';
 
 type Part = keyof Declarations;
 
@@ -53,6 +54,11 @@ export function partOf<Name extends Part>([whole, ...patches]: Chain, part: Name
   let items: object[] = unpackPart(whole ?? null, part);
   for (const patch of patches) items = assemble(items, unpackPatch(patch)[part]);
   return items as Declarations[Name];
+}
+
+/** Without patches, they are decoded as they are asked for. */
+export function machinesOf(chain: Chain): Iterable<Machine> {
+  return chain.length > 1 ? partOf(chain, 'machines') : unpackMachines(chain[0] ?? null);
 }
 
 /** The same declarations, with no patch. */

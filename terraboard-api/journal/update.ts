@@ -2,11 +2,12 @@
 import type { DiscoveryUpdate, PackedState } from '../../core/model/resources.js';
 import { stateOf } from '../sync/discovery.js';
 import type { PastState } from './chains.js';
-import { partOf } from './patches.js';
+import { machinesOf, partOf } from './patches.js';
 import type { Move } from './revisions.js';
 
 function* decoded(states: readonly PastState[]): Iterable<PackedState> {
-  for (const { record, chain } of states) if (record.current) yield stateOf(record, (part) => partOf(chain, part));
+  for (const { record, chain } of states)
+    if (record.current) yield stateOf(record, partOf(chain, 'resources'), () => machinesOf(chain));
 }
 
 /** The part of a catalog's update that a move decides. Its states are decoded one at a time. */

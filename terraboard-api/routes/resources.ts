@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Only, Scope } from '../../core/model/access.js';
-import type { DiscoveryState, DiscoveryUpdate } from '../../core/model/resources.js';
+import type { CatalogState, DiscoveryUpdate } from '../../core/model/resources.js';
 import { listSetting } from '../../core/model/settings.js';
 import type { App } from '../../core/server/app.js';
 import { joined, listOf, opening, unspool, type LongText } from '../long-text.js';
@@ -9,7 +9,7 @@ import type { Service } from '../service.js';
 import type { StoredState } from '../store/ledger.js';
 import { shortHash } from '../store/packing.js';
 import { matchesFilter, type ResourceFilter } from '../store/reader.js';
-import { discoveryOf, identityOf } from '../sync/discovery.js';
+import { discoveryOf, identityOf, packedDiscoveryOf } from '../sync/discovery.js';
 import type { Delta } from '../sync/published.js';
 import { resourceAnswerSchema } from './schemas.js';
 import { fromStore } from './store-errors.js';
@@ -54,10 +54,11 @@ function narrow(delta: Delta, { source, state }: Query): Delta {
   return { ...delta, states: delta.states.filter(wanted), removed: delta.removed.filter(wanted) };
 }
 
-function discoveryText({ resources, machines, ...head }: DiscoveryState, filter: ResourceFilter): LongText {
-  const declared = resources.filter((resource) => matchesFilter(resource, filter));
-  const found = machines.filter(({ type }) => matchesFilter({ mode: 'managed', type }, filter));
-  return [opening(head, 'resources'), listOf(declared), ',"machines":', listOf(found), '}'];
+function discoveryText({ resources, machines, ...head }: CatalogState, filter: ResourceFilter): LongText {
+  const declared = listOf(resources, (resource) => matchesFilter(resource, filter));
+  const all = Array.isArray(machines) ? machines : machines();
+  const found = listOf(all, ({ type }) => matchesFilter({ mode: 'managed', type }, filter));
+  return [opening(head, 'resources'), declared, ',"machines":', found, '}'];
 }
 
 /** Versions never change, so reading them one by one still gives a single revision. */
@@ -111,9 +112,10 @@ export function resourceRoutes(app: App, service: Service, confine: Confine): vo
         ),
       );
     }
-    const whole = discoveryOf(published, delta);
-    const { states, ...head } = caller.only ? confine(whole, caller.only) : whole;
-    const texts = joined(states, (state) => discoveryText(state, filter));
+    const { states, ...head } = caller.only
+      ? confine(discoveryOf(published, delta), caller.only)
+      : packedDiscoveryOf(published, delta);
+    const texts = joined<CatalogState>(states, (state) => discoveryText(state, filter));
     return streamJson(reply, answerOf({ ...head, revision: head.revision + suffix }, texts));
   });
 }

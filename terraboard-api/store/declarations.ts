@@ -1,9 +1,13 @@
 // The part of a state that the discovery view publishes, as it is stored: compressed JSON.
+import type { Machine } from '../../core/model/resources.js';
 import type { Declarations } from '../../fleet/holding.js';
 import { parseRows, stringifyRows } from './columns.js';
-import { compress, decompress } from './packing.js';
+import { compress, decompress, expand } from './packing.js';
 
 const LENGTH_BYTES = 4;
+/** It cannot be inside a string, where quotes are escaped. */
+const BETWEEN_MACHINES = '},{"address":';
+const BYTES_AT_ONCE = 2 ** 17;
 
 /** The length of the resources, the resources, then the machines: a restart can serve before it has read those. */
 export function packDeclarations(declarations: Declarations): Uint8Array {
@@ -15,11 +19,25 @@ export function packDeclarations(declarations: Declarations): Uint8Array {
   return new Uint8Array(bytes);
 }
 
+function borderOf(bytes: Uint8Array): number {
+  return LENGTH_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0);
+}
+
+/** Parses a few hundred at a time, so that the caller can let others run. */
+export function* unpackMachines(bytes: Uint8Array | null): Generator<Machine> {
+  if (!bytes) return;
+  const list = expand(bytes.subarray(borderOf(bytes)));
+  for (let start = 1; start < list.length;) {
+    const end = list.indexOf(BETWEEN_MACHINES, start + BYTES_AT_ONCE) + 1 || list.length - 1;
+    yield* JSON.parse(`[${list.toString('utf8', start, end)}]`) as Machine[];
+    start = end + 1;
+  }
+}
+
 export function unpackPart<Part extends keyof Declarations>(bytes: Uint8Array | null, part: Part): Declarations[Part] {
   if (!bytes) return [];
-  const border = LENGTH_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0);
-  if (part === 'machines') return JSON.parse(decompress(bytes.subarray(border))) as Declarations[Part];
-  return parseRows(decompress(bytes.subarray(LENGTH_BYTES, border))) as Declarations[Part];
+  if (part === 'machines') return [...unpackMachines(bytes)] as Declarations[Part];
+  return parseRows(decompress(bytes.subarray(LENGTH_BYTES, borderOf(bytes)))) as Declarations[Part];
 }
 
 export function unpackDeclarations(bytes: Uint8Array | null): Declarations {

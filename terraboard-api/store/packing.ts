@@ -41,7 +41,7 @@ export function compress(text: string | Uint8Array): Uint8Array {
   return new Uint8Array(brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } }));
 }
 
-function expand(bytes: Uint8Array): Buffer {
+export function expand(bytes: Uint8Array): Buffer {
   return brotliDecompressSync(bytes, { chunkSize: Math.min(1024 + bytes.length * 16, 2 ** 20) });
 }
 

@@ -1,16 +1,9 @@
 // The discovery view of what is published, and the feed that follows it within the process.
 import { compareFindings, type Finding } from '../../core/model/findings.js';
 import type { Policy } from '../../core/model/policy.js';
-import type {
-  DiscoveryState,
-  DiscoveryUpdate,
-  Feed,
-  Holdable,
-  PackedState,
-  StateIdentity,
-} from '../../core/model/resources.js';
-import { asHeld, type Declarations } from '../../fleet/holding.js';
-import { unpackPart } from '../store/declarations.js';
+import type { DiscoveryState, DiscoveryUpdate, Feed, PackedState, StateIdentity } from '../../core/model/resources.js';
+import { asHeld } from '../../fleet/holding.js';
+import { unpackMachines, unpackPart } from '../store/declarations.js';
 import type { StoredState } from '../store/ledger.js';
 import type { SourceRecord, StateRecord } from '../store/records.js';
 import { sourceFindings, stateFindings } from './findings.js';
@@ -28,26 +21,23 @@ interface Records {
   policy?: Policy;
 }
 
-type PartReader = <Part extends keyof Declarations>(part: Part) => Declarations[Part];
-
-export function stateOf(record: StateRecord, partOf: PartReader): PackedState {
-  const marked = <Item extends Holdable>(items: Item[]): Item[] =>
-    record.missingSince === null ? items : items.map(asHeld);
-  return {
-    ...identityOf(record),
-    environment: record.environment,
-    resources: marked(partOf('resources')),
-    machines: () => marked(partOf('machines')),
-  };
+export function stateOf(
+  record: StateRecord,
+  resources: PackedState['resources'],
+  machines: PackedState['machines'],
+): PackedState {
+  const state = { ...identityOf(record), environment: record.environment, resources, machines };
+  if (record.missingSince === null) return state;
+  return { ...state, resources: resources.map(asHeld), machines: () => Array.from(machines(), asHeld) };
 }
 
 function forCatalog({ record, discovery }: StoredState): PackedState {
-  return stateOf(record, (part) => unpackPart(discovery, part));
+  return stateOf(record, unpackPart(discovery, 'resources'), () => unpackMachines(discovery));
 }
 
 export function storedState(stored: StoredState): DiscoveryState {
   const state = forCatalog(stored);
-  return { ...state, machines: state.machines() };
+  return { ...state, machines: [...state.machines()] };
 }
 
 /** A source that has shown no state yet may have any, and stands here as `SOURCE/*`. */
@@ -98,13 +88,18 @@ export function discoveryOf(published: Records, delta: Delta): DiscoveryUpdate {
   return updateOf(published, delta, storedState);
 }
 
+/** The same, with machines that are decoded as they are asked for. */
+export function packedDiscoveryOf(published: Records, delta: Delta): DiscoveryUpdate<PackedState> {
+  return updateOf(published, delta, forCatalog);
+}
+
 export function inProcessFeed(published: Published): Feed<PackedState> {
   return {
     async next(since, signal) {
       await published.until(() => published.revision !== since, signal);
       signal.throwIfAborted();
       published.requireReady();
-      return updateOf(published, published.since(since), forCatalog);
+      return packedDiscoveryOf(published, published.since(since));
     },
   };
 }

@@ -36,7 +36,7 @@ describe.each([
       const update = await feed.next(since, signal);
       const states = [...update.states].map(({ machines, ...state }) => ({
         ...state,
-        machines: Array.isArray(machines) ? machines : machines(),
+        machines: Array.isArray(machines) ? machines : [...machines()],
       }));
       return { ...update, states };
     }

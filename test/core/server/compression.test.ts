@@ -2,7 +2,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { compressAnswers } from '../../../core/server/compression.js';
 import { PREPARED_ROUTE, PreparedAnswers } from '../../../core/server/prepared.js';
-import { streamStates } from '../../../terraboard-api/routes/stream.js';
+import { streamJson } from '../../../terraboard-api/routes/stream.js';
 import { ANY_PORT, sampleServer } from './support.js';
 
 const LARGE = JSON.stringify('x'.repeat(200_000));
@@ -21,8 +21,8 @@ const { app } = await sampleServer();
 await compressAnswers(app);
 app.get('/large', open, () => LARGE);
 app.get('/small', open, () => '{}');
-app.get('/stream', open, (_request, reply) => streamStates(reply, { full: true }, [LARGE, LARGE]));
-app.get('/failing', open, (_request, reply) => streamStates(reply, { full: true }, failing()));
+app.get('/stream', open, (_request, reply) => streamJson(reply, [LARGE, LARGE]));
+app.get('/failing', open, (_request, reply) => streamJson(reply, failing()));
 app.get('/prepared', PREPARED_ROUTE, (_request, reply) =>
   prepared.send(reply, { revision: '1', only: undefined }, () => LARGE),
 );
