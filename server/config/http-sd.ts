@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseApiUrl } from '../../core/client/request.js';
 import { messageOf, UsageError } from '../../core/model/errors.js';
-import { loadLayers } from './layers.js';
+import { loadLayers, type Override } from './layers.js';
 import { renewableFileSetting, type SettingFile } from '../../core/settings/renewal.js';
 import { isUnquoted, pathSetting, QUOTED } from '../../core/settings/schemas.js';
 import {
@@ -40,32 +40,37 @@ const apiUrl = z.string().superRefine((text, context) => {
   }
 });
 
+// oxlint-disable-next-line typescript/explicit-function-return-type -- the schemas are the type
+export function httpSdSchema(folder: string) {
+  return z.strictObject({
+    ...serverKeys(folder),
+    'terraboard-url': apiUrl.optional(),
+    'terraboard-token': tokenText.optional(),
+    'terraboard-token-file': renewableFileSetting(folder, tokenText).optional(),
+    'terraboard-ca-file': pathSetting(folder).optional(),
+    output: pathSetting(folder).optional(),
+    'output-view': z.string().min(1).optional(),
+    limits: z.strictObject({ 'view-cache-mib': viewCacheSetting }).prefault({}),
+  });
+}
+
+export function httpSdOverrides(flags: HttpSdFlags): Override[] {
+  return [
+    ...serverOverrides(flags),
+    { key: 'terraboard-url', flag: flags.terraboardUrl, variables: ['KABANG_TERRABOARD_URL', 'TERRABOARD_URL'] },
+    { key: 'terraboard-token', variables: ['TERRABOARD_TOKEN'] },
+    { key: 'terraboard-ca-file', variables: ['TERRABOARD_CA_FILE'], isPath: true },
+    { key: 'output', flag: flags.output, isPath: true },
+    { key: 'output-view', flag: flags.outputView },
+  ];
+}
+
 export function loadHttpSdConfig(flags: HttpSdFlags, environment: NodeJS.ProcessEnv = process.env): HttpSdConfig {
-  const { settings } = loadLayers(
-    (folder) =>
-      z.strictObject({
-        ...serverKeys(folder),
-        'terraboard-url': apiUrl.optional(),
-        'terraboard-token': tokenText.optional(),
-        'terraboard-token-file': renewableFileSetting(folder, tokenText).optional(),
-        'terraboard-ca-file': pathSetting(folder).optional(),
-        output: pathSetting(folder).optional(),
-        'output-view': z.string().min(1).optional(),
-        limits: z.strictObject({ 'view-cache-mib': viewCacheSetting }).prefault({}),
-      }),
-    {
-      config: flags.config,
-      environment,
-      overrides: [
-        ...serverOverrides(flags),
-        { key: 'terraboard-url', flag: flags.terraboardUrl, variables: ['KABANG_TERRABOARD_URL', 'TERRABOARD_URL'] },
-        { key: 'terraboard-token', variables: ['TERRABOARD_TOKEN'] },
-        { key: 'terraboard-ca-file', variables: ['TERRABOARD_CA_FILE'], isPath: true },
-        { key: 'output', flag: flags.output, isPath: true },
-        { key: 'output-view', flag: flags.outputView },
-      ],
-    },
-  );
+  const { settings } = loadLayers(httpSdSchema, {
+    config: flags.config,
+    environment,
+    overrides: httpSdOverrides(flags),
+  });
   const url = settings['terraboard-url'];
   if (url === undefined) {
     throw new UsageError(

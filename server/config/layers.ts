@@ -17,14 +17,18 @@ export interface Override {
   readonly isPath?: boolean;
 }
 
+export function variablesOf({ key, variables }: Override): readonly string[] {
+  return variables ?? [`KABANG_${key.toUpperCase().replace(/[.-]/g, '_')}`];
+}
+
 function given(
   override: Override,
   environment: NodeJS.ProcessEnv,
 ): { name: string; value: string | string[] } | undefined {
-  const { key, flag, variables = [`KABANG_${key.toUpperCase().replace(/[.-]/g, '_')}`] } = override;
+  const { key, flag } = override;
   if (flag !== undefined) return { name: `--${key}`, value: flag === true ? 'true' : flag };
   // Compose and CI systems pass an unset variable on as an empty one.
-  const name = variables.find((each) => environment[each]);
+  const name = variablesOf(override).find((each) => environment[each]);
   return name === undefined ? undefined : { name, value: environment[name] ?? '' };
 }
 

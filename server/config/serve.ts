@@ -10,7 +10,7 @@ import { machineSettings } from '../../terraboard-api/state/machines.js';
 import { redactionSettings } from '../../terraboard-api/state/redact.js';
 import { UsageError } from '../../core/model/errors.js';
 import type { Policy } from '../../core/model/policy.js';
-import { loadLayers } from './layers.js';
+import { loadLayers, type Override } from './layers.js';
 import { sourcesOfPaths, type KindOfPath } from './paths.js';
 import { policySettings } from './policy.js';
 import { unique } from '../../core/settings/schemas.js';
@@ -72,7 +72,7 @@ const MIN_MEMORY_MIB = 256;
 /** A longer timer would overflow, and fire at once. */
 const MAX_INTERVAL_MS = 24 * 86_400_000;
 
-export const serveKeys = {
+const serveKeys = {
   'database-url': databaseAddress.optional(),
   interval: durationSetting
     .refine((ms) => ms > 0 && ms <= MAX_INTERVAL_MS, 'must be more than 0 and at most 24d')
@@ -123,6 +123,17 @@ export function serveSchema(folder: string) {
   });
 }
 
+export function serveOverrides(flags: ServeFlags): Override[] {
+  return [
+    ...serverOverrides(flags),
+    { key: 'database-url', flag: flags.databaseUrl },
+    { key: 'interval', flag: flags.interval },
+    { key: 'settle-timeout', flag: flags.settleTimeout },
+    { key: 'adopt-machines', flag: flags.adoptMachines || undefined },
+    { key: 'forget', flag: flags.forget },
+  ];
+}
+
 /** Reads files, and touches nothing else. Whatever is wrong is a `UsageError`. */
 export function loadServeConfig(
   flags: ServeFlags,
@@ -133,14 +144,7 @@ export function loadServeConfig(
   const { settings, folder } = loadLayers(serveSchema, {
     config: flags.config,
     environment,
-    overrides: [
-      ...serverOverrides(flags),
-      { key: 'database-url', flag: flags.databaseUrl },
-      { key: 'interval', flag: flags.interval },
-      { key: 'settle-timeout', flag: flags.settleTimeout },
-      { key: 'adopt-machines', flag: flags.adoptMachines || undefined },
-      { key: 'forget', flag: flags.forget },
-    ],
+    overrides: serveOverrides(flags),
   });
   const sources = [...settings.sources, ...sourcesOfPaths(paths, settings.sources, kindOfAbsent)];
   if (sources.length === 0) throw new UsageError(NO_SOURCE);

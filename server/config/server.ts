@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { booleanSetting, countSetting } from '../../core/model/settings.js';
-import { exposureProblem } from '../../core/server/addresses.js';
+import { exposureProblem, formatAddress } from '../../core/server/addresses.js';
 import { LOG_FORMATS, LOG_LEVELS, type LogSettings } from '../../core/server/log.js';
 import { DEFAULT_CACHE_BYTES } from '../../core/server/prepared.js';
 import { DEFAULT_LISTEN, type ServerSettings } from '../../core/server/settings.js';
@@ -38,12 +38,14 @@ export function mibSetting(fallback: number, most = 2 ** 20): z.ZodPrefault<z.Zo
     .prefault(fallback);
 }
 
-export const viewCacheSetting = mibSetting(DEFAULT_CACHE_BYTES / 2 ** 20);
+export const viewCacheSetting = mibSetting(DEFAULT_CACHE_BYTES / 2 ** 20).describe(
+  'Memory for prepared SD and inventory answers. Past it, the least used are rendered again.',
+);
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the schemas are the type
 export function serverKeys(folder: string) {
   return {
-    listen: listenSetting.default(DEFAULT_LISTEN),
+    listen: listenSetting.prefault(formatAddress(DEFAULT_LISTEN)),
     'data-dir': pathSetting(folder).default(resolve('.kabang')),
     'base-url': baseUrlSetting.optional(),
     'no-auth': booleanSetting.default(false),

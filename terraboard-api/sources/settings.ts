@@ -65,7 +65,7 @@ export const commonSettings = z.strictObject({
   environment: text.optional(),
   interval: period.optional(),
   quiet: durationSetting.optional(),
-  timeout: period.refine((milliseconds) => milliseconds <= 86_400_000, 'must be at most 1d').default(60_000),
+  timeout: period.refine((milliseconds) => milliseconds <= 86_400_000, 'must be at most 1d').prefault('60s'),
   concurrency: countSetting.pipe(z.int().min(1, 'must be at least 1')).default(8),
   locks: booleanSetting.default(true),
   versions: booleanSetting.default(true),

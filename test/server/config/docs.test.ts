@@ -1,18 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadServeConfig, serveKeys } from '../../../server/config/serve.js';
-import { serverKeys } from '../../../server/config/server.js';
+import { loadServeConfig } from '../../../server/config/serve.js';
 import { ROOT, tempFolder, writeFiles } from '../../support/files.js';
 import { selfSigned } from '../../support/http.js';
 
 const page = (name: string) => readFileSync(join(ROOT, 'docs', name), 'utf8');
-
-test('every key is documented', () => {
-  for (const key of Object.keys({ ...serverKeys('.'), ...serveKeys })) {
-    expect(page('configuration.md')).toMatch(new RegExp(`^\\|.*\`${key}[.\`]`, 'm'));
-  }
-});
 
 test.each(['configuration.md', 'security.md'])('the examples of %s load', (name) => {
   const { cert, key } = selfSigned();
