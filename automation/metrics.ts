@@ -23,10 +23,15 @@ export function automationMetrics(registry: Registry, answers: Answers): void {
       Number(paused !== null),
     ]),
   );
-  gauge('troubled_hosts', 'Hosts that failed, were given up as unreachable, or are overdue.', ['trouble'], async () => {
-    const hostsIn = await troubles(answers);
-    return automations.flatMap(({ name: automation }) =>
-      TROUBLES.map((trouble): Sample => [{ automation, trouble }, hostsIn(automation, trouble).length]),
-    );
-  });
+  gauge(
+    'troubled_hosts',
+    'Hosts that need a person: failed, given up as unreachable, or overdue by an hour.',
+    ['trouble'],
+    async () => {
+      const hostsIn = await troubles(answers);
+      return automations.flatMap(({ name: automation }) =>
+        TROUBLES.map((trouble): Sample => [{ automation, trouble }, hostsIn(automation, trouble).length]),
+      );
+    },
+  );
 }

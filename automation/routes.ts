@@ -54,8 +54,10 @@ export function automationRoutes(app: App, answers: Answers): void {
     querystring: z.strictObject({
       status: many(choice(AUTOMATION_STATUSES)).describe('Repeat for "any of".'),
       host: many(filled).describe('A hostname. Repeat for "any of".'),
-      limit: one(integer(0, MAX_LIMIT)).default(DEFAULT_LIMIT),
-      offset: one(integer(0, Number.MAX_SAFE_INTEGER)).default(0),
+      limit: one(integer(0, MAX_LIMIT))
+        .default(DEFAULT_LIMIT)
+        .describe(`How many to give: ${DEFAULT_LIMIT} by default, at most ${MAX_LIMIT}.`),
+      offset: one(integer(0, Number.MAX_SAFE_INTEGER)).default(0).describe('How many to skip.'),
     }),
     response: { 200: automationHosts },
   };
@@ -89,10 +91,10 @@ export function automationRoutes(app: App, answers: Answers): void {
     tags,
     summary: 'Runs, the newest first',
     querystring: z.strictObject({
-      automation: one(filled),
+      automation: one(filled).describe('Only the runs of this automation.'),
       host: one(filled.transform(hostKey)).describe('Only the runs on this host, which may have been removed.'),
       before: one(number).describe('Only runs with a lower id.'),
-      limit: one(integer(1, MOST_RUNS)).default(50),
+      limit: one(integer(1, MOST_RUNS)).default(50).describe(`How many to give: 50 by default, at most ${MOST_RUNS}.`),
     }),
     response: { 200: runList },
   };

@@ -38,19 +38,49 @@ const filters = z.record(z.string(), namesSetting.pipe(z.array(z.string()).min(1
 function automationSchema(folder: string): z.ZodType<Automation> {
   const runners = Object.entries(RUNNERS).map(([type, schema]) => [type, schema(folder).optional()] as const);
   const keys = z.strictObject({
+    name: z
+      .string()
+      .regex(/^[A-Za-z0-9][\w.-]{0,62}$/, 'must be at most 63 letters, digits, ".", "-" and "_"')
+      .describe('Up to 63 letters, digits, `.`, `-` and `_`.'),
+    hosts: filters
+      .default({})
+      .describe(
+        "The inventory's filters, such as `{ project: [pay, shop], labels.tier: web }`. Without them, every host.",
+      ),
+    address: INVENTORY_PARAMETERS.address.describe(
+      'What `ansible_host` holds: `ip`, `hostname` or `labels.<key>`. For hosts without an `ip`, use `hostname`.',
+    ),
+    'group-by': INVENTORY_PARAMETERS.group_by.describe(
+      "The fields whose values become groups, as in the inventory's `group_by`.",
+    ),
+    'group-names': INVENTORY_PARAMETERS.group_names.meta({
+      description: '`prefixed` gives the group `account_nginx`, and `both` also gives `nginx`.',
+      default: 'prefixed',
+    }),
+    layout: INVENTORY_PARAMETERS.layout.describe(
+      '`flat` has everything on each host, and `compact` is quicker for Ansible to read.',
+    ),
+    fields: namesSetting
+      .pipe(z.array(z.enum(WATCHABLE_FIELDS)))
+      .default(DEFAULT_FIELDS)
+      .meta({
+        description:
+          "The fields whose change runs it again; by default all but `description` and `status`. `applications` is the list of a host's applications.",
+        default: '',
+      }),
+    after: namesSetting
+      .default([])
+      .describe('Automations, listed before this one, that must be done with a host first.'),
+    batch: positive
+      .pipe(z.int().max(MAX_BATCH, `must be at most ${MAX_BATCH}`))
+      .default(20)
+      .describe('The most hosts in one run, up to 500.'),
+    'max-due': positive
+      .default(100)
+      .describe('If more hosts than this are due at once, it pauses until a person resumes it.'),
+    timeout: period.prefault('1h').describe('After this long a run is ended, and its hosts have failed. At most `1d`.'),
+    'reach-timeout': period.prefault('30m').describe('How long an unreachable host is tried. At most `1d`.'),
     ...(Object.fromEntries(runners) as Record<keyof typeof RUNNERS, z.ZodOptional<z.ZodType<ConfiguredRunner>>>),
-    name: z.string().regex(/^[A-Za-z0-9][\w.-]{0,62}$/, 'must be at most 63 letters, digits, ".", "-" and "_"'),
-    hosts: filters.default({}),
-    address: INVENTORY_PARAMETERS.address,
-    'group-by': INVENTORY_PARAMETERS.group_by,
-    'group-names': INVENTORY_PARAMETERS.group_names,
-    layout: INVENTORY_PARAMETERS.layout,
-    fields: namesSetting.pipe(z.array(z.enum(WATCHABLE_FIELDS))).default(DEFAULT_FIELDS),
-    after: namesSetting.default([]),
-    batch: positive.pipe(z.int().max(MAX_BATCH, `must be at most ${MAX_BATCH}`)).default(20),
-    'max-due': positive.default(100),
-    timeout: period.prefault('1h'),
-    'reach-timeout': period.prefault('30m'),
   });
   return keys.transform((given, context) => {
     const [runner, other] = (Object.keys(RUNNERS) as (keyof typeof RUNNERS)[]).flatMap((type) =>

@@ -5,8 +5,8 @@ import { DEFAULT_FIELDS, type GroupField } from './group-fields.js';
 export const OPTIONS = {
   address: 'what ansible_host holds: ip (the default), hostname or labels.<key>',
   group_by: `the fields whose values become groups; by default ${namesOf(DEFAULT_FIELDS)}`,
-  group_names: 'prefixed (the default) gives account_nginx; both also gives nginx',
-  layout: 'flat (the default) has everything on each host; compact is quicker for Ansible to read',
+  group_names: 'the style of names: "prefixed" (the default) gives account_nginx; "both" also gives nginx',
+  layout: '"flat" (the default) has everything on each host; "compact" is quicker for Ansible to read',
   allow_empty: 'accept an inventory with no hosts',
   allow_incomplete: 'accept an inventory while some states have never been read',
 } as const;

@@ -1,28 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { runProgram } from './program.js';
+import { COMMANDS, runProgram } from './program.js';
 import { VERSION } from '../server/version.js';
-
-/** Each is a file in commands/ that declares its flags, and imports what it runs only when it runs. */
-const COMMANDS = [
-  'serve',
-  'http-sd',
-  'inventory',
-  'provider',
-  'awx',
-  'check',
-  'hosts',
-  'flows',
-  'history',
-  'explain',
-  'wait',
-  'run',
-  'runs',
-  'forget',
-  'doctor',
-  'import',
-  'diff',
-];
 
 const program = new Command('kabang')
   .description('Declare applications and hosts once in Terraform; Prometheus and AWX follow.')

@@ -1,6 +1,27 @@
 import { CommanderError, type Command } from 'commander';
 import { messageOf, UsageError } from '../core/model/errors.js';
 
+/** Each is a file in commands/ that declares its flags, and imports what it runs only when it runs. */
+export const COMMANDS = [
+  'serve',
+  'http-sd',
+  'inventory',
+  'provider',
+  'awx',
+  'check',
+  'hosts',
+  'flows',
+  'history',
+  'explain',
+  'wait',
+  'run',
+  'runs',
+  'forget',
+  'doctor',
+  'import',
+  'diff',
+];
+
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().commands.forEach(throwInsteadOfExiting);
 }

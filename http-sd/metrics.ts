@@ -4,7 +4,8 @@ import type { Catalog } from '../fleet/catalog.js';
 import { groupBy } from '../fleet/collections.js';
 import { findingsOf } from '../fleet/findings.js';
 import { ApiError } from '../core/model/errors.js';
-import { SEVERITIES, type MoreFindings } from '../core/model/findings.js';
+import { FINDING_CODES } from '../core/model/finding-codes.js';
+import type { MoreFindings } from '../core/model/findings.js';
 
 type SamplesOf = (catalog: Catalog) => Sample[] | Promise<Sample[]>;
 
@@ -32,6 +33,9 @@ export function registerFleetMetrics(registry: Registry, current: () => Catalog,
   ]);
   add('kabang_findings', 'Current findings, by code.', ['severity', 'code'], async (catalog) => {
     const byCode = groupBy([...findingsOf(catalog), ...((await more?.(undefined)) ?? [])], ({ code }): string => code);
-    return Object.entries(SEVERITIES).map(([code, severity]) => [{ severity, code }, byCode.get(code)?.length ?? 0]);
+    return Object.entries(FINDING_CODES).map(([code, { severity }]) => [
+      { severity, code },
+      byCode.get(code)?.length ?? 0,
+    ]);
   });
 }

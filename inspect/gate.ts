@@ -1,6 +1,7 @@
 // What makes `kabang check` fail: the defaults, `--fail-on` and `--ignore`.
 import { UsageError } from '../core/model/errors.js';
-import { SEVERITIES, type Finding, type FindingCode } from '../core/model/findings.js';
+import { FINDING_CODES } from '../core/model/finding-codes.js';
+import type { Finding, FindingCode } from '../core/model/findings.js';
 import { distinct } from '../fleet/collections.js';
 import { nearNames } from '../fleet/near.js';
 import type { Preview } from './plan/preview.js';
@@ -41,7 +42,7 @@ export function readGate({ failOn, ignore }: GateFlags, hasPlan: boolean): Gate 
   return {
     losses,
     failsOnWarnings: chosen.includes('warnings'),
-    ignore: readList('--ignore', ignore, Object.keys(SEVERITIES), 'the codes of findings'),
+    ignore: readList('--ignore', ignore, Object.keys(FINDING_CODES), 'the codes of findings'),
   };
 }
 

@@ -44,7 +44,7 @@ const count = z
 
 export const findingsQuery = z.strictObject({
   severity: anyOf(severity),
-  code: anyOf(findingCode),
+  code: anyOf(findingCode).describe('The code of a finding. Repeat for "any of".'),
   state: anyOf(z.string().min(1)).describe("A state's id."),
   limit: count.describe('How many to give. By default, all.'),
   offset: count.describe('How many to skip.'),

@@ -21,19 +21,40 @@ const idOrName = z.union([z.string().min(1), z.int().positive().transform(String
 export function awxSettings(folder: string): z.ZodType<ConfiguredRunner> {
   return z
     .strictObject({
-      url: urlSetting,
-      'token-file': tokenSetting(folder),
-      'ca-file': authoritySetting(folder).optional(),
-      'job-template': idOrName.optional(),
-      'workflow-template': idOrName.optional(),
-      'inventory-sources': z.array(idOrName).min(1).optional(),
+      url: urlSetting.describe(
+        "AWX's front page, without `/api`. The gateway of AAP 2.5 and later is recognised. `HTTPS_PROXY` and `NO_PROXY` apply.",
+      ),
+      'token-file': tokenSetting(folder).describe('A file that holds an AWX token. It is read for each request.'),
+      'ca-file': authoritySetting(folder)
+        .optional()
+        .describe('PEM certificates to trust in place of the built-in authorities.'),
+      'job-template': idOrName
+        .optional()
+        .describe(
+          '`NAME++ORGANIZATION`, an id, or a name that only one organization has. Give this or `workflow-template`.',
+        ),
+      'workflow-template': idOrName.optional().describe('A workflow, named in the same way.'),
+      'inventory-sources': z
+        .array(idOrName)
+        .min(1)
+        .optional()
+        .describe(
+          "Those to sync first, in order: ids, or `SOURCE++INVENTORY++ORGANIZATION`. By default, all of the template's inventories, after those of their inputs. Name them for a smart inventory, or to leave out a slow one.",
+        ),
       'extra-vars': z
         .record(z.string(), z.json())
         .refine((variables) => !(RUN_VARIABLE in variables), `must not set ${RUN_VARIABLE}`)
-        .default({}),
-      poll: periodSetting.prefault('2s'),
+        .default({})
+        .describe(
+          "Answers to required survey questions. Any other needs Prompt on launch for Variables. Keep secrets in AWX's credentials.",
+        ),
+      poll: periodSetting.prefault('2s').describe('How often a sync or a job is read.'),
       // AWX's web server ends any request after 115 seconds.
-      'launch-wait': periodSetting.prefault('150s'),
+      'launch-wait': periodSetting
+        .prefault('150s')
+        .describe(
+          'How long to look for a job whose launch got no answer. Keep it above the longest that AWX can work on a request, which is 115 s as shipped.',
+        ),
     })
     .transform(({ 'job-template': job, 'workflow-template': workflow, ...rest }, context) => {
       const template = job ?? workflow;

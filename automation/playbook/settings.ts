@@ -33,14 +33,23 @@ const argument = text.refine((each) => !isRefused(each), 'is not allowed: Kabang
 export function playbookSettings(folder: string): z.ZodType<ConfiguredRunner> {
   return z
     .strictObject({
-      path: pathSetting(folder),
+      path: pathSetting(folder).describe('The playbook. The `group_vars` and `host_vars` beside it apply.'),
       command: z
         .string()
         .min(1)
         .transform((command) => (command.includes('/') ? resolve(folder, command) : command))
-        .default('ansible-playbook'),
-      args: z.array(argument).default([]),
-      env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable'), text).default({}),
+        .default('ansible-playbook')
+        .describe('The program to run. A wrapper must pass file descriptor 3 on.'),
+      args: z
+        .array(argument)
+        .default([])
+        .describe(
+          'More arguments for it. Those that choose hosts or only pretend, such as `-l`, `-i` and `--check`, are refused.',
+        ),
+      env: z
+        .record(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable'), text)
+        .default({})
+        .describe("Environment variables for it, such as `{ SSH_AUTH_SOCK: '${SSH_AUTH_SOCK}' }`."),
     })
     .transform((settings) => ({
       target: settings.path,

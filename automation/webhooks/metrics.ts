@@ -5,7 +5,7 @@ import { hasRecentGap } from './findings.js';
 
 /** Counts from before there is a registry to show it. */
 export function attemptCounter(): Counter<'webhook' | 'result'> {
-  const help = 'Attempts of this process to deliver an event, by result.';
+  const help = 'Attempts of this process to deliver an event, by result: accepted or failed.';
   return new Counter({ name: 'kabang_webhook_attempts_total', help, labelNames: ['webhook', 'result'], registers: [] });
 }
 
@@ -18,7 +18,9 @@ export function registerWebhookMetrics(registry: Registry, stored: () => Promise
   }
 
   add('kabang_webhook_up', 'Whether the receiver accepts its events.', ({ failing }) => !failing);
-  add('kabang_webhook_gap', 'Whether the receiver may have missed events lately.', (record) =>
-    hasRecentGap(record, Date.now()),
+  add(
+    'kabang_webhook_gap',
+    'Whether the receiver may have missed events. It stays 1 for a day, and until the receiver has been told.',
+    (record) => hasRecentGap(record, Date.now()),
   );
 }

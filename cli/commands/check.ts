@@ -27,7 +27,7 @@ export function register(program: Command): void {
     .addOption(listOption('--fail-on <list>', 'also fail on any of lost-hosts, lost-targets and warnings'))
     .addOption(listOption('--ignore <codes>', 'findings of these codes fail nothing'))
     .addOption(
-      new Option('--format <format>', 'markdown suits a pull request comment')
+      new Option('--format <format>', 'how to print; markdown suits a pull request comment')
         .choices(['text', 'markdown'])
         .conflicts('json'),
     )

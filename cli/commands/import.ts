@@ -22,7 +22,7 @@ function registerTerraboardImport(importCommand: Command): void {
     .description("print a Kabang configuration made from Terraboard's, with secrets left as ${VARIABLE} references")
     .argument('[file...]', "Terraboard's YAML file, or a file of NAME=value lines (default: this shell's variables)")
     .option('--json', 'print the configuration, the variables that it needs and the notes as JSON')
-    .addHelpText('after', '\nExample:\n  kabang import terraboard terraboard.yml > kabang.yaml')
+    .addHelpText('after', '\n  kabang import terraboard terraboard.yml > kabang.yaml')
     .action(async (files: string[], { json }: PrintFlags) => {
       const { importTerraboard, toYaml } = await import('../../migrate/terraboard/import.js');
       const { serveSchema } = await import('../../server/config/serve.js');

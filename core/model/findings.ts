@@ -1,49 +1,10 @@
 import type { Only } from './access.js';
+import { FINDING_CODES, type Severity } from './finding-codes.js';
 import { compareText } from './values.js';
 
-export type Severity = 'error' | 'warning';
+export type { Severity };
 
-export const SEVERITIES = {
-  'source-unreachable': 'error',
-  'state-unreadable': 'error',
-  'state-missing': 'error',
-  'invalid-field': 'error',
-  'application-missing': 'error',
-  'application-removed': 'error',
-  'application-ambiguous': 'error',
-  'host-conflict': 'error',
-  'port-conflict': 'error',
-  'policy-breach': 'error',
-  'variable-conflict': 'error',
-  'group-conflict': 'error',
-  'group-cycle': 'error',
-  'automation-paused': 'error',
-  'automation-failed': 'error',
-  'automation-unreachable': 'error',
-  'webhook-failing': 'error',
-  'source-empty': 'warning',
-  'state-duplicate': 'warning',
-  'lock-stale': 'warning',
-  'removal-held': 'warning',
-  'unknown-field': 'warning',
-  'application-unused': 'warning',
-  'host-without-ip': 'warning',
-  'address-taken': 'warning',
-  'ip-reused': 'warning',
-  'name-collision': 'warning',
-  'machine-undeclared': 'warning',
-  'unknown-machine-type': 'warning',
-  'automation-overdue': 'warning',
-  'webhook-gap': 'warning',
-  'policy-warning': 'warning',
-  'call-crosses-production': 'warning',
-  'port-undeclared': 'warning',
-  'production-destroyed': 'warning',
-  'hosts-unmonitored': 'warning',
-  'callee-lost': 'warning',
-} as const satisfies Record<string, Severity>;
-
-export type FindingCode = keyof typeof SEVERITIES;
+export type FindingCode = keyof typeof FINDING_CODES;
 
 export interface Finding {
   readonly code: FindingCode;
@@ -60,7 +21,7 @@ export interface Finding {
 export type MoreFindings = (only: Only | undefined) => Promise<Finding[]>;
 
 export function finding(code: FindingCode, details: Omit<Finding, 'code' | 'severity'>): Finding {
-  return { code, severity: SEVERITIES[code], ...details };
+  return { code, severity: FINDING_CODES[code].severity, ...details };
 }
 
 /** Errors first, then by place. */

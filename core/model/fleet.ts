@@ -4,7 +4,8 @@ import { hostAutomation } from './automation-schemas.js';
 import { HOST_STATUSES, type FieldsOf, type Json, type Kind } from './declaration.js';
 import { DISABLED_REASONS } from './disabled.js';
 import { schemaOf, SCRAPE_FIELDS, type Field, type Schema } from './fields.js';
-import { SEVERITIES, type Finding, type FindingCode } from './findings.js';
+import { FINDING_CODES } from './finding-codes.js';
+import type { Finding, FindingCode } from './findings.js';
 import type { ApplicationList, FindingList, HostDetail, HostList } from './fleet-answers.js';
 import { JOIN_OUTCOMES, JOIN_STEPS } from './joining.js';
 
@@ -28,7 +29,7 @@ function fieldsOf<K extends Kind>(kind: K): z.ZodType<FieldsOf[K]> {
   return objectOf(schemaOf(kind)) as z.ZodType<FieldsOf[K]>;
 }
 
-export const findingCode = z.enum(Object.keys(SEVERITIES) as FindingCode[]);
+export const findingCode = z.enum(Object.keys(FINDING_CODES) as FindingCode[]);
 export const severity = z.enum(['error', 'warning']);
 
 export const findingSchema: z.ZodType<Finding> = z.object({

@@ -37,7 +37,7 @@ export function apiHealth(registry: Registry, log: Log, savedAt: Date | undefine
   const up = new Gauge({ name: 'kabang_api_up', help: 'Whether the last request to the API succeeded.', registers });
   const lastSuccess = new Gauge({
     name: 'kabang_api_last_success_timestamp_seconds',
-    help: 'When the API last answered. After a restart, until it does, when the saved data was written.',
+    help: 'When the API last answered, which is every 25 s while idle. After a restart, until it does, when the saved data was written.',
     registers,
   });
   lastSuccess.set((savedAt?.getTime() ?? 0) / 1000);

@@ -15,10 +15,16 @@ export interface PrometheusSettings {
 
 export function prometheusSettings(folder: string): z.ZodType<PrometheusSettings[]> {
   const server = z.strictObject({
-    url: z.url({ protocol: /^https?$/, error: 'must be a URL that starts with https:// or http://' }),
-    'token-file': tokenSetting(folder).optional(),
-    'ca-file': pathSetting(folder).optional(),
-    interval: periodSetting.prefault('1m'),
+    url: z
+      .url({ protocol: /^https?$/, error: 'must be a URL that starts with https:// or http://' })
+      .describe('With its path prefix. For basic auth, write `https://kabang:${PASSWORD}@prometheus.example`.'),
+    'token-file': tokenSetting(folder)
+      .optional()
+      .describe('A file that holds a bearer token. It is read for each request.'),
+    'ca-file': pathSetting(folder)
+      .optional()
+      .describe('PEM certificates to trust in place of the built-in authorities.'),
+    interval: periodSetting.prefault('1m').describe('The pause between one answer and the next question.'),
   });
   const checked = server.transform(({ url, 'token-file': token, 'ca-file': caFile, interval }, context) => {
     const connection = (): Connection => ({ url, token: token?.(), caFile });

@@ -24,17 +24,26 @@ const tokenText = z
 const names = namesSetting.pipe(z.array(z.string().trim().min(1).normalize('NFC')).min(1));
 
 const only: z.ZodType<Only> = z
-  .strictObject({ project: names.optional(), environment: names.optional() })
+  .strictObject({
+    project: names.optional().describe('The projects that it sees.'),
+    environment: names.optional().describe('The environments that it sees.'),
+  })
   .refine(({ project, environment }) => project ?? environment, 'must list a project or an environment');
 
 function tokenSettings(folder: string): z.ZodType<Token> {
   return z
     .strictObject({
-      name: z.string().trim().min(1),
-      token: tokenText.optional(),
-      'token-file': renewableFileSetting(folder, tokenText).optional(),
-      scopes: listSetting.pipe(z.array(z.enum(SCOPES)).min(1)),
-      only: only.optional(),
+      name: z.string().trim().min(1).describe('What the log calls the token.'),
+      token: tokenText.optional().describe('The secret, as from `openssl rand -hex 32`. Give this or `token-file`.'),
+      'token-file': renewableFileSetting(folder, tokenText)
+        .optional()
+        .describe('A file that holds the secret. It is read again when it changes.'),
+      scopes: listSetting.pipe(z.array(z.enum(SCOPES)).min(1)).describe('What it may do.'),
+      only: only
+        .optional()
+        .describe(
+          'Confines a `discovery` token to a part of the fleet. With both lists, both must match. It cannot go with `read`.',
+        ),
     })
     .transform(({ token, 'token-file': fromFile, ...rest }, context) => {
       if ((token === undefined) === (fromFile === undefined)) context.addIssue('needs one of token and token-file');
@@ -54,11 +63,18 @@ export function authSettings(folder: string): z.ZodType<AuthSettings> {
       .array(tokenSettings(folder))
       .superRefine(unique('name', 'tokens'))
       .superRefine(unique('token', 'tokens'))
-      .default([]),
-    'trusted-proxies': listSetting.pipe(z.array(proxy)).default([]),
+      .default([])
+      .describe('The tokens that are accepted.'),
+    'trusted-proxies': listSetting
+      .pipe(z.array(proxy))
+      .default([])
+      .describe(
+        'Addresses or ranges whose `X-Forwarded-User` and `X-Forwarded-Email` are believed. These name a person, and grant nothing.',
+      ),
     'logout-url': z
       .string()
       .regex(/^(?:https?:\/\/|\/)\S*$/i, 'must be an http(s) URL, or a path that starts with /')
-      .optional(),
+      .optional()
+      .describe('Where the web pages send a person to sign out.'),
   });
 }

@@ -44,13 +44,21 @@ const apiUrl = z.string().superRefine((text, context) => {
 export function httpSdSchema(folder: string) {
   return z.strictObject({
     ...serverKeys(folder),
-    'terraboard-url': apiUrl.optional(),
-    'terraboard-token': tokenText.optional(),
-    'terraboard-token-file': renewableFileSetting(folder, tokenText).optional(),
-    'terraboard-ca-file': pathSetting(folder).optional(),
-    output: pathSetting(folder).optional(),
-    'output-view': z.string().min(1).optional(),
-    limits: z.strictObject({ 'view-cache-mib': viewCacheSetting }).prefault({}),
+    'terraboard-url': apiUrl.optional().describe('Where `kabang serve` is, with its base path. It must be given.'),
+    'terraboard-token': tokenText.optional().describe('A token of that server, with the scope `discovery`.'),
+    'terraboard-token-file': renewableFileSetting(folder, tokenText)
+      .optional()
+      .describe('A file that holds the token, if `terraboard-token` is unset. It is read again when it changes.'),
+    'terraboard-ca-file': pathSetting(folder)
+      .optional()
+      .describe('PEM certificates to trust in place of the built-in authorities.'),
+    output: pathSetting(folder).optional().describe('A file SD document to keep current.'),
+    'output-view': z
+      .string()
+      .min(1)
+      .optional()
+      .meta({ description: 'What `output` holds, such as `/http-sd/hosts?port=9100`.', default: '/http-sd' }),
+    limits: z.strictObject({ 'view-cache-mib': viewCacheSetting }).prefault({}).describe('Limits on memory.'),
   });
 }
 

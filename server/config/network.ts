@@ -52,7 +52,11 @@ export const baseUrlSetting = parsedBy(
 
 const origin = parsedBy(parseOrigin, 'must be one origin, such as https://portal.example.com, with no path or "*"');
 
-export const corsSettings = z.strictObject({ origins: listSetting.pipe(z.array(origin)) });
+export const corsSettings = z.strictObject({
+  origins: listSetting
+    .pipe(z.array(origin))
+    .describe('Each is one origin, such as `https://portal.example.com`. There is no `*`.'),
+});
 
 function attempt<T>(work: () => T): T | undefined {
   try {
@@ -77,16 +81,21 @@ function problemsOf({ cert, key }: Certificate): [string, string][] {
 
 export function tlsSettings(folder: string): z.ZodType<NonNullable<ServerSettings['tls']>> {
   const file = renewableFileSetting(folder, z.string());
-  return z.strictObject({ 'cert-file': file, 'key-file': file }).transform((files, context) => {
-    const { 'cert-file': cert, 'key-file': key } = files;
-    const first = { cert: cert.value, key: key.value };
-    for (const [name, message] of problemsOf(first)) context.addIssue({ code: 'custom', path: [name], message });
-    function read(): Certificate {
-      const fresh = { cert: cert.read(), key: key.read() };
-      const [problem] = problemsOf(fresh);
-      if (problem) throw new Error(problem.join(' '));
-      return fresh;
-    }
-    return { ...first, renewal: { files: [...cert.files, ...key.files], read } };
-  });
+  return z
+    .strictObject({
+      'cert-file': file.describe('The certificate and then its chain, in PEM form.'),
+      'key-file': file.describe('Its private key, without a passphrase.'),
+    })
+    .transform((files, context) => {
+      const { 'cert-file': cert, 'key-file': key } = files;
+      const first = { cert: cert.value, key: key.value };
+      for (const [name, message] of problemsOf(first)) context.addIssue({ code: 'custom', path: [name], message });
+      function read(): Certificate {
+        const fresh = { cert: cert.read(), key: key.read() };
+        const [problem] = problemsOf(fresh);
+        if (problem) throw new Error(problem.join(' '));
+        return fresh;
+      }
+      return { ...first, renewal: { files: [...cert.files, ...key.files], read } };
+    });
 }

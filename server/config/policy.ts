@@ -31,13 +31,31 @@ const requirement = z
   );
 
 const rule = z.strictObject({
-  name: z.string().regex(/^[A-Za-z0-9][\w.-]{0,62}$/, 'must be at most 63 letters, digits, ".", "-" and "_"'),
-  hosts: hosts.default({}),
-  require: names.pipe(z.array(requirement)),
-  severity: z.enum(['error', 'warning']).default('error'),
+  name: z
+    .string()
+    .regex(/^[A-Za-z0-9][\w.-]{0,62}$/, 'must be at most 63 letters, digits, ".", "-" and "_"')
+    .describe('Named in its findings. Up to 63 letters, digits, `.`, `-` and `_`.'),
+  hosts: hosts.default({}).describe('Filters, such as `{ environment: prod }`. Without them, every host.'),
+  require: names
+    .pipe(z.array(requirement))
+    .describe(
+      'The fields, and `labels.<key>`, that each host or its application must give. An empty value does not count.',
+    ),
+  severity: z
+    .enum(['error', 'warning'])
+    .default('error')
+    .describe('Whether a breach is the error `policy-breach` or the warning `policy-warning`.'),
 });
 
 export const policySettings: z.ZodType<Policy> = z.strictObject({
-  production: names.optional(),
-  rules: z.array(rule).superRefine(unique('name', 'rules')).default([]),
+  production: names
+    .optional()
+    .describe(
+      'The environments that are production. Without it, those with the word `prod`, `production` or `prd` in their name, but not `pre-prod` or `nonprod`.',
+    ),
+  rules: z
+    .array(rule)
+    .superRefine(unique('name', 'rules'))
+    .default([])
+    .describe('What hosts must have. A breach never changes what Prometheus or Ansible is given.'),
 });

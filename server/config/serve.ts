@@ -73,42 +73,68 @@ const MIN_MEMORY_MIB = 256;
 const MAX_INTERVAL_MS = 24 * 86_400_000;
 
 const serveKeys = {
-  'database-url': databaseAddress.optional(),
+  'database-url': databaseAddress
+    .optional()
+    .describe('A `postgres://` URL. The store is then kept in PostgreSQL, as replicas need.'),
   interval: durationSetting
     .refine((ms) => ms > 0 && ms <= MAX_INTERVAL_MS, 'must be more than 0 and at most 24d')
-    .prefault('10s'),
-  'settle-timeout': durationSetting.prefault('15m'),
-  'adopt-machines': booleanSetting.default(false),
-  sources: z.array(sourceSettings).superRefine(unique('name', 'sources')).default([]),
-  forget: namesSetting.default([]),
-  redaction: redactionSettings.prefault({}),
-  machines: machineSettings.prefault({}),
-  policy: policySettings.optional(),
+    .prefault('10s')
+    .describe('How often each source is listed. At most `24d`.'),
+  'settle-timeout': durationSetting
+    .prefault('15m')
+    .describe('When a lock counts as stale, and how long a removal waits where no lock shows.'),
+  'adopt-machines': booleanSetting.default(false).describe('Publishes the running VMs that no host declares.'),
+  sources: z
+    .array(sourceSettings)
+    .superRefine(unique('name', 'sources'))
+    .default([])
+    .describe('The places where Terraform or OpenTofu keeps states.'),
+  forget: namesSetting.default([]).describe('Sources that have left the configuration, and whose hosts are to go.'),
+  redaction: redactionSettings.prefault({}).describe('More secrets to hide, and values that are hidden by mistake.'),
+  machines: machineSettings.prefault({}).describe('How VMs are recognised among the resources of a state.'),
+  policy: policySettings.optional().describe('What hosts must have, and what counts as production.'),
   history: z
     .strictObject({
-      backfill: countSetting.default(20),
+      backfill: countSetting
+        .default(20)
+        .describe('How many versions of each state to fetch from a backend that keeps them. 0 fetches none.'),
       retention: durationSetting
         .refine((ms) => ms > 0, 'must be more than 0; leave it out to keep everything')
-        .optional(),
-      'expire-plans': booleanSetting.optional(),
+        .optional()
+        .describe(
+          'The age at which old versions, past fleets and events are removed, such as `90d`. Without it, all are kept.',
+        ),
+      'expire-plans': booleanSetting
+        .optional()
+        .meta({ description: 'Whether `retention` removes submitted plans too.', default: false }),
     })
     .refine((history) => !history['expire-plans'] || history.retention !== undefined, {
       path: ['expire-plans'],
       error: 'needs history.retention, which says after how long',
     })
-    .prefault({}),
+    .prefault({})
+    .describe('How much of the past is kept.'),
   limits: z
     .strictObject({
-      'max-state-mib': mibSetting(256, MAX_DOCUMENT_MIB),
-      'max-plan-mib': mibSetting(64, MAX_DOCUMENT_MIB),
+      'max-state-mib': mibSetting(256, MAX_DOCUMENT_MIB).describe(
+        'A larger state is refused, and keeps the declarations that it had. At most 511.',
+      ),
+      'max-plan-mib': mibSetting(64, MAX_DOCUMENT_MIB).describe('A larger plan is refused with 413. At most 511.'),
       'memory-mib': countSetting
         .pipe(z.number().min(MIN_MEMORY_MIB, `must be at least ${MIN_MEMORY_MIB}`))
         .transform((mib) => mib * 2 ** 20)
-        .optional(),
-      'max-long-polls': countSetting.pipe(z.number().min(1)).default(DEFAULT_MAX_LONG_POLLS),
+        .optional()
+        .describe(
+          'The memory to plan for, within which large states take turns. Without it, what the container or the machine has. At least 256.',
+        ),
+      'max-long-polls': countSetting
+        .pipe(z.number().min(1))
+        .default(DEFAULT_MAX_LONG_POLLS)
+        .describe('How many requests may wait for a change at once. The next gets 429.'),
       'view-cache-mib': viewCacheSetting,
     })
-    .prefault({}),
+    .prefault({})
+    .describe('Limits on size and memory.'),
 };
 
 /** The whole file, whose relative paths start at `folder`. */
@@ -117,9 +143,13 @@ export function serveSchema(folder: string) {
   return z.strictObject({
     ...serverKeys(folder),
     ...serveKeys,
-    automations: automationSettings(folder).default([]),
-    webhooks: webhookSettings(folder).default([]),
-    prometheus: prometheusSettings(folder).default([]),
+    automations: automationSettings(folder)
+      .default([])
+      .describe('Playbooks and AWX templates to run on hosts that are new or have changed.'),
+    webhooks: webhookSettings(folder).default([]).describe('Receivers to tell of each change to the fleet.'),
+    prometheus: prometheusSettings(folder)
+      .default([])
+      .describe('Prometheus servers to ask for the health of targets, which the web pages show.'),
   });
 }
 

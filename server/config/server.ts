@@ -45,14 +45,36 @@ export const viewCacheSetting = mibSetting(DEFAULT_CACHE_BYTES / 2 ** 20).descri
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the schemas are the type
 export function serverKeys(folder: string) {
   return {
-    listen: listenSetting.prefault(formatAddress(DEFAULT_LISTEN)),
-    'data-dir': pathSetting(folder).default(resolve('.kabang')),
-    'base-url': baseUrlSetting.optional(),
-    'no-auth': booleanSetting.default(false),
-    log: z.strictObject({ level: z.enum(LOG_LEVELS).optional(), format: z.enum(LOG_FORMATS).optional() }).default({}),
-    tls: tlsSettings(folder).optional(),
-    cors: corsSettings.optional(),
-    auth: authSettings(folder).optional(),
+    listen: listenSetting
+      .prefault(formatAddress(DEFAULT_LISTEN))
+      .describe(
+        'Where to listen: `HOST:PORT` or `"[::1]:8080"`. A port alone is on loopback, and `:PORT` is on every IPv4 address.',
+      ),
+    'data-dir': pathSetting(folder).default(resolve('.kabang')).meta({
+      description:
+        'The folder for the SQLite store of `serve`, or the last good data of `http-sd`. The default is in the working folder.',
+      default: '.kabang',
+    }),
+    'base-url': baseUrlSetting
+      .optional()
+      .describe(
+        "A path such as `/kabang` that prefixes every route, health checks included. A proxy must pass it on. It may be the proxy's whole URL.",
+      ),
+    'no-auth': booleanSetting
+      .default(false)
+      .describe('Allows listening beyond loopback without tokens. Whoever reaches the port may then do everything.'),
+    log: z
+      .strictObject({
+        level: z.enum(LOG_LEVELS).optional().meta({ description: 'Only `debug` logs each poll.', default: 'info' }),
+        format: z.enum(LOG_FORMATS).optional().meta({ description: 'How each line is written.', default: 'text' }),
+      })
+      .default({})
+      .describe('The log, which goes to stderr.'),
+    tls: tlsSettings(folder)
+      .optional()
+      .describe('Makes the port speak only TLS, 1.2 or later. The files are read again when they change.'),
+    cors: corsSettings.optional().describe('Lets the pages of other sites call the API.'),
+    auth: authSettings(folder).optional().describe('Who may ask what.'),
   };
 }
 

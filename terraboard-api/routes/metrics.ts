@@ -25,8 +25,11 @@ export function syncMetrics(app: App, { published, replica }: Service): void {
     ({ lastSuccess }) => (lastSuccess ?? 0) / 1000,
   );
   perSource('source_interval_seconds', 'The time between cycles.', ({ intervalMs }) => intervalMs / 1000);
-  gauge('states', 'States, by the outcome of their last read.', ['source', 'status'], () =>
-    sourceStatuses(published).flatMap(countStates),
+  gauge(
+    'states',
+    'States, by the outcome of their last read: loaded, skipped, failed or missing.',
+    ['source', 'status'],
+    () => sourceStatuses(published).flatMap(countStates),
   );
   gauge(
     'incomplete_states',

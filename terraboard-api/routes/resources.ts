@@ -25,15 +25,23 @@ const querystring = z
     type: listSetting.optional().describe('Exact; repeat for any of'),
     source: listSetting.optional().describe('Exact; repeat for any of'),
     state: listSetting.optional().describe('A state id; repeat for any of'),
-    mode: z.enum(['managed', 'data', 'all']).default('managed'),
-    view: z.literal('discovery').optional().describe('All that a catalog is built from, and no more'),
-    since: z.string().optional().describe('Only the states that changed after this revision'),
+    mode: z.enum(['managed', 'data', 'all']).default('managed').describe('Resources, data sources, or both'),
+    view: z
+      .literal('discovery')
+      .optional()
+      .describe('With `discovery`, only what SD and the inventory are built from: declarations, machines and findings'),
+    since: z
+      .string()
+      .optional()
+      .describe(
+        'Only the states that changed after this revision. If it is not among the last 1,000, the answer is full',
+      ),
     wait: z.coerce
       .number(WAIT_RANGE)
       .min(0, WAIT_RANGE)
       .max(300, WAIT_RANGE)
       .optional()
-      .describe('Seconds to wait for a change'),
+      .describe('With `since`: how many seconds to wait for a change, at most 300'),
   })
   .refine(({ wait, since }) => wait === undefined || since !== undefined, { path: ['wait'], error: 'needs since' });
 

@@ -58,24 +58,60 @@ export function rivals(key: string, other: string): Check {
 }
 
 export const commonSettings = z.strictObject({
-  name: text.regex(/^[^/]*$/, 'must not contain "/"'),
-  include: globs.optional(),
-  exclude: globs.optional(),
-  'allow-empty': booleanSetting.default(false),
-  environment: text.optional(),
-  interval: period.optional(),
-  quiet: durationSetting.optional(),
-  timeout: period.refine((milliseconds) => milliseconds <= 86_400_000, 'must be at most 1d').prefault('60s'),
-  concurrency: countSetting.pipe(z.int().min(1, 'must be at least 1')).default(8),
-  locks: booleanSetting.default(true),
-  versions: booleanSetting.default(true),
-  encryption: encryptionSettings.optional(),
+  name: text
+    .regex(/^[^/]*$/, 'must not contain "/"')
+    .describe("The first part of its states' ids, which are `NAME/PATH`. Unique, and without `/`."),
+  include: globs
+    .optional()
+    .describe(
+      'Globs for the paths to read. Without it, `local` and `gcs` read `*.tfstate`, and the others everything.',
+    ),
+  exclude: globs
+    .optional()
+    .describe('Globs for the paths to leave out, with all that is under them. It beats `include`.'),
+  'allow-empty': booleanSetting.default(false).describe('Whether the source may hold no state.'),
+  environment: text
+    .optional()
+    .describe(
+      'The environment of declarations that name none. Without it, a workspace other than `default` is the environment.',
+    ),
+  interval: period.optional().describe("How often it is listed, in place of the server's `interval`."),
+  quiet: durationSetting
+    .optional()
+    .describe(
+      'How long a state must stay unchanged before a removal counts. Make it longer than the slowest step of an apply. Where no lock shows, it replaces `settle-timeout`.',
+    ),
+  timeout: period
+    .refine((milliseconds) => milliseconds <= 86_400_000, 'must be at most 1d')
+    .prefault('60s')
+    .describe('How long one whole listing, or one download, may take. At most `1d`.'),
+  concurrency: countSetting
+    .pipe(z.int().min(1, 'must be at least 1'))
+    .default(8)
+    .describe('How many requests it makes at once.'),
+  locks: booleanSetting.default(true).describe('`false` does not look at locks, for credentials that may not.'),
+  versions: booleanSetting.default(true).describe('`false` fetches no older versions, for credentials that may not.'),
+  encryption: encryptionSettings
+    .optional()
+    .describe('Opens states that OpenTofu has encrypted with its `pbkdf2` key provider.'),
 });
 
 export const tlsSettings = commonSettings
-  .extend({ 'ca-file': text.optional(), 'cert-file': text.optional(), 'key-file': text.optional() })
+  .extend({
+    'ca-file': text
+      .optional()
+      .describe('PEM certificates to trust besides the built-in authorities. Read again when it changes.'),
+    'cert-file': text.optional().describe('A client certificate. Read again when it changes.'),
+    'key-file': text.optional().describe('The key of that certificate.'),
+  })
   .superRefine(needs({ 'cert-file': 'key-file', 'key-file': 'cert-file' }));
-export const webSettings = tlsSettings.extend({ proxy: webAddress.optional() });
+export const webSettings = tlsSettings.extend({
+  proxy: webAddress
+    .optional()
+    .describe(
+      '`http://user:password@host:port`, for all of its requests. Without it, `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` apply.',
+    ),
+});
 
 export type CommonSettings = z.output<typeof commonSettings>;
 export type TlsSettings = z.output<typeof tlsSettings>;

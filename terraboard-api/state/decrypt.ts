@@ -14,14 +14,19 @@ const TAG_BYTES = 16;
 const MAX_DERIVATIONS = 4;
 
 export const encryptionSettings = z.strictObject({
-  /** Tried in order, so that states open during a rotation. */
-  passphrases: listSetting.pipe(z.array(z.string()).min(1, 'must hold at least one passphrase')),
-  /** The method's `aad`, which the state does not record: bytes as in OpenTofu's configuration, or text. */
+  passphrases: listSetting
+    .pipe(z.array(z.string()).min(1, 'must hold at least one passphrase'))
+    .describe('Tried in order, so that states open during a rotation.'),
   aad: z
     .union([z.string(), z.array(countSetting.pipe(z.number().max(255)))], 'must be text, or a list of bytes (0 to 255)')
-    .optional(),
-  /** The count comes from the file, and decides how long a worker is busy. OpenTofu's default is 600,000. */
-  'max-iterations': countSetting.pipe(z.int32().positive()).default(5_000_000),
+    .optional()
+    .describe("The method's `aad`, as text or a list of bytes. The state does not record it."),
+  'max-iterations': countSetting
+    .pipe(z.int32().positive())
+    .default(5_000_000)
+    .describe(
+      "A state that asks for more is unreadable, so that it cannot keep a thread busy. OpenTofu's default is 600,000.",
+    ),
 });
 
 export type EncryptionSettings = z.output<typeof encryptionSettings>;

@@ -20,27 +20,29 @@ const path = z
 const paths = namesSetting.pipe(z.array(path)).optional();
 
 export const machineSettings = z.strictObject({
-  /** Which kind of address comes first. */
-  prefer: z.enum(['private', 'public']).default('private'),
-  /** New resource types, or keys that replace those of a built-in type. */
+  prefer: z.enum(['private', 'public']).default('private').describe('Which kind of address comes first.'),
   types: z
     .record(
       z.string().regex(/^[\w-]+$/, 'must be a resource type'),
       z.strictObject({
-        name: paths,
-        ids: paths,
-        private: paths,
-        public: paths,
-        elastic: paths,
-        tags: paths,
-        power: paths,
-        started: paths,
-        template: paths,
+        name: paths.meta({ description: "The machine's name.", default: 'name' }),
+        ids: paths.describe("What a host's `instance_id` may hold, besides `id`."),
+        private: paths.describe('Private IP addresses.'),
+        public: paths.describe('Public IP addresses.'),
+        elastic: paths.describe(
+          'Public addresses that replace those in `public`. If two machines lead to one, the earlier path wins.',
+        ),
+        tags: paths.describe('Tags: a map, name and value pairs, or words.'),
+        power: paths.describe('A word such as `stopped` or `off`, or a boolean that is false when the machine is off.'),
+        started: paths.describe('A value that is null, false or empty if the machine was never started.'),
+        template: paths.describe('A boolean that is true for a template.'),
       }),
     )
-    .default({}),
-  /** Resource types that are not machines here. */
-  ignore: namesSetting.default([]),
+    .default({})
+    .describe(
+      'New resource types, or keys that replace those of a built-in type. Each key takes attribute paths, such as `nics.ip`, which are tried in order.',
+    ),
+  ignore: namesSetting.default([]).describe('Resource types that are not machines here.'),
 });
 
 export type MachineSettings = z.output<typeof machineSettings>;

@@ -21,11 +21,24 @@ import type { Instance } from './shape.js';
 const name = z.string().regex(/^(?=.*[\p{L}\p{N}])[^*]+$/u, 'must be a name such as license_code, without wildcards');
 const place = z.string().regex(PLACE, 'must be TYPE.ATTRIBUTE without list positions, such as aws_ssm_parameter.value');
 const lists = {
-  names: namesSetting.pipe(z.array(name)).default([]),
-  places: namesSetting.pipe(z.array(place)).default([]),
+  names: namesSetting.pipe(z.array(name)).default([]).describe('Names of attributes and keys, such as `license_code`.'),
+  places: namesSetting
+    .pipe(z.array(place))
+    .default([])
+    .describe(
+      'Each is a resource type and a path without list positions, such as `acme_*.disk.serial`. `TYPE.*` is every attribute. Outputs have the type `output`, and the variables of a plan `variable`.',
+    ),
 };
 
-export const redactionSettings = z.strictObject({ ...lists, exempt: z.strictObject(lists).prefault({}) });
+export const redactionSettings = z.strictObject({
+  ...lists,
+  exempt: z
+    .strictObject(lists)
+    .prefault({})
+    .describe(
+      'What is not to be hidden. A name counts only whole. A place beats a secret one, but what lies inside it is still judged by its own names.',
+    ),
+});
 
 export type RedactionSettings = z.output<typeof redactionSettings>;
 

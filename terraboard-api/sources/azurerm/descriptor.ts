@@ -4,13 +4,20 @@ import { prefix, rivals, text, webAddress, webSettings } from '../settings.js';
 
 const schema = webSettings
   .extend({
-    type: z.literal('azurerm'),
-    account: z.string().regex(/^[a-z\d]+$/, 'must be the name of a storage account: lower-case letters and digits'),
-    container: text,
-    prefix,
-    endpoint: webAddress.optional(),
-    'access-key': text.optional(),
-    'sas-token': text.optional(),
+    type: z.literal('azurerm').describe('Azure Blob Storage.'),
+    account: z
+      .string()
+      .regex(/^[a-z\d]+$/, 'must be the name of a storage account: lower-case letters and digits')
+      .describe("The storage account's name."),
+    container: text.describe("The container's name."),
+    prefix: prefix.describe('Only the blobs whose names start with it.'),
+    endpoint: webAddress.optional().describe('Without it, `https://<account>.blob.core.windows.net`.'),
+    'access-key': text
+      .optional()
+      .describe(
+        "Without this or `sas-token`, Azure's default chain: `AZURE_*` variables, workload or managed identity, and the CLI.",
+      ),
+    'sas-token': text.optional().describe('A SAS that may read and list.'),
   })
   .superRefine(rivals('sas-token', 'access-key'));
 

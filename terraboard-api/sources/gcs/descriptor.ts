@@ -10,13 +10,15 @@ function asFolder(given: string): string {
 
 const schema = webSettings
   .extend({
-    type: z.literal('gcs'),
-    bucket: text,
-    prefix: prefix.transform(asFolder),
-    endpoint: webAddress.default('https://storage.googleapis.com'),
-    'credentials-file': text.optional(),
-    'access-token': text.optional(),
-    'encryption-key': aesKey.optional(),
+    type: z.literal('gcs').describe('Google Cloud Storage.'),
+    bucket: text.describe('As in the backend block.'),
+    prefix: prefix.transform(asFolder).describe('A folder, as in the backend block: `/tf/prod` is `tf/prod/`.'),
+    endpoint: webAddress.default('https://storage.googleapis.com').describe("The API's URL."),
+    'credentials-file': text
+      .optional()
+      .describe('Without this or `access-token`, the application default credentials.'),
+    'access-token': text.optional().describe('A token, which is not renewed.'),
+    'encryption-key': aesKey.optional().describe('A customer-supplied key, in base64.'),
   })
   .superRefine(rivals('access-token', 'credentials-file'));
 

@@ -5,15 +5,23 @@ import { names, needs, rivals, text, webAddress, webSettings } from '../settings
 
 const schema = webSettings
   .extend({
-    type: z.literal('kubernetes'),
-    namespaces: names.refine(
-      (list) => list.every((name) => /^[a-z\d][a-z\d-]*$/.test(name)),
-      'the name of a namespace has only lower-case letters, digits and "-"',
-    ),
-    kubeconfig: text.optional(),
-    context: text.optional(),
-    address: webAddress.optional(),
-    token: text.optional(),
+    type: z.literal('kubernetes').describe("The Secrets of Terraform's `kubernetes` backend."),
+    namespaces: names
+      .refine(
+        (list) => list.every((name) => /^[a-z\d][a-z\d-]*$/.test(name)),
+        'the name of a namespace has only lower-case letters, digits and "-"',
+      )
+      .describe("The `namespace` of each backend block. Terraform's default is `default`."),
+    kubeconfig: text
+      .optional()
+      .describe(
+        'A file, which may give a token, a client certificate or an `exec` plugin, a CA and an HTTP proxy. Without this or `address`, the service account of the pod is used.',
+      ),
+    context: text.optional().describe("A context of `kubeconfig`. Without it, the file's current one."),
+    address: webAddress
+      .optional()
+      .describe("The API server's URL, in place of `kubeconfig`. `cert-file` and `key-file` go only with this."),
+    token: text.optional().describe('A bearer token for `address`.'),
   })
   .superRefine(needs({ context: 'kubeconfig', token: 'address', 'cert-file': 'address' }))
   .superRefine(rivals('kubeconfig', 'address'));

@@ -3,7 +3,10 @@ import { z } from 'zod';
 import type { Backend } from '../backend.js';
 import { commonSettings, text } from '../settings.js';
 
-const schema = commonSettings.extend({ type: z.literal('local'), path: text });
+const schema = commonSettings.extend({
+  type: z.literal('local').describe('State files on a disk.'),
+  path: text.describe('A folder, or one state file.'),
+});
 
 export type LocalSettings = z.output<typeof schema>;
 

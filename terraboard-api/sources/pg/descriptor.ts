@@ -3,10 +3,12 @@ import { listed, type Backend } from '../backend.js';
 import { databaseAddress, names, text, tlsSettings } from '../settings.js';
 
 const schema = tlsSettings.extend({
-  type: z.literal('pg'),
-  url: databaseAddress,
-  schemas: names.optional(),
-  table: text.default('states'),
+  type: z.literal('pg').describe('PostgreSQL.'),
+  url: databaseAddress.describe('Such as `postgres://user:password@host/database?sslmode=verify-full`.'),
+  schemas: names
+    .optional()
+    .describe('Without it, all that have a table of states. A named schema that is missing is reported.'),
+  table: text.default('states').describe("OpenTofu's `table_name`."),
 });
 
 export type PgSettings = z.output<typeof schema>;

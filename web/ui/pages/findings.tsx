@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import type { RequestOptions } from '../../../core/client/client.js';
 import type { FindingQuery } from '../../../core/client/queries.js';
-import { SEVERITIES, type Severity } from '../../../core/model/findings.js';
+import { FINDING_CODES } from '../../../core/model/finding-codes.js';
+import type { Severity } from '../../../core/model/findings.js';
 import type { FleetSummary, Pulse } from '../../../core/model/pages.js';
 import { useAddress, usePaging } from '../data/address.js';
 import { client, get } from '../data/api.js';
@@ -86,7 +87,7 @@ export function FindingsPage(): JSX.Element {
         <Menu
           title="Kind"
           chosen={code ?? []}
-          load={among(Object.keys(SEVERITIES))}
+          load={among(Object.keys(FINDING_CODES))}
           onChange={(chosen) => address.set({ code: chosen })}
         />
         {viewer.reads_states && !at ? (
