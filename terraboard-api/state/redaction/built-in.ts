@@ -41,6 +41,7 @@ export const BUILT_IN = {
       programs: 'mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?|mongo[a-z]{0,8}|cqlsh|sshpass|login|useradd|usermod',
       flags: ['-p'],
     },
+    { programs: '7z[arz]?|(?:un)?rar', flags: ['-p'] },
     { programs: 'redis-cli|valkey-cli', flags: ['-a'] },
     { programs: 'snmp[a-z]{3,8}', flags: ['-c', '-A', '-X'] },
     { programs: 'ldap[a-z]{3,8}', flags: ['-w'] },

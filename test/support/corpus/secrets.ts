@@ -55,6 +55,8 @@ export const TEXTS = [
   'mysql -u root -p § shop',
   `mysqldump -h db -e "select 1; select 2" -p'§'`,
   'sh -c "mysql -h db \\\n  -p§"',
+  '7z x -p§ backup.7z',
+  'unrar x -p§ backup.rar',
   'sshpass -p § ssh -p 22 deploy@web01',
   'docker login -u ci -p § registry.example.com',
   'redis-cli -h cache -a § ping',
