@@ -25,7 +25,7 @@ export const dependencyList = z.object({
   dependencies: z.array(
     z.object({
       caller: z.object(party),
-      outbound: z.string().describe('As the caller declares it.'),
+      outbound: z.string().describe('As the caller declares it. One that lists several servers gives a call for each.'),
       host: z.string().describe('The name or the IP address in it.'),
       port: z.int().nullable().describe("As written, or else that of the URL's scheme."),
       protocol: z.enum(['tcp', 'udp']),

@@ -19,7 +19,7 @@ export interface Party {
 
 export interface Dependency {
   caller: Party;
-  /** As the caller declares it. */
+  /** As the caller declares it. One that lists several servers gives a call for each. */
   outbound: string;
   /** The name or the IP address in it. */
   host: string;

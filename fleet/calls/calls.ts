@@ -5,7 +5,7 @@ import { parsePortEntry } from '../../core/model/formats.js';
 import { compareText } from '../../core/model/values.js';
 import type { Application, Catalog } from '../catalog.js';
 import { distinct, gathered, memoise, remembered } from '../collections.js';
-import { readAddress, type NetworkAddress } from './addresses.js';
+import { onePerServer, readAddress, type NetworkAddress } from './addresses.js';
 import { changedHosts, serversNamed, serversOn, type Server } from './servers.js';
 import { sitesOf, type Part, type Site } from './sites.js';
 
@@ -23,7 +23,7 @@ interface Outbound {
   readonly caller: Site;
   /** Those of the caller that declare it. */
   readonly parts: readonly Part[];
-  /** As written. */
+  /** As written, with only one server where it lists several. */
   readonly outbound: string;
   readonly address: NetworkAddress;
   /** All that decides where it leads, but for the path. */
@@ -40,7 +40,8 @@ const outboundsOf = memoise((application: Application): readonly Outbound[] =>
   sitesOf(application).flatMap((caller) => {
     const declaring = new Map<string, Part[]>();
     for (const part of caller.parts) {
-      for (const outbound of part.fields.outbounds ?? []) remembered(declaring, outbound, () => []).push(part);
+      const outbounds = new Set(gathered(part.fields.outbounds ?? [], onePerServer));
+      for (const outbound of outbounds) remembered(declaring, outbound, () => []).push(part);
     }
     return [...declaring.keys()].sort().map((outbound) => {
       const address = readAddress(outbound);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { readAddress } from '../../../fleet/calls/addresses.js';
+import { onePerServer, readAddress } from '../../../fleet/calls/addresses.js';
 import { callsOf } from '../../../fleet/calls/calls.js';
 import { callFindings, warningsOf } from '../../../fleet/calls/findings.js';
 import type { Catalog } from '../../../fleet/catalog.js';
@@ -21,11 +21,24 @@ it.each([
   ['[2001:DB8:0::1]:443', { host: '2001:db8::1', port: 443 }],
   ['2001:DB8:0::1', { host: '2001:db8::1', port: undefined }],
   ['10.0.0.0/8', { host: '10.0.0.0/8', port: undefined }],
+  ['10.0.0.0/8:53/udp', { host: '10.0.0.0/8', port: 53, protocol: 'udp' }],
+  ['http://10.0.0.1/8', { host: '10.0.0.1', path: '/8' }],
+  ['jdbc:oracle:thin:@//db:1521/ORCL', { host: 'db', port: 1521 }],
+  ['jdbc:sqlserver://db;databaseName=orders', { host: 'db', port: 1433 }],
   ['db:99999', { host: 'db:99999', port: undefined }],
   ['constructor://db', { host: 'db', port: undefined }],
   ['the Mainframe', { host: 'the Mainframe', port: undefined }],
 ])('reads %s', (text, address) => {
   expect(readAddress(text)).toMatchObject(address);
+});
+
+it.each([
+  ['k1:9092, k2:9093', ['k1:9092', 'k2:9093']],
+  ['mongodb://app@a,[::2]:1/db?x=1,2', ['mongodb://app@a/db?x=1,2', 'mongodb://app@[::2]:1/db?x=1,2']],
+  ['https://a.example/b,c', ['https://a.example/b,c']],
+  ['the Mainframe, by fax', ['the Mainframe, by fax']],
+])('finds the servers in %s', (text, each) => {
+  expect(onePerServer(text)).toEqual(each);
 });
 
 const FLEET = [
@@ -89,6 +102,7 @@ describe('an outbound', () => {
     ['staging', 'ledger.example', 'ledger@dev or ledger@prod'],
     ['staging', 'sandbox.example', 'sandbox@dev'],
     ['dev', 'vs-ledger', 'ledger@prod call-crosses-production'],
+    ['dev', 'jdbc:postgresql://db1,standby/orders', 'db@prod call-crosses-production'],
     ['dev', 'db1', 'cache@prod or db@prod call-crosses-production'],
     ['prod', 'sandbox.example', 'sandbox@dev call-crosses-production'],
     ['prod-eu', 'vs-ledger', 'ledger@prod'],
