@@ -37,10 +37,12 @@ function machineIn(catalog: Catalog, { hostname, ip, fields }: Member): readonly
     .filter((other) => other.fields.environment === fields.environment || (ip !== undefined && other.ip === ip));
 }
 
-/** Whether the host is given to an application or an environment that it did not have, as in a renaming. */
+/** Whether the host is given to a production application or environment that it did not have, as in a renaming. */
 function movesOn(before: Catalog, after: Catalog, { hostname }: Member): boolean {
   const had = new Set(before.membersNamed(hostname).map(keyOf));
-  return after.membersNamed(hostname).some((member) => !had.has(keyOf(member)));
+  const inProduction = ({ fields: { environment } }: Member): boolean =>
+    environment !== undefined && isProduction(before.policy, environment);
+  return after.membersNamed(hostname).some((member) => !had.has(keyOf(member)) && inProduction(member));
 }
 
 function destroyed(before: Catalog, after: Catalog, site: Site, left: Site | undefined, isMissed: boolean): Harm[] {
