@@ -73,7 +73,12 @@ export function nearHosts(catalog: Catalog, nameOrIp: string): string[] {
 }
 
 export function explainAbsence(catalog: Catalog, nameOrIp: string): Absence {
-  const traces = tracesOf(catalog, nameOrIp);
+  const traces = [
+    ...tracesOf(catalog, nameOrIp),
+    ...catalog.applications
+      .filter(({ id }) => id.endsWith(`/${nameOrIp}`))
+      .map(({ id }) => `It is the name of an application: ask for ${id}.`),
+  ];
   const nowhere = `No state that Kabang reads declares it (${catalog.states.size} read).`;
   return {
     reasons: (traces.length > 0 ? traces : [nowhere, ...blindSpots(catalog)]).slice(0, MOST_REASONS),

@@ -1,11 +1,12 @@
 // `kabang flows`: the firewall rules that the declarations imply. What they leave open stays blank, and is never guessed.
 import type { Dependency, Side } from '../core/model/dependencies.js';
 import { canonicalIp, parsePortEntry } from '../core/model/formats.js';
+import { readAddress } from '../fleet/calls/addresses.js';
 import type { Call, Destination } from '../fleet/calls/calls.js';
 import type { Server } from '../fleet/calls/servers.js';
 import { siteText } from '../fleet/calls/sites.js';
 import type { Catalog, Member } from '../fleet/catalog.js';
-import { distinct, gathered, memoise } from '../fleet/collections.js';
+import { distinct, gathered, groupBy, memoise } from '../fleet/collections.js';
 import { findHost } from '../fleet/hosts.js';
 import { counted } from '../fleet/phrases.js';
 import { buildCatalog } from '../fleet/snapshot.js';
@@ -60,13 +61,22 @@ function isDirect({ via, fields }: Server): boolean {
   return via === 'host' || (via === 'domain' && !fields.vservers);
 }
 
+/** The virtual servers in front of a domain, as far as they have an IP address and may take the port. */
+function balancersOf({ servers }: Destination, { port, protocol }: Pick<Flow, 'port' | 'protocol'>): string[] {
+  return distinct(servers.filter(({ via }) => via === 'domain').map(({ fields }) => fields.vservers))
+    .flat()
+    .map(readAddress)
+    .filter((each) => port === null || each.port === undefined || (each.port === port && each.protocol === protocol))
+    .flatMap(({ host }) => canonicalIp(host) ?? []);
+}
+
 /** For an outbound with no port: the one that its callee offers there, if there is just one. */
 const onlyPortOf = memoise(({ outcome, servers }: Destination): Pick<Flow, 'port' | 'protocol'> | undefined => {
-  const offered = servers.flatMap((server): ({ port?: number; protocol: Flow['protocol'] } | undefined)[] =>
-    server.entry?.port === undefined && isDirect(server)
-      ? (server.fields.ports ?? []).map(parsePortEntry)
-      : [server.entry],
-  );
+  const offered = servers.flatMap((server): ({ port?: number; protocol: Flow['protocol'] } | undefined)[] => {
+    const { via, entry, fields } = server;
+    if (via === 'vserver' || entry?.port !== undefined) return [entry];
+    return isDirect(server) ? (fields.ports ?? []).map(parsePortEntry) : (fields.vservers ?? []).map(readAddress);
+  });
   const [first, ...others] = offered;
   const isAlone = others.every((each) => each?.port === first?.port && each?.protocol === first?.protocol);
   return outcome === 'joined' && first?.port && isAlone ? { port: first.port, protocol: first.protocol } : undefined;
@@ -77,7 +87,7 @@ function needsRule({ parts, address, destination }: Call): boolean {
   return !isLocal && parts.some(({ members }) => members.length > 0);
 }
 
-export function flowsOf(catalog: Catalog, query: CallQuery): Flow[] {
+function flowsByOutbound(catalog: Catalog, query: CallQuery): Flow[] {
   const describe = describer(catalog, query.filter);
   const behind = memoise(({ outcome, servers }: Destination) => {
     const direct = outcome === 'joined' ? servers.filter(isDirect) : [];
@@ -91,15 +101,23 @@ export function flowsOf(catalog: Catalog, query: CallQuery): Flow[] {
         catalog,
         gathered(parts, ({ members }) => members),
       );
-      const to = canonicalIp(address.host) ? { ips: [address.host], lacking: [] } : behind(destination);
+      const flow = { ...describe(call), ...(address.port === undefined && onlyPortOf(destination)) };
+      const isLiteral = canonicalIp(address.host) !== undefined;
+      const to = isLiteral ? { ips: [address.host], lacking: [] } : behind(destination);
+      const balancers = isLiteral || destination.outcome !== 'joined' ? [] : balancersOf(destination, flow);
       return {
-        ...describe(call),
-        ...(address.port === undefined && onlyPortOf(destination)),
+        ...flow,
         sources: from.ips,
-        destinations: to.ips,
+        destinations: distinct([...to.ips, ...balancers]),
         hosts_without_ip: distinct([...from.lacking, ...to.lacking]),
       };
     });
+}
+
+/** Outbounds that differ only where a firewall cannot see, as in their paths, need one rule. */
+export function flowsOf(catalog: Catalog, query: CallQuery): Flow[] {
+  const alike = groupBy(flowsByOutbound(catalog, query), (flow) => JSON.stringify({ ...flow, outbound: undefined }));
+  return [...alike.values()].map(([first]) => first as Flow);
 }
 
 /** All of them, over as many rows as they need. */

@@ -6,6 +6,7 @@ import type { Catalog } from '../../fleet/catalog.js';
 import { confine } from '../../fleet/confine.js';
 import { EVERYTHING } from '../../fleet/filter.js';
 import { findingsOf } from '../../fleet/findings.js';
+import { explainAbsence } from '../../inspect/absence.js';
 import { dependencyList, listDependencies } from '../../inspect/dependencies.js';
 import { explainApplication, explainById } from '../../inspect/explain-application.js';
 import { flows, flowsOf } from '../../inspect/flows.js';
@@ -128,18 +129,32 @@ describe('flows', () => {
     ]);
   });
 
-  it('open nothing behind a balancer, and guess neither a port nor a callee', async () => {
+  it('lead to a balancer and not behind it, and guess neither a port nor a callee', async () => {
     const fleet = [
       ...app('a', { domains: ['a', 'both'], vservers: ['10.9.0.1:443'], ports: ['8080'] }, { a1: '10.0.0.1' }),
       ...app('b', { domains: ['b', 'both'], ports: ['80', '5005'] }, { b1: '10.0.0.2' }),
-      ...calling(['10.9.0.1', 'a', 'b', 'both:7', 'localhost:6379']),
+      ...calling(['10.9.0.1', 'a', 'a:8080', 'b', 'both:7', 'localhost:6379']),
       ...app('hostless', { outbounds: ['b:80'] }),
     ];
     expect((await csv(fleet)).slice(1).map((row) => row.replace('shop/web/caller (prod),10.0.9.1,', ''))).toEqual([
       '10.9.0.1,10.9.0.1,443,tcp,shop/web/a (prod),',
-      'a,,,tcp,shop/web/a (prod),port-unknown',
+      'a,10.9.0.1,443,tcp,shop/web/a (prod),',
+      'a,,8080,tcp,shop/web/a (prod),',
       'b,10.0.0.2,,tcp,shop/web/b (prod),port-unknown',
       'both,,7,tcp,shop/web/a (prod) or shop/web/b (prod),"ambiguous,port-undeclared"',
+    ]);
+  });
+
+  it('are one for each server of a cluster, and one for outbounds that a firewall cannot tell apart', async () => {
+    const outbounds = ['postgres://db1,db2/orders', 'DB1:5432', 'https://x/a', 'https://x/b'];
+    const rows = await csv([
+      ...app('db', { ports: ['5432'] }, { db1: '10.0.1.1', db2: '10.0.1.2' }),
+      ...calling(outbounds),
+    ]);
+    expect(rows.slice(1).map((row) => row.split(',').slice(2, 5).join(' '))).toEqual([
+      'db1 10.0.1.1 5432',
+      'x  443',
+      'db2 10.0.1.2 5432',
     ]);
   });
 
@@ -196,6 +211,12 @@ describe('explain', () => {
       shop/web/api (prod): 1 host, 3 calls, 1 caller, 0 findings.
       "
     `);
+  });
+
+  it("gives the whole id to somebody who asks for an application's name", () => {
+    expect(explainAbsence(catalogOf(FLEET), 'gate').reasons).toEqual([
+      'It is the name of an application: ask for pay/web/gate.',
+    ]);
   });
 
   it('offers near names', async () => {
