@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { FIELDS } from '../../core/model/fields.js';
 import { readFields } from '../../core/model/read-fields.js';
+import { groupBy } from '../../fleet/collections.js';
 import { ROOT } from '../support/files.js';
 import { describeWith } from '../support/programs.js';
 import { NAMES } from '../support/states.js';
@@ -18,6 +19,9 @@ function each(field: string, values: unknown[], more: Fields = {}): Fields[] {
 }
 
 const LABELS = [{ a: 1, b: null, 한글: '' }, { __ansible_x: 'a' }, { ' ': 'a' }, { a: '1', ' a': '2' }];
+
+const nested = (levels: number): unknown =>
+  levels === 0 ? '[[' : levels % 2 ? [nested(levels - 1), 1] : { a: nested(levels - 1) };
 
 const VARS = [
   {
@@ -39,6 +43,10 @@ const VARS = [
   { a: [{ '{{ b }}': 1 }] },
   { a: { __ansible_vault: 'x' } },
   { a: [KEY_TEXT] },
+  { a: [2 ** 53 - 1, 1 - 2 ** 53, 0.30000000000000004, '"90071992547409920'], b: nested(32) },
+  { a: 2 ** 53 },
+  { a: { b: [-1e30] } },
+  { a: nested(33) },
   'text',
 ];
 const GROUP_NAMES = [['웹-1.a', 'ungrouped', '', null], ['all'], ['kabang_x'], ['../x'], ['{{ a }}']];
@@ -137,16 +145,31 @@ const CASES = [
   { inputs: { hosts: { web: {} }, hosts_only: true, metrics: { app: 1 } }, accepted: false },
 ];
 
-/** A file for each case. Values come through a variable, so that none stops the run before the others are planned. */
+/** A variable that fails its validation stops every instance of its call, so such a case needs a call of its own. */
+function mayFailValidation({ hosts = {}, scrape = {}, name, ...others }: any) {
+  const values = [hosts, scrape, others].flatMap(Object.values);
+  return values.some((value) => typeof value === 'string') || name === ' ' || !!(others.accounts ?? others.domains);
+}
+
+/**
+ * Terraform's time goes by the number of calls, so cases with the same inputs share one. Values come through a variable,
+ * so that none stops the run before the others are planned.
+ */
 function caseFiles() {
-  const calls = CASES.map(({ inputs }, index) => {
-    const passed = Object.keys(inputs).map((name) => [name, `\${var.cases[${index}].${name}}`]);
+  const batches = groupBy(CASES.keys(), (index) => {
+    const { inputs } = CASES[index]!;
+    return mayFailValidation(inputs) ? `case_${index}` : Object.keys(inputs).join('-');
+  });
+  const calls = [...batches].map(([name, indexes]) => {
+    const { inputs } = CASES[indexes[0]!]!;
+    const passed = Object.keys(inputs).map((input) => [input, `\${var.cases[each.value].${input}}`]);
     const names =
       'name' in inputs
-        ? { source: './kabang/group', project: `case_${index}` }
-        : { source: './kabang', ...NAMES, service: `case_${index}` };
-    const call = { ...names, ...Object.fromEntries(passed) };
-    return [`case_${index}.tf.json`, JSON.stringify({ module: { [`case_${index}`]: call } })];
+        ? { source: './kabang/group', project: '${each.key}' }
+        : { source: './kabang', ...NAMES, service: '${each.key}' };
+    const for_each = Object.fromEntries(indexes.map((index) => [`case_${index}`, index]));
+    const call = { for_each, ...names, ...Object.fromEntries(passed) };
+    return [`${name}.tf.json`, JSON.stringify({ module: { [`of_${name}`]: call } })];
   });
   const cases = JSON.stringify({ cases: CASES.map(({ inputs }) => inputs) });
   return { ...Object.fromEntries(calls), 'main.tf': 'variable "cases" {}', 'terraform.tfvars.json': cases };

@@ -11,6 +11,10 @@ locals {
   json_string = "\"((?:[^\"\\\\]|\\\\.)*)\"(:?)"
   user        = "^\\w[\\w.@\\\\-]{0,255}$"
 
+  # These read JSON whose strings are taken out. The outermost of the 33 levels holds the variable's name.
+  long_number = "[^\\d.](\\d{16,}(?:\\.\\d+)?)"
+  shallow     = "^${join("", [for level in range(33) : "(?:[\\[{]"])}${join("", [for level in range(33) : "[\\]}])*"])}$"
+
   common_settings = {
     ansible_user        = local.user
     ansible_port        = "^0*(?:[1-9]\\d{0,3}|[1-5]\\d{4}|6[0-4]\\d{3}|65[0-4]\\d\\d|655[0-2]\\d|6553[0-5])$"
@@ -41,11 +45,15 @@ output "bad" {
         if try(each.vars[name], null) != null && !can(regex(pattern, each.vars[name]))
       ]
       contents = [
-        for name, value in try(merge(each.vars), {}) : name
-        if anytrue([
-          for text in regexall(local.json_string, jsonencode({ (name) = value })) :
-          can(regex(text[1] == ":" ? "${local.template}|^__ansible_" : local.private_key, text[0]))
-        ])
+        for name, json in { for name, value in try(merge(each.vars), {}) : name => jsonencode({ (name) = value }) } : name
+        if anytrue(flatten([
+          [
+            for text in regexall(local.json_string, json) :
+            can(regex(text[1] == ":" ? "${local.template}|^__ansible_" : local.private_key, text[0]))
+          ],
+          [for digits in flatten(regexall(local.long_number, replace(json, "/${local.json_string}/", " "))) : tonumber(digits) > 9007199254740991],
+          !can(regex(local.shallow, replace(json, "/${local.json_string}|[^\\[\\]{}]/", ""))),
+        ]))
       ]
       groups = try([for name in compact(each.groups) : name if can(regex(local.reserved_group, trimspace(name)))], [])
     }
@@ -57,7 +65,7 @@ output "rule" {
   value = {
     names    = "a state may not set these; put them in group_vars/ beside the playbooks."
     settings = "a user must be a plain name, a port from 1 to 65535, become true or false, a connection ssh, paramiko, winrm or psrp, a host a name or an address, and a priority a whole number; put anything else in group_vars/ beside the playbooks."
-    contents = "these hold private key text, or a key that Ansible would not take as text; put them in group_vars/ beside the playbooks."
+    contents = "these hold private key text, a key that Ansible would not take as text, a number too large to keep exactly, or more than 32 levels; put them in group_vars/ beside the playbooks."
     groups   = "a name must not be all, _meta or localhost, start with \"kabang_\", be a path or a template, or be longer than 512 characters."
   }
 }
