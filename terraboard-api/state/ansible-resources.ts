@@ -89,6 +89,8 @@ export function ansibleDeclarations(
   machines: readonly Machine[],
   ignored: readonly string[],
 ): Resource[] {
+  // Without their hosts, the groups could only give their variables to other people's.
+  if (ignored.includes('ansible_host')) return [];
   const own = resources.filter((each) => isAnsibleResource(each) && !ignored.includes(subjectOf(each)));
   if (own.length === 0) return [];
   const machineAt = machineFinder(machines, resources);
