@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { open, writeFile, type FileHandle } from 'node:fs/promises';
 import pLimit from 'p-limit';
-import { CONTROL_NODE } from '../awx-inventory/group-names.js';
+import { CONTROL_NODE } from '../fleet/group-names.js';
 import { Inventory } from '../awx-inventory/inventory.js';
 import { namesOf, type InventoryOptions } from '../awx-inventory/options.js';
 import { inventoryPieces } from '../awx-inventory/render.js';

@@ -1,5 +1,5 @@
 // What to run next, and when to stop, as pure functions.
-import { CONTROL_NODE } from '../awx-inventory/group-names.js';
+import { CONTROL_NODE } from '../fleet/group-names.js';
 import { ansibleHost } from '../awx-inventory/variables.js';
 import type { AutomationStatus, RunStatus } from '../core/model/automation.js';
 import { DISABLED_TEXTS } from '../core/model/disabled.js';

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { distinct, gathered, memoise } from '../fleet/collections.js';
 import type { Host } from '../fleet/hosts.js';
-import { PRIORITIES } from './group-fields.js';
+import { PRIORITIES } from '../fleet/group-fields.js';
 import type { Group, Inventory } from './inventory.js';
 import type { Variables } from './variables.js';
 

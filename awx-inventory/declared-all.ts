@@ -3,7 +3,7 @@
 import type { Catalog } from '../fleet/catalog.js';
 import { distinct, memoise } from '../fleet/collections.js';
 import { allGroupOf, type Group } from '../fleet/groups.js';
-import { PRIORITIES, type GroupField } from './group-fields.js';
+import { PRIORITIES, type GroupField } from '../fleet/group-fields.js';
 import { valuesOf, type AlikeHosts, type FieldValue } from './groups.js';
 
 /** Its project, and its environment if it has one. */

@@ -7,8 +7,8 @@ import { someOf } from '../fleet/phrases.js';
 import { hostKey, type ApplicationFields } from '../core/model/declaration.js';
 import { compareFindings, finding, type Finding } from '../core/model/findings.js';
 import { isMarker, isTemplate } from '../core/model/variables.js';
-import { DEFAULT_FIELDS, labelField, NAMED_FIELDS, WHOLE_APPLICATION, WRITTEN } from './group-fields.js';
-import { CONFLICT_GROUP, CONTROL_NODE, UNGROUPED_GROUP } from './group-names.js';
+import { DEFAULT_FIELDS, labelField, NAMED_FIELDS, WHOLE_APPLICATION, WRITTEN } from '../fleet/group-fields.js';
+import { CONFLICT_GROUP, CONTROL_NODE, UNGROUPED_GROUP } from '../fleet/group-names.js';
 import {
   arrangeGroups,
   alikeHostsOf,

@@ -5,8 +5,8 @@ import { compareText } from '../core/model/values.js';
 import { exactKey } from '../fleet/agreement.js';
 import type { Member } from '../fleet/catalog.js';
 import { distinct, groupBy, remembered } from '../fleet/collections.js';
-import { WRITTEN } from './group-fields.js';
-import { UNGROUPED_GROUP, variantNamer } from './group-names.js';
+import { WRITTEN } from '../fleet/group-fields.js';
+import { UNGROUPED_GROUP, variantNamer } from '../fleet/group-names.js';
 import type { AlikeHosts } from './groups.js';
 import { EMPTY, parentsIn, reachedFrom, type Outline, type Outlines } from './outlines.js';
 

@@ -3,8 +3,8 @@ import type { Vars } from '../core/model/declaration.js';
 import { sameValue } from '../fleet/agreement.js';
 import type { Member } from '../fleet/catalog.js';
 import { groupBy, remembered } from '../fleet/collections.js';
-import type { GroupField } from './group-fields.js';
-import { bareNameProblem, nameGroups, type Subject } from './group-names.js';
+import type { GroupField } from '../fleet/group-fields.js';
+import { bareNameProblem, nameGroups, type Subject } from '../fleet/group-names.js';
 
 /** Members that no field can tell apart: most often all the hosts of an application. */
 export type AlikeHosts = readonly [Member, ...Member[]];

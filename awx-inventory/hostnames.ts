@@ -3,7 +3,7 @@ import { canonicalIp } from '../core/model/formats.js';
 import { isMarker } from '../core/model/variables.js';
 import type { Address } from '../fleet/filter.js';
 import type { Host } from '../fleet/hosts.js';
-import { CONTROL_NODE } from './group-names.js';
+import { CONTROL_NODE } from '../fleet/group-names.js';
 import { ansibleHost } from './variables.js';
 
 function isLoopback(address: string): boolean {

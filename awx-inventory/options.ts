@@ -1,5 +1,5 @@
 import { EVERYTHING, type Address, type Filter } from '../fleet/filter.js';
-import { DEFAULT_FIELDS, type GroupField } from './group-fields.js';
+import { DEFAULT_FIELDS, type GroupField } from '../fleet/group-fields.js';
 
 /** The parameters beside the filters, with what the API document and the script's help say of them. */
 export const OPTIONS = {

@@ -3,8 +3,8 @@ import type { Vars } from '../core/model/declaration.js';
 import type { Member } from '../fleet/catalog.js';
 import { groupBy, remembered } from '../fleet/collections.js';
 import { varsFor, type Groups } from '../fleet/groups.js';
-import { BARE_HANDICAP, WHOLE_APPLICATION } from './group-fields.js';
-import { UNGROUPED_GROUP } from './group-names.js';
+import { BARE_HANDICAP, WHOLE_APPLICATION } from '../fleet/group-fields.js';
+import { UNGROUPED_GROUP } from '../fleet/group-names.js';
 import type { FieldValue, Grouping } from './groups.js';
 
 /** A group before its hosts are listed. */

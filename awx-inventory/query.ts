@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { address, choice, flag, many, one, readQuery, withFilters } from '../fleet/query.js';
 import type { Filtered, Parameters } from '../fleet/query.js';
-import { findGroupField, NAMED_FIELDS, type GroupField } from './group-fields.js';
+import { findGroupField, NAMED_FIELDS, type GroupField } from '../fleet/group-fields.js';
 import { DEFAULT_OPTIONS, namesOf, OPTIONS, type InventoryOptions } from './options.js';
 
 /** Each field is one more pass over the fleet. */

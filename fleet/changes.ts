@@ -14,7 +14,7 @@ import type { Application, ApplicationDeclaration, Catalog, Member } from './cat
 import { distinct, groupBy } from './collections.js';
 import type { Filter } from './filter.js';
 import { reachOfGroupChanges } from './group-changes.js';
-import { groupsOf } from './groups.js';
+import { groupsOf } from './group-fields.js';
 import { findHost } from './hosts.js';
 import { gathering, isPause, type Steps } from './steps.js';
 import { groupFactsOf, groupNamesIn, variablesIn, type GroupFacts } from './variable-changes.js';

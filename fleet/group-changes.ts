@@ -2,7 +2,8 @@
 import type { Catalog, GroupDeclaration, Member } from './catalog.js';
 import { exactKey } from './agreement.js';
 import { groupBy, memoise } from './collections.js';
-import { groupDeclarationsOf, groupsOf } from './groups.js';
+import { listingAmong } from './group-listing.js';
+import { groupDeclarationsOf } from './groups.js';
 
 /** A state that is read again gives new objects, so they are compared by what they say. */
 const sayingOf = memoise(({ fields, implied }: GroupDeclaration) => `${implied} ${exactKey(fields)}`);
@@ -22,5 +23,6 @@ export function reachOfGroupChanges(before: Catalog, after: Catalog): ((member: 
   const byName = groupBy([...were, ...are], ({ fields }) => fields.name);
   for (const name of names)
     for (const { fields } of byName.get(name) ?? []) for (const child of fields.children ?? []) names.add(child);
-  return (member) => projects.has(member.fields.project) || groupsOf(member).some((name) => names.has(name));
+  const listing = listingAmong(names);
+  return (member) => projects.has(member.fields.project) || listing(member).length > 0;
 }

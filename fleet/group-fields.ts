@@ -1,7 +1,7 @@
 // The fields whose values can become groups.
-import type { Member } from '../fleet/catalog.js';
-import { labelKeyOf } from '../fleet/filter.js';
-import { groupsOf } from '../fleet/groups.js';
+import type { Member } from './catalog.js';
+import { distinct } from './collections.js';
+import { labelKeyOf } from './filter.js';
 
 /**
  * Each group's `ansible_group_priority`: the narrower wins. All are below Ansible's default of 1, so that the groups
@@ -46,6 +46,12 @@ export const WHOLE_APPLICATION: GroupField = {
   read: ({ declaration }) => declaration.applicationId,
   parts: (id) => id.split('/'),
 };
+
+/** The groups that a member's application names, then those that it names itself. */
+export function groupsOf({ fields, declaration }: Member): readonly string[] {
+  const [inherited, own] = [fields.groups, declaration.fields.groups];
+  return inherited && own ? distinct([...inherited, ...own]) : (inherited ?? own ?? []);
+}
 
 /** Always there too, and served as written. */
 export const WRITTEN = field('groups', '', groupsOf);

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { compareText } from '../core/model/values.js';
 import { isMarker, isTemplate, LONGEST_GROUP_NAME } from '../core/model/variables.js';
-import { groupBy } from '../fleet/collections.js';
+import { groupBy } from './collections.js';
 import { NOT_WORD } from './word-characters.js';
 
 export const CONFLICT_GROUP = 'kabang_conflict';
@@ -50,6 +50,11 @@ function suffixedName(subject: Subject, taken: ReadonlySet<string>): string {
     const name = stem.slice(0, LONGEST_GROUP_NAME - suffix.length).join('') + suffix;
     if (!taken.has(name)) return name;
   }
+}
+
+/** The name that a subject has alone, and the one that it has in a collision. */
+export function possibleNames(subject: Subject): string[] {
+  return [plainName(subject), suffixedName(subject, new Set())];
 }
 
 /**

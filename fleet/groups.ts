@@ -6,6 +6,7 @@ import type { Catalog, GroupDeclaration, Member } from './catalog.js';
 import { distinct, gathered, groupBy, memoise, remembered } from './collections.js';
 import { cyclesOf } from './cycles.js';
 import { EVERYTHING, type Filter } from './filter.js';
+import { listingAmong } from './group-listing.js';
 import { mergeVars, NO_VARS } from './host-vars.js';
 import { comparePlaces } from './order.js';
 
@@ -119,12 +120,6 @@ export function allGroupOf(catalog: Catalog, { fields }: Pick<Member, 'fields'>)
   return remembered(known, JSON.stringify([fields.project, environment]), () => groupOf('all', own));
 }
 
-/** The groups that a member's application names, then those that it names itself. */
-export function groupsOf({ fields, declaration }: Member): readonly string[] {
-  const [inherited, own] = [fields.groups, declaration.fields.groups];
-  return inherited && own ? distinct([...inherited, ...own]) : (inherited ?? own ?? []);
-}
-
 const parentsIn = memoise((groups: Groups) => {
   const parents = new Map<string, string[]>();
   for (const { name, children } of groups.values())
@@ -132,11 +127,13 @@ const parentsIn = memoise((groups: Groups) => {
   return parents;
 });
 
+const listingIn = memoise((groups: Groups) => listingAmong(new Set([...groups.keys(), ...parentsIn(groups).keys()])));
+
 /** The declared groups that a member is in, itself or through their children, `all` first and then by name. */
 export function groupsAround(catalog: Catalog, member: Member, filter = EVERYTHING): Group[] {
   if (groupDeclarationsOf(catalog).length === 0) return [];
   const groups = selectGroups(catalog, filter);
-  const names = new Set(groupsOf(member));
+  const names = new Set(listingIn(groups)(member));
   for (const name of names) for (const parent of parentsIn(groups).get(name) ?? []) names.add(parent);
   return distinct([allGroupOf(catalog, member), ...[...names].sort(compareText).map((name) => groups.get(name))]);
 }

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { parseStructure } from '../../awx-inventory/source-vars.js';
-import { NOT_WORD } from '../../awx-inventory/word-characters.js';
+import { NOT_WORD } from '../../fleet/word-characters.js';
 import { ansible, ANSIBLES } from '../support/ansible.js';
 import { ROOT } from '../support/files.js';
 import { describeWith } from '../support/programs.js';

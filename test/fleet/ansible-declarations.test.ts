@@ -5,7 +5,8 @@ import { describe, expect, it } from 'vitest';
 import { UNKNOWN } from '../../core/model/read-fields.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { findingsOf } from '../../fleet/findings.js';
-import { allGroupOf, groupsAround, groupsOf, selectGroups } from '../../fleet/groups.js';
+import { groupsOf } from '../../fleet/group-fields.js';
+import { allGroupOf, groupsAround, selectGroups } from '../../fleet/groups.js';
 import { withHeld } from '../../fleet/holding.js';
 import { hostVars } from '../../fleet/host-vars.js';
 import { selectHosts } from '../../fleet/hosts.js';
@@ -148,9 +149,7 @@ it('is held while its removal is uncertain, and left out by machines.ignore', ()
     { held: true },
     { held: true },
   ]);
-  expect(discover(resources, machineSettings.parse({ ignore: ['ansible_host', 'ansible_group'] })).resources).toEqual(
-    [],
-  );
+  expect(discover(resources, machineSettings.parse({ ignore: ['ansible_host'] })).resources).toEqual([]);
 });
 
 it('keeps its machine in a plan that leaves its address open', () => {

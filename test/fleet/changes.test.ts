@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { differingApplications, differingHosts, factsOf, fieldChanges } from '../../fleet/changes.js';
 import { atOnce } from '../../fleet/steps.js';
 import { catalogOf, held, type Fleet } from '../support/catalog.js';
-import { application, host } from '../support/states.js';
+import { application, group, host } from '../support/states.js';
 
 function hostChanges(before: Fleet, after: Fleet) {
   const [was, is] = [catalogOf(before), catalogOf(after)];
@@ -45,6 +45,19 @@ test('a value on which the declarations of a host differ is the list of their va
       ],
     ],
   ]);
+});
+
+test.each([
+  ['app_shop__web__api', {}],
+  ['application_api', {}],
+  ['zone_a_1', {}],
+  ['label_tier_web', {}],
+  ['parent', { children: ['zone_a_1'] }],
+])('a variable of %s is a change of the hosts that Kabang puts in that group', (name, more) => {
+  const hosts = [host('a', { zone: 'a-1', labels: { tier: 'web' } }), host('b', { application: 'other' })];
+  const fleet = (heap: number) => [...hosts, group(name, { ...more, vars: { heap } })];
+  const change = { field: 'vars', before: { [`heap@${name}`]: 1 }, after: { [`heap@${name}`]: 2 } };
+  expect(hostChanges(fleet(1), fleet(2))).toEqual([['a', [change]]]);
 });
 
 test('an application is compared within its environment', () => {

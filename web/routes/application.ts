@@ -1,5 +1,5 @@
 // One declaration of an application, followed to its hosts, their targets and their groups.
-import { DEFAULT_FIELDS } from '../../awx-inventory/group-fields.js';
+import { DEFAULT_FIELDS } from '../../fleet/group-fields.js';
 import type { ApplicationDeclaration, Catalog, Member } from '../../fleet/catalog.js';
 import { distinct, groupBy } from '../../fleet/collections.js';
 import { findHost, type Host } from '../../fleet/hosts.js';

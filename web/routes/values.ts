@@ -1,5 +1,5 @@
 // What a filter can be set to: the values that hosts have.
-import { findGroupField } from '../../awx-inventory/group-fields.js';
+import { findGroupField } from '../../fleet/group-fields.js';
 import { alikeHostsOf } from '../../awx-inventory/groups.js';
 import type { Application, Catalog, Member } from '../../fleet/catalog.js';
 import { memoise, remembered } from '../../fleet/collections.js';
