@@ -14,7 +14,7 @@ const IDLE_MS = 5000;
 const MS_PER_CLOCK_TICK = 10;
 
 /** In place of Ansible, so that no host is contacted. It notes when it starts, and reports success. */
-const COMMAND = `#!/bin/sh
+export const PLAYBOOK_COMMAND = `#!/bin/sh
 [ -e started ] || : > started
 for word; do case $word in --limit=*) host=\${word#*=};; esac; done
 echo '{"event":"recap","cut":false,"hosts":{"'$host'":{"ok":1,"failures":0,"unreachable":0}}}' >&3
@@ -42,7 +42,7 @@ async function measure(states: string, hosts: number, count: number): Promise<Me
     playbook: { path: `${at}.yml`, command: './play' },
   }));
   const config = { interval: '1h', sources: [{ name: 'fleet', type: 'local', path: states }], automations };
-  const folder = tempFolder({ 'kabang.yaml': JSON.stringify(config), play: COMMAND });
+  const folder = tempFolder({ 'kabang.yaml': JSON.stringify(config), play: PLAYBOOK_COMMAND });
   chmodSync(join(folder, 'play'), 0o755);
   const [state, started] = [statePath(states, 0), join(folder, 'started')];
   const lock = join(dirname(state), lockName(basename(state)));

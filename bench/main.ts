@@ -7,13 +7,15 @@ import { history } from './history.js';
 import { inventory } from './inventory.js';
 import { journal } from './journal.js';
 import { large } from './large-state.js';
+import { million } from './million.js';
 import { apply, handshake } from './provider.js';
 import { printHeading } from './report.js';
+import { requests, shapes } from './requests.js';
 import { scale } from './scale.js';
 import { stall } from './stall.js';
 
 const BENCHMARKS = new Map(
-  Object.entries({ scale, large, stall, history, journal, inventory, handshake, apply, automation, coverage }),
+  Object.entries({ scale, large, stall, requests, shapes, history, journal, inventory, handshake, apply, automation, coverage, million }),
 );
 
 const asked = process.argv.slice(2);
@@ -28,5 +30,6 @@ console.log(
 );
 printHeading();
 for (const [name, benchmark] of BENCHMARKS) {
-  if (asked.length === 0 || asked.includes(name)) await benchmark().finally(cleanUp);
+  // A million hosts take 5 GB of disk and of memory.
+  if (asked.length === 0 ? name !== 'million' : asked.includes(name)) await benchmark().finally(cleanUp);
 }

@@ -2,9 +2,10 @@ export interface Figure {
   what: string;
   unit: string;
   value: number;
-  /** From the same run. Without one, the target is in the figure's own unit. */
+  /** From the same run. */
   baseline?: { name: string; value: number };
-  target?: { most: number } | { least: number };
+  /** A ratio to the baseline, unless there is none or it is `absolute`. */
+  target?: ({ most: number } | { least: number }) & { absolute?: true };
 }
 
 export function median(values: number[]): number {
@@ -42,15 +43,15 @@ export function printHeading(): void {
 
 /** One row of a Markdown table. */
 export function print({ what, unit, value, baseline, target }: Figure): void {
-  const judged = baseline ? value / baseline.value : value;
-  const suffix = baseline ? '×' : ` ${unit}`;
+  const ratio = baseline && value / baseline.value;
+  const [judged, suffix] = ratio === undefined || target?.absolute ? [value, ` ${unit}`] : [ratio, '×'];
   const bound = target && ('most' in target ? `at most ${shown(target.most)}` : `at least ${shown(target.least)}`);
   const met = !target || ('most' in target ? judged <= target.most : judged >= target.least);
   const cells = [
     what,
     `${shown(value)} ${unit}`,
     baseline ? `${shown(baseline.value)} ${unit}, ${baseline.name}` : '',
-    baseline ? `${shown(judged)}×` : '',
+    ratio === undefined ? '' : `${shown(ratio)}×`,
     bound ? `${bound}${suffix}${met ? '' : ': **missed**'}` : '',
   ];
   console.log(`| ${cells.join(' | ')} |`);

@@ -1,9 +1,11 @@
 // What the benchmarks of the server share.
 import { readFileSync } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { tempFolder } from '../test/support/files.js';
 import { startKabang } from '../test/support/kabang.js';
 import { succeed } from '../test/support/processes.js';
+import { milliseconds } from './report.js';
 
 export type Server = Awaited<ReturnType<typeof startKabang>>;
 
@@ -41,13 +43,18 @@ export async function serveUntilAnswer(
   folder: string,
   hosts: number,
   data = tempFolder(),
+  flags: string[] = [],
 ): Promise<{ server: Server; ms: number }> {
   const began = performance.now();
-  const server = await startKabang(['serve', folder, '--data-dir', data], { ready: false, env: PLAIN_NODE });
+  const server = await startKabang(['serve', folder, '--data-dir', data, ...flags], { ready: false, env: PLAIN_NODE });
   const ask = (): Promise<Buffer | undefined> => bytesAt(`${server.url}/http-sd`);
-  // Asking over and over would take a good part of a core from the server.
-  const answer =
-    (await ask()) ?? (await server.until(() => (server.output.stderr.includes('read the source') ? ask() : undefined)));
+  let answer = await ask();
+  while (!answer) {
+    // Asking over and over would take a good part of a core from the server.
+    await pause(5);
+    if (server.child.exitCode !== null || server.child.signalCode) throw new Error(server.output.stderr);
+    if (server.output.stderr.includes('read the source')) answer = await ask();
+  }
   const ms = performance.now() - began;
   const listed = (JSON.parse(answer.toString()) as { targets: string[] }[]).flatMap(({ targets }) => targets).length;
   if (listed !== hosts) throw new Error(`/http-sd lists ${listed} of ${hosts} hosts`);
@@ -57,4 +64,16 @@ export async function serveUntilAnswer(
 /** Of the whole process, threads included, in MB. Only Linux tells it this way. */
 export function peakMemory({ child }: Server): number {
   return (Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6;
+}
+
+const POLL_MS = 5;
+
+/** The longest that a poll waits during some work. That covers a blocked event loop, and a request that is kept back. */
+export async function longestPoll(poll: () => Promise<unknown>, work: () => Promise<unknown>): Promise<number> {
+  const polling = { isDone: false, longest: 0 };
+  async function pollAll(): Promise<void> {
+    for (; !polling.isDone; await pause(POLL_MS)) polling.longest = Math.max(polling.longest, await milliseconds(poll));
+  }
+  await Promise.all([work().finally(() => (polling.isDone = true)), pollAll()]);
+  return polling.longest;
 }
