@@ -15,7 +15,21 @@ import { scale } from './scale.js';
 import { stall } from './stall.js';
 
 const BENCHMARKS = new Map(
-  Object.entries({ scale, large, stall, requests, shapes, history, journal, inventory, handshake, apply, automation, coverage, million }),
+  Object.entries({
+    scale,
+    large,
+    stall,
+    requests,
+    shapes,
+    history,
+    journal,
+    inventory,
+    handshake,
+    apply,
+    automation,
+    coverage,
+    million,
+  }),
 );
 
 const asked = process.argv.slice(2);

@@ -106,7 +106,13 @@ async function measure(statesOf: (serial: number) => States): Promise<Map<string
 
 function printWait(during: string, [value, ms]: Pair): void {
   const baseline = { name: 'all that work', value: ms };
-  print({ what: `Longest \`/http-sd\` ${during}`, unit: 'ms', value, baseline, target: { most: MOST_MS, absolute: true } });
+  print({
+    what: `Longest \`/http-sd\` ${during}`,
+    unit: 'ms',
+    value,
+    baseline,
+    target: { most: MOST_MS, absolute: true },
+  });
 }
 
 export async function requests(): Promise<void> {

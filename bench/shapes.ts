@@ -66,8 +66,14 @@ export function everyFeature(hosts: number, serial: number): States {
     vars: { serial },
   });
   return statesOf(hosts / 50, serial, (state) => [
-    block('application', times(5, (at) => application(state * 5 + at))),
-    block('host', times(50, (at) => host(state * 50 + at))),
+    block(
+      'application',
+      times(5, (at) => application(state * 5 + at)),
+    ),
+    block(
+      'host',
+      times(50, (at) => host(state * 50 + at)),
+    ),
     block('group', [group(state)]),
   ]);
 }
@@ -76,8 +82,14 @@ export function everyFeature(hosts: number, serial: number): States {
 export function manyZones(zones: number, serial: number): States {
   const inZone = (zone: number): Attributes => ({ ...namesOf(0), zone: `zone-${zone}` });
   const blocks = [
-    block('application', times(zones, (zone) => ({ ...inZone(zone), metrics: { __meta_node: 9100 + serial } }))),
-    block('host', times(zones, (zone) => ({ ...inZone(zone), hostname: `host-${zone}`, ip: ipOf(zone) }))),
+    block(
+      'application',
+      times(zones, (zone) => ({ ...inZone(zone), metrics: { __meta_node: 9100 + serial } })),
+    ),
+    block(
+      'host',
+      times(zones, (zone) => ({ ...inZone(zone), hostname: `host-${zone}`, ip: ipOf(zone) })),
+    ),
   ];
   return statesOf(2, serial, (state) => blocks.slice(state, state + 1));
 }

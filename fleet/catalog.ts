@@ -4,6 +4,7 @@ import type { Finding } from '../core/model/findings.js';
 import type { JoinOutcome, JoinStep } from '../core/model/joining.js';
 import type { Policy } from '../core/model/policy.js';
 import type { Machine, StateIdentity, Verdict } from '../core/model/resources.js';
+import type { Steps } from './steps.js';
 
 export interface StateInfo extends StateIdentity {
   /** For declarations that name none. */
@@ -140,4 +141,6 @@ export interface Catalog {
   sharedIps(): readonly (readonly Member[])[];
   /** Running machines that no host declares and that were not adopted, in no order. */
   undeclared(): readonly StateMachine[];
+  /** Works out now what is otherwise worked out when first asked for. It changes no answer. */
+  prepare(): Steps<void>;
 }

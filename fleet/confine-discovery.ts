@@ -4,12 +4,13 @@ import { ApiError } from '../core/model/errors.js';
 import type { Discovery, DiscoveryState, DiscoveryUpdate, HostVerdict, Verdict } from '../core/model/resources.js';
 import type { Application, Catalog, DeclaredState, HostDeclaration } from './catalog.js';
 import { gathered, memoise, remembered } from './collections.js';
-import { confine, keyOfOnly } from './confine.js';
+import { confining, keyOfOnly } from './confine.js';
 import { hiddenId } from './hidden.js';
 import { candidatesIn } from './machines.js';
 import { placeText } from './phrases.js';
 import { confinePolicy } from './policy.js';
-import { readState } from './read-state.js';
+import { readingState } from './read-state.js';
+import type { Steps } from './steps.js';
 import { confineIncomplete, confineRecord, confineSyncFindings, declarationsIn } from './visibility.js';
 
 /** For each `only`, the ids of the states that this process has let it see. */
@@ -59,10 +60,10 @@ function verdictsIn({ applications, states }: Catalog, adopting: boolean): HostV
  * A state that is gone, or has nothing left to show, must leave the reader's copy even if an earlier process showed
  * it. So one that is not known to have been shown is removed under its `hiddenId`, which names nothing.
  */
-export function confineDiscovery(update: DiscoveryUpdate, only: Only, catalog: Catalog): Discovery {
+export function* confiningDiscovery(update: DiscoveryUpdate, only: Only, catalog: Catalog): Steps<Discovery> {
   if (catalog.revision !== update.revision)
     throw new ApiError(503, 'Not ready', 'The fleet is being joined. Ask again.');
-  const confined = confine(catalog, only);
+  const confined = yield* confining(catalog, only);
   const known = update.full ? [] : confined.states;
   const records = new Map<string, DeclaredState | undefined>(known);
   const named = remembered(everShown, keyOfOnly(only), () => new Set<string>());
@@ -71,8 +72,9 @@ export function confineDiscovery(update: DiscoveryUpdate, only: Only, catalog: C
   const states: DiscoveryState[] = [];
   const gone = [...update.removed];
   for (const state of update.states) {
-    const record = confineRecord(only, readState(state));
+    const record = confineRecord(only, yield* readingState(state));
     records.set(state.id, record);
+    yield;
     if (record) {
       named.add(state.id);
       states.push(reduceState(state, record));

@@ -5,10 +5,11 @@ import type { Application, Catalog, Member, DeclaredState } from './catalog.js';
 import { distinct, memoise, remembered } from './collections.js';
 import { maintenanceAmong } from './hosts.js';
 import { joinedBy } from './join.js';
+import { atOnce, flatMapping, stepwise, type Steps, type Stepwise } from './steps.js';
 import { allows, allowsApplication, confineIncomplete, confineRecord, confineSyncFindings } from './visibility.js';
 
 /** Remembers each part with the object that it came from, so that untouched parts keep their identity here too. */
-function confiner(only: Only): (catalog: Catalog) => Catalog {
+function confiner(only: Only): Stepwise<Catalog, Catalog> {
   const isAllowed = ({ fields }: Member): boolean => allows(only, fields);
   const allowed = memoise((members: readonly Member[]) => members.filter(isAllowed));
   const several = (all: Member[][]): Member[][] => all.filter(({ length }) => length > 1);
@@ -36,14 +37,15 @@ function confiner(only: Only): (catalog: Catalog) => Catalog {
     return members.length + declarations.length > 0 ? { id: whole.id, declarations, members, namesakes } : undefined;
   });
 
-  return memoise((catalog: Catalog): Catalog => {
-    const states = new Map(distinct([...catalog.states.values()].map(record)).map((each) => [each.state.id, each]));
+  return stepwise(function* (catalog: Catalog): Steps<Catalog> {
+    const records = yield* flatMapping(catalog.states.values(), (each) => [record(each)]);
+    const states = new Map(distinct(records).map((each) => [each.state.id, each]));
     const stateOf = (id: string): DeclaredState | undefined => states.get(id);
     return {
       revision: catalog.revision,
       incomplete: confineIncomplete(catalog.incomplete, stateOf),
       syncFindings: confineSyncFindings(catalog.syncFindings, stateOf),
-      applications: distinct(catalog.applications.map(application)),
+      applications: distinct(yield* flatMapping(catalog.applications, (each) => [application(each)])),
       policy: catalog.policy,
       states,
       membersNamed(hostname) {
@@ -54,12 +56,13 @@ function confiner(only: Only): (catalog: Catalog) => Catalog {
       sharedNames: () => several(catalog.sharedNames().map(sharing)),
       sharedIps: () => several(catalog.sharedIps().map(allowed)),
       undeclared: () => catalog.undeclared().filter(({ host }) => allows(only, host.fields)),
+      prepare: () => catalog.prepare(),
     };
   });
 }
 
 /** One for each `only` in the configuration. */
-const confiners = new Map<string, (catalog: Catalog) => Catalog>();
+const confiners = new Map<string, Stepwise<Catalog, Catalog>>();
 
 export function keyOfOnly({ project, environment }: Only): string {
   return JSON.stringify([project, environment]);
@@ -67,5 +70,9 @@ export function keyOfOnly({ project, environment }: Only): string {
 
 /** The same catalog and `only` give the same object again. */
 export function confine(catalog: Catalog, only: Only | undefined): Catalog {
-  return only ? remembered(confiners, keyOfOnly(only), () => confiner(only))(catalog) : catalog;
+  return atOnce(confining(catalog, only));
+}
+
+export function* confining(catalog: Catalog, only: Only | undefined): Steps<Catalog> {
+  return only ? yield* remembered(confiners, keyOfOnly(only), () => confiner(only)).steps(catalog) : catalog;
 }

@@ -12,6 +12,7 @@ import {
 } from './host-findings.js';
 import { findingsWithNearNames } from './misspelt.js';
 import { breachesOf } from './policy.js';
+import { flatMapping, mapping, sorting, stepwise, type Steps } from './steps.js';
 
 const undeclaredFinding = memoise(({ state, machine }: StateMachine): Finding => {
   const called = [machine.name, machine.ips[0]].filter(Boolean).join(', ');
@@ -27,20 +28,22 @@ const undeclaredFinding = memoise(({ state, machine }: StateMachine): Finding =>
  * The sync's findings and those that follow from the catalog, errors first. Each part is remembered with the object
  * that it is about, so after a change only that object is looked at again.
  */
-export const findingsOf = memoise((catalog: Catalog): readonly Finding[] => {
+export const findingsOf = stepwise(function* (catalog: Catalog): Steps<readonly Finding[]> {
+  yield* catalog.prepare();
   const sharedNames = catalog.sharedNames();
   const undeclared = catalog.undeclared().filter(({ machine }) => !machine.held);
-  return [
+  const findings = [
     ...catalog.syncFindings,
-    ...[...catalog.states.values()].flatMap(({ faults }) => faults.map((fault) => fault.finding)),
-    ...findingsWithNearNames(catalog.applications),
-    ...catalog.applications.flatMap(addressFindings),
+    ...(yield* flatMapping(catalog.states.values(), ({ faults }) => faults.map((fault) => fault.finding))),
+    ...(yield* findingsWithNearNames(catalog.applications)),
+    ...(yield* flatMapping(catalog.applications, addressFindings)),
     ...groupFindings(catalog),
-    ...sharedNames.flatMap(namesakeFindings),
-    ...duplicateFindings(sharedNames.flatMap(copiesAmong)),
-    ...catalog.sharedIps().flatMap(sharedIpFindings),
-    ...undeclared.map(undeclaredFinding),
-    ...callFindings(catalog),
-    ...breachesOf(catalog).map((breach) => breach.finding),
-  ].sort(compareFindings);
+    ...(yield* flatMapping(sharedNames, namesakeFindings)),
+    ...duplicateFindings(yield* flatMapping(sharedNames, copiesAmong)),
+    ...(yield* flatMapping(catalog.sharedIps(), sharedIpFindings)),
+    ...(yield* mapping(undeclared, undeclaredFinding)),
+    ...(yield* callFindings.steps(catalog)),
+    ...(yield* breachesOf.steps(catalog)).map((breach) => breach.finding),
+  ];
+  return yield* sorting(findings, compareFindings);
 });

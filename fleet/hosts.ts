@@ -5,10 +5,11 @@ import { canonicalIp } from '../core/model/formats.js';
 import { compareText } from '../core/model/values.js';
 import { fieldsKey, valueKey } from './agreement.js';
 import type { Application, Catalog, Member } from './catalog.js';
-import { distinct, groupBy, memoise } from './collections.js';
+import { distinct, groupBy } from './collections.js';
 import { EVERYTHING, type Filter } from './filter.js';
 import { ansibleHostOf, machineIp } from './host-vars.js';
 import { compareMembers } from './order.js';
+import { flatMapping, sorting, stepwise, type Steps } from './steps.js';
 
 /** One machine, with every application that it runs. */
 export interface Host {
@@ -144,9 +145,10 @@ export function findHost(catalog: Catalog, hostname: string, filter = EVERYTHING
 }
 
 /** Every hostname in lower case, sorted. */
-export const hostKeysOf = memoise((catalog: Catalog): readonly string[] => {
-  const keys = catalog.applications.flatMap(({ members }) => members.map(({ hostname }) => hostKey(hostname)));
-  return keys.sort(compareText).filter((key, at) => key !== keys[at - 1]);
+export const hostKeysOf = stepwise(function* ({ applications }: Catalog): Steps<readonly string[]> {
+  const all = yield* flatMapping(applications, ({ members }) => members.map(({ hostname }) => hostKey(hostname)));
+  const keys = yield* sorting(all, compareText);
+  return keys.filter((key, at) => key !== keys[at - 1]);
 });
 
 /** Every host with a member that passes the filter, by hostname. */

@@ -6,7 +6,7 @@ import { compareText } from '../core/model/values.js';
 import type { Application, ApplicationDeclaration, DeclaredState, HostDeclaration, Member } from './catalog.js';
 import { gathered } from './collections.js';
 import { heldVerdicts, unreadVerdicts } from './held.js';
-import { joinApplication } from './join.js';
+import { joiningApplication } from './join.js';
 import { Lookup, type Change } from './lookup.js';
 import {
   adoptedHost,
@@ -215,7 +215,8 @@ export function* updateIndexes(
       judges = { held: heldVerdicts(all.hosts, all.machines), unread: unreadVerdicts(all.hosts, unread) };
     }
     const before = findApplication(previous.applications, id)?.members ?? [];
-    const application = joinApplication(declaredApplications.get(id), own, verdictOn, redeclared.has(id) ? [] : before);
+    const kept = redeclared.has(id) ? [] : before;
+    const application = yield* joiningApplication(declaredApplications.get(id), own, verdictOn, kept);
     joined.set(id, { id, ...application });
     const left = new Set(before);
     for (const member of application.members) if (!left.delete(member)) members.added.push(member);

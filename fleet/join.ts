@@ -6,8 +6,11 @@ import type { Verdict } from '../core/model/resources.js';
 import { compareText } from '../core/model/values.js';
 import { agreement, sameValue } from './agreement.js';
 import type { Application, ApplicationDeclaration, HostDeclaration, Join, Member, Place } from './catalog.js';
-import { distinct, groupBy, remembered } from './collections.js';
+import { distinct, groupBy, memoise, remembered } from './collections.js';
 import { compareMembers, comparePlaces } from './order.js';
+import { isPause, sorting, type Steps } from './steps.js';
+
+type Declarations = readonly ApplicationDeclaration[];
 
 const MISSING: Join = { outcome: 'missing', applications: [], steps: [], agreed: undefined };
 
@@ -49,6 +52,21 @@ function narrow(host: HostDeclaration, among: readonly ApplicationDeclaration[])
   return { outcome: 'ambiguous', applications, steps, agreed: fields.reduce(agreement) };
 }
 
+const byEnvironment = memoise((all: Declarations) => groupBy(all, ({ fields }) => fields.environment));
+const byZone = memoise((all: Declarations) => groupBy(all, ({ fields }) => fields.zone));
+const joinsAmong = memoise((_all: Declarations) => new Map<string, Join>());
+
+/** The same as `narrow`, for declarations that are equally near. Of thousands, it looks only at those that can be left. */
+function narrowEquals(host: HostDeclaration, among: Declarations = []): Join {
+  if (among.length < 2) return narrow(host, among);
+  const { environment, zone } = host.fields;
+  const unnamed = environment === undefined ? among : byEnvironment(among).get(undefined);
+  const inEnvironment = byEnvironment(among).get(environment) ?? unnamed ?? [];
+  const left = byZone(inEnvironment).get(zone) ?? inEnvironment;
+  const traits = `${environment === undefined} ${host.inheritsEnvironment}`;
+  return remembered(joinsAmong(left), traits, () => narrow(host, left));
+}
+
 function moduleOf({ state, module }: Place): string {
   return `${state.id}\0${module}`;
 }
@@ -61,11 +79,11 @@ export function joiner(applications: readonly ApplicationDeclaration[]): (host: 
 
   /** A candidate in the host's own module always wins, and then one in its own state, so the rest need no look. */
   function nearestFirst(host: HostDeclaration, traits: string): Join {
-    const inModule = narrow(host, byModule.get(moduleOf(host)) ?? []);
+    const inModule = narrowEquals(host, byModule.get(moduleOf(host)));
     if (inModule !== MISSING) return inModule;
     const { id } = host.state;
-    const inState = remembered(joins, `${traits}\0${id}`, () => narrow(host, byState.get(id) ?? []));
-    return inState === MISSING ? remembered(joins, traits, () => narrow(host, applications)) : inState;
+    const inState = remembered(joins, `${traits}\0${id}`, () => narrowEquals(host, byState.get(id)));
+    return inState === MISSING ? remembered(joins, traits, () => narrowEquals(host, applications)) : inState;
   }
 
   return (host) => {
@@ -118,12 +136,12 @@ function fallingBack(all: ApplicationDeclaration[], served: ApplicationDeclarati
 }
 
 /** Joins all that is declared under one name. Members of `previous` are kept where nothing changed for them. */
-export function joinApplication(
+export function* joiningApplication(
   applications: readonly ApplicationDeclaration[],
   hosts: readonly HostDeclaration[],
   verdictOn: (host: HostDeclaration) => Verdict | undefined,
   previous: readonly Member[],
-): Pick<Application, 'declarations' | 'members'> {
+): Steps<Pick<Application, 'declarations' | 'members'>> {
   const all = applications.toSorted(comparePlaces);
   const served = standing(all.filter(({ removed }) => !removed));
   const joinOf = fallingBack(all, served);
@@ -151,12 +169,13 @@ export function joinApplication(
   for (const host of hosts) {
     const [verdict, before] = [verdictOn(host), kept.get(host)];
     if (verdict !== 'replaced') members.push(before && before.verdict === verdict ? before : memberOf(host, verdict));
+    if (isPause(members.length)) yield;
   }
   const removed = all.filter((each) => each.removed);
   const needed = removed.length > 0 ? joinedBy(members) : undefined;
   return {
     declarations: served.concat(removed.filter((each) => needed?.has(each))),
-    members: members.sort(compareMembers),
+    members: yield* sorting(members, compareMembers),
   };
 }
 

@@ -4,6 +4,7 @@ import { applicationFindings } from './application-findings.js';
 import type { Application } from './catalog.js';
 import { gathered, groupBy } from './collections.js';
 import { nearNames } from './near.js';
+import { flatMapping, type Steps } from './steps.js';
 
 const PARTS = ['application', 'service', 'project'];
 
@@ -43,13 +44,13 @@ function nearAmong(others: readonly Application[]): (application: Application) =
 }
 
 /** The findings of each application, with the near name in the fix where there is one. */
-export function findingsWithNearNames(applications: readonly Application[]): Finding[] {
+export function* findingsWithNearNames(applications: readonly Application[]): Steps<Finding[]> {
   const isMissing = (each: Application): boolean =>
     each.declarations.length === 0 && applicationFindings(each).length > 0;
   const nearDeclared = nearAmong(applications.filter(({ declarations }) => declarations.length > 0));
   const nearMissing = nearAmong(applications.filter(isMissing));
 
-  return gathered(applications, (application) => {
+  return yield* flatMapping(applications, (application) => {
     const findings = applicationFindings(application);
     const fixing = (code: FindingCode, fix: string): Finding[] =>
       findings.map((each) => (each.code === code ? { ...each, fix } : each));

@@ -3,9 +3,10 @@ import type { Only } from '../core/model/access.js';
 import { finding, type Finding } from '../core/model/findings.js';
 import type { Policy, PolicyRule } from '../core/model/policy.js';
 import type { Application, Catalog, Member } from './catalog.js';
-import { distinct, gathered, memoise } from './collections.js';
+import { distinct, memoise } from './collections.js';
 import { labelKeyOf, makeFilter } from './filter.js';
 import { at } from './phrases.js';
+import { flatMapping, stepwise, type Steps } from './steps.js';
 import { allows } from './visibility.js';
 
 const PRODUCTION_WORD = /(?<![a-z])(?<!(?:pre|non|not)[^a-z])(?:prod|production|prd)(?![a-z])/i;
@@ -56,9 +57,11 @@ const judgeBy = memoise((rule: PolicyRule) => {
 });
 
 /** One for each thing that each host lacks, so that a plan is blamed for what it adds and for no more. */
-export function breachesOf({ policy, applications }: Catalog): Breach[] {
-  return gathered(policy.rules, (rule) => gathered(applications, judgeBy(rule)));
-}
+export const breachesOf = stepwise(function* ({ policy, applications }: Catalog): Steps<readonly Breach[]> {
+  let breaches: Breach[] = [];
+  for (const rule of policy.rules) breaches = breaches.concat(yield* flatMapping(applications, judgeBy(rule)));
+  return breaches;
+});
 
 /** Only the rules that can apply within a token's confines, and without the names of what lies beyond them. */
 export function confinePolicy({ production, rules }: Policy, only: Only): Policy {

@@ -60,7 +60,6 @@ export class Snapshot implements Catalog {
     return this.adopting ? [] : this.indexes.matches.get().machines.undeclared.items();
   }
 
-  /** Works out now what is otherwise worked out when first asked for. It changes no answer. */
   *prepare(): Steps<void> {
     yield* this.indexes.matches.steps();
     yield* this.indexes.membersByIp.steps();

@@ -1,5 +1,6 @@
 // Long work is written as a generator that yields wherever others may run. The caller decides whether they do.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { memoise, remembered } from './collections.js';
 
 export type Steps<Result> = Generator<void, Result>;
 
@@ -14,12 +15,12 @@ export function atOnce<Result>(steps: Steps<Result>): Result {
 }
 
 /** It rejects when the signal aborts. */
-export async function inTurns<Result>(steps: Steps<Result>, signal?: AbortSignal): Promise<Result> {
+export async function inTurns<Result>(steps: Steps<Result>, signal?: AbortSignal, turnMs = TURN_MS): Promise<Result> {
   let turnBegan = performance.now();
   for (;;) {
     const step = steps.next();
     if (step.done) return step.value;
-    if (performance.now() - turnBegan < TURN_MS) continue;
+    if (performance.now() - turnBegan < turnMs) continue;
     await nextTurn(undefined, { signal });
     turnBegan = performance.now();
   }
@@ -43,6 +44,38 @@ export function* mapping<Item, Result>(items: Iterable<Item>, resultOf: (item: I
   const results: Result[] = [];
   yield* visiting(items, (item) => results.push(resultOf(item)));
   return results;
+}
+
+/** As `flatMap`, with a pause after each item. */
+export function* flatMapping<Item, Part>(
+  items: Iterable<Item>,
+  partsOf: (item: Item) => Iterable<Part>,
+): Steps<Part[]> {
+  const parts: Part[] = [];
+  for (const item of items) {
+    for (const part of partsOf(item)) parts.push(part);
+    yield;
+  }
+  return parts;
+}
+
+export function* grouping<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Steps<Map<Key, Item[]>> {
+  const groups = new Map<Key, Item[]>();
+  yield* visiting(items, (item) => remembered(groups, keyOf(item), () => []).push(item));
+  return groups;
+}
+
+const SORTED_AT_ONCE = 4096;
+
+/** As `toSorted`. The built-in sort finds the two sorted halves, and so only merges them. */
+export function* sorting<Item>(items: readonly Item[], compare: (a: Item, b: Item) => number): Steps<Item[]> {
+  if (items.length <= SORTED_AT_ONCE) return items.toSorted(compare);
+  const middle = items.length >> 1;
+  const first = yield* sorting(items.slice(0, middle), compare);
+  yield;
+  const second = yield* sorting(items.slice(middle), compare);
+  yield;
+  return first.concat(second).sort(compare);
 }
 
 /** The distinct parts of many cheap items. */
@@ -80,6 +113,18 @@ export class Lazy<Value> {
   }
 
   get(): Value {
-    return atOnce(this.steps());
+    return 'value' in this.#state ? this.#state.value : atOnce(this.steps());
   }
+}
+
+/** Gives its value at once. A server goes through its `steps` first, after which the value is there. */
+export interface Stepwise<Key, Value> {
+  (key: Key): Value;
+  steps(key: Key): Steps<Value>;
+}
+
+/** As `memoise`, for long work. */
+export function stepwise<Key extends object, Value>(start: (key: Key) => Steps<Value>): Stepwise<Key, Value> {
+  const lazyFor = memoise((key: Key) => new Lazy({ start: () => start(key) }));
+  return Object.assign((key: Key) => lazyFor(key).get(), { steps: (key: Key) => lazyFor(key).steps() });
 }

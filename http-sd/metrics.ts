@@ -3,6 +3,7 @@ import { addGauge, type Sample } from '../core/server/gauges.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { groupBy } from '../fleet/collections.js';
 import { findingsOf } from '../fleet/findings.js';
+import { inTurns } from '../fleet/steps.js';
 import { ApiError } from '../core/model/errors.js';
 import { FINDING_CODES } from '../core/model/finding-codes.js';
 import type { MoreFindings } from '../core/model/findings.js';
@@ -32,7 +33,10 @@ export function registerFleetMetrics(registry: Registry, current: () => Catalog,
     [{}, applications.filter(({ declarations }) => declarations.length > 0).length],
   ]);
   add('kabang_findings', 'Current findings, by code.', ['severity', 'code'], async (catalog) => {
-    const byCode = groupBy([...findingsOf(catalog), ...((await more?.(undefined)) ?? [])], ({ code }): string => code);
+    const byCode = groupBy(
+      [...(await inTurns(findingsOf.steps(catalog))), ...((await more?.(undefined)) ?? [])],
+      ({ code }): string => code,
+    );
     return Object.entries(FINDING_CODES).map(([code, { severity }]) => [
       { severity, code },
       byCode.get(code)?.length ?? 0,

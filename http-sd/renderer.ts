@@ -1,7 +1,8 @@
 // A view as bytes. Those of unchanged applications are copied from the previous answer to the same query.
 import { LRUCache } from 'lru-cache';
 import type { Application, Catalog } from '../fleet/catalog.js';
-import { confine } from '../fleet/confine.js';
+import { confining } from '../fleet/confine.js';
+import { atOnce, type Steps } from '../fleet/steps.js';
 import type { Only } from '../core/model/access.js';
 import { DEFAULT_CACHE_BYTES } from '../core/server/prepared.js';
 import type { SdQuery } from './query.js';
@@ -21,7 +22,7 @@ const OPEN = Buffer.from('[');
 const COMMA = Buffer.from(',');
 const CLOSE = Buffer.from(']');
 
-function render(catalog: Catalog, query: SdQuery, previous: Rendered | undefined): Rendered {
+function* rendering(catalog: Catalog, query: SdQuery, previous: Rendered | undefined): Steps<Rendered> {
   const groupsOf = groupsByApplication(query);
   const spans: Rendered['spans'] = new WeakMap();
   const parts: Buffer[] = [OPEN];
@@ -39,6 +40,7 @@ function render(catalog: Catalog, query: SdQuery, previous: Rendered | undefined
     if (part.length > 0) parts.push(part);
     spans.set(application, [length, length + part.length]);
     length += part.length;
+    if (!span) yield;
   }
   parts.push(CLOSE);
   return { bytes: Buffer.concat(parts), spans };
@@ -53,8 +55,12 @@ export class Renderer {
 
   /** The same bytes as `JSON.stringify(targetGroups(…))`. */
   render(catalog: Catalog, query: SdQuery, only?: Only): Buffer {
+    return atOnce(this.rendering(catalog, query, only));
+  }
+
+  *rendering(catalog: Catalog, query: SdQuery, only?: Only): Steps<Buffer> {
     const key = JSON.stringify([query.key, only]);
-    const rendered = render(confine(catalog, only), query, this.#previous.get(key));
+    const rendered = yield* rendering(yield* confining(catalog, only), query, this.#previous.get(key));
     const size = key.length + rendered.bytes.length + SPAN_BYTES * (catalog.applications.length + 10);
     this.#previous.set(key, rendered, { size });
     return rendered.bytes;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Catalog } from '../fleet/catalog.js';
 import { atIf, withFilters } from '../fleet/query.js';
+import { inTurns } from '../fleet/steps.js';
 import type { App } from '../core/server/app.js';
 import type { SendPast } from '../core/server/past.js';
 import { PREPARED_ROUTE, PreparedAnswers } from '../core/server/prepared.js';
@@ -16,6 +17,9 @@ export interface HttpSdDeps {
   /** Without it, `at` is refused. */
   readonly past?: SendPast;
 }
+
+/** Longer than the turns of other work, since Prometheus is waiting for this. */
+const TURN_MS = 30;
 
 const SUMMARIES: Record<ViewName, string> = {
   default: 'Hosts without a port, once for each application, with a label for each metrics port',
@@ -40,7 +44,7 @@ export function httpSdRoutes(app: App, { catalog: current, prepared = new Prepar
       const catalog = current();
       refuseIfNoHostsYet(catalog, only !== undefined);
       return prepared.send(reply, { revision: catalog.revision, only }, () =>
-        renderer.render(catalog, sdQueryOf(view, query), only),
+        inTurns(renderer.rendering(catalog, sdQueryOf(view, query), only), undefined, TURN_MS),
       );
     });
   }

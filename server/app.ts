@@ -1,6 +1,9 @@
 import { inventoryRoutes } from '../awx-inventory/routes.js';
 import { inspectRoutes } from '../inspect/routes.js';
-import { confineDiscovery } from '../fleet/confine-discovery.js';
+import { confining } from '../fleet/confine.js';
+import { confiningDiscovery } from '../fleet/confine-discovery.js';
+import { inTurns } from '../fleet/steps.js';
+import type { Only } from '../core/model/access.js';
 import type { MoreFindings } from '../core/model/findings.js';
 import type { App } from '../core/server/app.js';
 import { compressAnswers } from '../core/server/compression.js';
@@ -29,11 +32,21 @@ import { watchPrometheus } from './prometheus.js';
 import { coverageRoutes } from '../web/routes/coverage.js';
 import { historyRoutes } from './history.js';
 
+/** Whatever the route, a token's first request walks the whole fleet. If there is none yet, the route says why. */
+function confineInTurns(app: App, fleet: Service['fleet']): void {
+  const prepare = async (only: Only): Promise<unknown> => inTurns(confining(fleet.current(), only));
+  app.addHook('preHandler', ({ caller: { only } }, _reply, done) => {
+    if (only) void Promise.allSettled([prepare(only)]).then(() => done());
+    else done();
+  });
+}
+
 export async function createApp(config: ServeConfig, { fleet, sources, log }: Service): Promise<App> {
   const credentials = sources.flatMap((source) => source.credentials);
   const app = await createServer(config.server, { log, credentials, ready: fleet.current, version: VERSION });
   await compressAnswers(app);
   serveNoOlderRevision(app, fleet);
+  confineInTurns(app, fleet);
   return app;
 }
 
@@ -62,7 +75,7 @@ export function viewRoutes(app: App, config: ServeConfig, service: Service, more
 }
 
 export function apiRoutes(app: App, config: ServeConfig, service: Service): void {
-  resourceRoutes(app, service, (update, only) => confineDiscovery(update, only, service.fleet.current()));
+  resourceRoutes(app, service, (update, only) => inTurns(confiningDiscovery(update, only, service.fleet.current())));
   statusRoutes(app, service);
   syncRoutes(app, service);
   refreshRoutes(app, service);

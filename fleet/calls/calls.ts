@@ -5,8 +5,9 @@ import { parsePortEntry } from '../../core/model/formats.js';
 import { compareText } from '../../core/model/values.js';
 import type { Application, Catalog } from '../catalog.js';
 import { distinct, gathered, memoise, remembered } from '../collections.js';
+import { flatMapping, stepwise, type Steps } from '../steps.js';
 import { onePerServer, readAddress, type NetworkAddress } from './addresses.js';
-import { changedHosts, serversNamed, serversOn, type Server } from './servers.js';
+import { changedHosts, namedIn, serversNamed, serversOn, type Server } from './servers.js';
 import { sitesOf, type Part, type Site } from './sites.js';
 
 /** Where an outbound leads. Callers that ask alike share this object. */
@@ -110,11 +111,13 @@ const lastJoined = new WeakMap<Application, { among: Catalog['applications']; ca
  * By caller, then by outbound. It is worked out when first asked for, so serving a change never waits for it. Then only
  * the outbounds that the change can touch are joined again.
  */
-export const callsOf = memoise((catalog: Catalog): readonly Call[] => {
+export const callsOf = stepwise(function* (catalog: Catalog): Steps<readonly Call[]> {
   const { applications } = catalog;
+  if ((yield* flatMapping(applications, outboundsOf)).length === 0) return [];
+  yield* namedIn.steps(catalog);
   const join = joiner(catalog);
   const changedSince = memoise((among: Catalog['applications']) => changedHosts(among, applications));
-  return gathered(applications, (application) => {
+  return yield* flatMapping(applications, (application) => {
     const outbounds = outboundsOf(application);
     if (outbounds.length === 0) return [];
     const last = lastJoined.get(application);

@@ -5,6 +5,7 @@ import type { Catalog } from '../catalog.js';
 import { distinct, gathered, memoise } from '../collections.js';
 import { at, someOf } from '../phrases.js';
 import { isProduction } from '../policy.js';
+import { flatMapping, stepwise, type Steps } from '../steps.js';
 import { callsOf, type Call, type Destination } from './calls.js';
 import { siteText } from './sites.js';
 
@@ -51,8 +52,8 @@ export function toldToCaller({ parts }: Call, { code, ...text }: Warning): Findi
   return places.map((place) => finding(code, { ...text, ...at(place) }));
 }
 
-export function callFindings(catalog: Catalog): Finding[] {
-  return gathered(callsOf(catalog), (call) =>
+export const callFindings = stepwise(function* (catalog: Catalog): Steps<Finding[]> {
+  return yield* flatMapping(yield* callsOf.steps(catalog), (call) =>
     gathered(warningsOf(catalog.policy, call), (warning) => toldToCaller(call, warning)),
   );
-}
+});

@@ -3,9 +3,10 @@ import { hostKey } from '../../core/model/declaration.js';
 import type { Via } from '../../core/model/dependencies.js';
 import { canonicalIp } from '../../core/model/formats.js';
 import type { Application, Catalog, Member } from '../catalog.js';
-import { gathered, groupBy, memoise } from '../collections.js';
+import { groupBy, memoise } from '../collections.js';
 import { contestOf, ipOf } from '../hosts.js';
 import { findApplication } from '../indexes.js';
+import { flatMapping, grouping, stepwise } from '../steps.js';
 import { readAddress, type NetworkAddress } from './addresses.js';
 import { sitesOf, type Part, type Site } from './sites.js';
 
@@ -31,9 +32,9 @@ const namesOf = memoise((application: Application): readonly Named[] =>
   ),
 );
 
-const namedIn = memoise(({ applications }: Catalog) =>
-  groupBy(gathered(applications, namesOf), ({ entry }) => entry.host),
-);
+export const namedIn = stepwise(function* ({ applications }: Catalog) {
+  return yield* grouping(yield* flatMapping(applications, namesOf), ({ entry }) => entry.host);
+});
 const byPath = memoise((named: readonly Named[]) => groupBy(named, ({ entry }) => entry.path));
 const byEnvironment = memoise(
   (application: Application) => new Map(sitesOf(application).map((site) => [site.environment, site])),

@@ -16,7 +16,7 @@ import { fromStore } from './store-errors.js';
 import { streamJson } from './stream.js';
 
 /** Takes out of a discovery answer whatever a confined token may not see. It needs the catalog, which joins hosts. */
-export type Confine = (update: DiscoveryUpdate, only: Only) => DiscoveryUpdate;
+export type Confine = (update: DiscoveryUpdate, only: Only) => Promise<DiscoveryUpdate>;
 
 const WAIT_RANGE = 'must be a number of seconds from 0 to 300';
 
@@ -121,7 +121,7 @@ export function resourceRoutes(app: App, service: Service, confine: Confine): vo
       );
     }
     const { states, ...head } = caller.only
-      ? confine(discoveryOf(published, delta), caller.only)
+      ? await confine(discoveryOf(published, delta), caller.only)
       : packedDiscoveryOf(published, delta);
     const texts = joined<CatalogState>(states, (state) => discoveryText(state, filter));
     return streamJson(reply, answerOf({ ...head, revision: head.revision + suffix }, texts));

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Catalog } from '../../fleet/catalog.js';
-import { confineDiscovery } from '../../fleet/confine-discovery.js';
 import { confine } from '../../fleet/confine.js';
 import { findingsOf } from '../../fleet/findings.js';
 import { findHost, selectHosts, type Host } from '../../fleet/hosts.js';
@@ -11,7 +10,7 @@ import { finding } from '../../core/model/findings.js';
 import type { Discovery } from '../../core/model/resources.js';
 import { catalogOf, discoveryOf, discoveryState, held, machine } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
-import { anyHistory, contentsOf } from './fleets.js';
+import { anyHistory, confineDiscovery, contentsOf } from './fleets.js';
 
 const SHOP = { project: ['shop'] };
 const secret = { project: 'secret' };

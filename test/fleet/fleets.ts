@@ -1,11 +1,16 @@
 // Random fleets over few names, so that declarations meet in every way.
 import fc from 'fast-check';
 import type { Catalog } from '../../fleet/catalog.js';
+import { confiningDiscovery } from '../../fleet/confine-discovery.js';
+import { atOnce } from '../../fleet/steps.js';
 import { findingsOf } from '../../fleet/findings.js';
 import { selectHosts } from '../../fleet/hosts.js';
 import type { Discovery, DiscoveryState } from '../../core/model/resources.js';
 import { discoveryOf, discoveryState, machine, type Declared } from '../support/catalog.js';
 import { application, host } from '../support/states.js';
+
+export const confineDiscovery = (...given: Parameters<typeof confiningDiscovery>) =>
+  atOnce(confiningDiscovery(...given));
 
 const maybe = <T>(...values: T[]) => fc.constantFrom<T | undefined>(undefined, ...values);
 const hostname = fc.constantFrom('a', 'A', 'b', 'c', 'aws_instance.m0');

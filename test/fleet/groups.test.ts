@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Catalog } from '../../fleet/catalog.js';
-import { confineDiscovery } from '../../fleet/confine-discovery.js';
+import { confineDiscovery } from './fleets.js';
 import { confine } from '../../fleet/confine.js';
 import { cyclesOf } from '../../fleet/cycles.js';
 import { findingsOf } from '../../fleet/findings.js';
