@@ -17,7 +17,7 @@ const LONGEST_DETAIL = 300;
 const ADVICE: Readonly<Record<number, string>> = {
   301: 'Redirects are not followed, so give the url that it leads to',
   401: 'Check that the token-file holds a token that has not expired',
-  403: 'Give the token the scope write, and its user the roles that docs/automation-awx.md lists',
+  403: 'Give the token the scope write, and its user the roles that docs/awx.md lists',
 };
 
 type Query = Readonly<Record<string, string | number>>;

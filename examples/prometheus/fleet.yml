@@ -1,4 +1,4 @@
-# Rules about the declared hosts. They need the job `kabang-fleet` of prometheus.yml. docs/coverage.md explains them.
+# Rules about the declared hosts. They need the job `kabang-fleet` of prometheus.yml. docs/prometheus.md explains them.
 groups:
   - name: kabang-fleet
     rules:

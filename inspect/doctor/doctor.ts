@@ -68,7 +68,7 @@ export function tryLayers({ load, describesServer, url, token, caFile }: Subject
         setup = load();
         return describeConfiguration(setup);
       } catch (error) {
-        return [failed(messageOf(error), 'Correct that; docs/configuration.md lists every key.')];
+        return [failed(messageOf(error), 'Correct that; docs/reference/configuration.md lists every key.')];
       }
     },
     sources: () => (setup ? checkSources(setup.sync) : NO_CONFIGURATION),

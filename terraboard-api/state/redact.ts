@@ -1,4 +1,4 @@
-// Removes secrets, in place, before anything is stored. docs/redaction.md gives the rules.
+// Removes secrets, in place, before anything is stored. docs/security.md gives the rules.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { REDACTED } from '../../core/model/formats.js';

@@ -1,4 +1,4 @@
-// The rules of docs/variables.md.
+// The rules of docs/ansible.md.
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Catalog } from '../../fleet/catalog.js';
