@@ -172,7 +172,7 @@ for (const version of ANSIBLES) {
         'constructed/source.yml',
         yamlIn(manual).find((text) => text.includes('constructed'))!,
       );
-      const limit = /the limit `(.*?)`/.exec(manual)![1]!;
+      const limit = /the\s+limit\s+`(.*?)`/.exec(manual)![1]!;
       const input = scriptOf(storedByAwx(exports.plugin));
       const { code, stderr, exported } = await runner('stored').sync(constructed, {}, ['-i', input, '--limit', limit]);
       expect([code, stderr]).toEqual([0, '']);
