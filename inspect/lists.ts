@@ -3,6 +3,7 @@ import type { Application, ApplicationDeclaration, Catalog, Member, Place } from
 import { groupBy } from '../fleet/collections.js';
 import { EVERYTHING, type Filter } from '../fleet/filter.js';
 import { findHost, hostKeysOf, ipOf, type Host } from '../fleet/hosts.js';
+import { atOnce, type Steps } from '../fleet/steps.js';
 import { byCloseness, CLOSENESS, closeness, closestFirst } from '../core/model/closeness.js';
 import { hostKey } from '../core/model/declaration.js';
 import type { ApplicationList, ApplicationSummary, HostList, HostSummary } from '../core/model/fleet-answers.js';
@@ -50,7 +51,7 @@ function closenessTo(search: string): (member: Member) => number | undefined {
   };
 }
 
-function matchingKeys(catalog: Catalog, { filter, search }: ListQuery): readonly string[] {
+function* matchingKeys(catalog: Catalog, { filter, search }: ListQuery): Steps<readonly string[]> {
   const keys = hostKeysOf(catalog);
   if (filter === EVERYTHING && search === '') return keys;
   const rankOf = search === '' ? (): number => CLOSENESS.part : closenessTo(search);
@@ -62,12 +63,17 @@ function matchingKeys(catalog: Catalog, { filter, search }: ListQuery): readonly
       const key = hostKey(member.hostname);
       ranks.set(key, Math.min(rank, ranks.get(key) ?? rank));
     }
+    yield;
   }
   return byCloseness(keys, (key) => ranks.get(key));
 }
 
 export function listHosts(catalog: Catalog, query: ListQuery): HostList {
-  const keys = matchingKeys(catalog, query);
+  return atOnce(listingHosts(catalog, query));
+}
+
+export function* listingHosts(catalog: Catalog, query: ListQuery): Steps<HostList> {
+  const keys = yield* matchingKeys(catalog, query);
   const page = keys.slice(query.offset, query.offset + query.limit);
   return {
     total: keys.length,

@@ -4,6 +4,7 @@ import type { Catalog } from '../fleet/catalog.js';
 import { confine } from '../fleet/confine.js';
 import { someOf } from '../fleet/phrases.js';
 import { atIf, integer, one, withFilters } from '../fleet/query.js';
+import { inTurns } from '../fleet/steps.js';
 import { confineSyncFindings } from '../fleet/visibility.js';
 import type { Only } from '../core/model/access.js';
 import type { HostAutomation } from '../core/model/automation.js';
@@ -17,7 +18,7 @@ import { explainAbsence } from './absence.js';
 import { DEPENDENCY_PARAMETERS, dependencyList, listDependencies } from './dependencies.js';
 import { allFindings, withMore } from './findings.js';
 import { withoutPort } from './flags.js';
-import { listApplications, listHosts } from './lists.js';
+import { listApplications, listingHosts, type ListQuery } from './lists.js';
 import { hostsCalled, traceHost } from './trace.js';
 
 export interface InspectDeps {
@@ -131,7 +132,7 @@ export function inspectRoutes(
       summary: 'Hosts, by name',
       searched: 'hostname or IP address',
       answer: hostList,
-      list: listHosts,
+      list: (seen: Catalog, query: ListQuery) => inTurns(listingHosts(seen, query)),
     },
   ];
   for (const { path, summary, searched, answer, list } of lists) {

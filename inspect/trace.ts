@@ -28,7 +28,7 @@ const IN_COMMON: Record<JoinStep, string> = {
   zone: 'has the same zone',
 };
 
-const inventoryOf = memoise((catalog: Catalog) => new Inventory(catalog));
+export const inventoryOf = memoise((catalog: Catalog) => new Inventory(catalog));
 
 /** The host of that name, or else those with that IP address. */
 export function hostsCalled(catalog: Catalog, nameOrIp: string): Host[] {

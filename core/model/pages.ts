@@ -1,5 +1,6 @@
 // The web pages' addresses, and the answers under /api/ui/ that only they use. None of this is promised to others.
 import type { Only } from './access.js';
+import type { GroupFields, Vars } from './declaration.js';
 import type { ErrorBody } from './errors.js';
 import type { Finding, Severity } from './findings.js';
 import type { ApplicationList, ApplicationSummary, HostList, HostSummary, HostTarget } from './fleet-answers.js';
@@ -12,6 +13,8 @@ export const PAGE_PATHS = [
   '/application',
   '/hosts',
   '/host',
+  '/groups',
+  '/group',
   '/activity',
   '/automations',
   '/automation',
@@ -131,6 +134,14 @@ export interface JumpMatches {
   explain: string | null;
 }
 
+/** GET /api/ui/absence */
+export interface Leads {
+  /** Those that share the address, or else those with a near name. */
+  hosts: HostSummary[];
+  /** Of the declarations that write it and were refused. */
+  findings: Finding[];
+}
+
 export interface ListedApplication {
   id: string;
   /** The first of those that pass the filters. */
@@ -142,6 +153,31 @@ export interface ListedApplication {
 export interface ApplicationListing {
   total: number;
   applications: ListedApplication[];
+}
+
+export interface ListedGroup {
+  name: string;
+  /** Users name it. Otherwise Kabang makes it from a field. */
+  written: boolean;
+  /** How many hosts it has, with those of its children. */
+  total: number;
+  children: string[];
+  /** What the inventory gives the group itself, but for its rank. */
+  vars: Vars;
+  declarations: (Pick<ApplicationSummary, 'state' | 'address' | 'held'> & { fields: GroupFields })[];
+  declarations_total: number;
+}
+
+/** GET /api/ui/groups */
+export interface GroupListing {
+  total: number;
+  groups: ListedGroup[];
+}
+
+/** GET /api/ui/group */
+export interface GroupDetail extends ListedGroup {
+  parents: string[];
+  hosts: HostSummary[];
 }
 
 export interface ApplicationHost extends HostSummary {

@@ -3,7 +3,7 @@ import { readFileSync, renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, tempFolder, writeFiles } from './files.js';
 import { startKabang } from './kabang.js';
-import { application, host, stateText, type Instance } from './states.js';
+import { application, group, host, stateText, type Instance } from './states.js';
 
 export const LEDGER = { project: 'cards', service: 'ledger', application: 'ledger', environment: 'prod' };
 export const LEDGER_STATE = 'payments/ledger.tfstate';
@@ -41,6 +41,8 @@ export function ledgerState(serial: number, more: Instance[] = []) {
     ports: ['8443:app'],
     labels: { team: 'payments', tier: 'backend' },
     metrics: { ledger: 9090, jvm: 9404 },
+    groups: ['jvm'],
+    vars: { heap_mb: 8192, backup: false },
   };
   const instances = [
     application(fields, { module: 'module.ledger' }),
@@ -64,6 +66,7 @@ const FRAUD = { project: 'cards', service: 'risk', application: 'fraud-scoring',
 const FRAUD_STATE = stateText(
   [
     application({ ...FRAUD, description: 'Scores each payment before it is authorised', metrics: { model: 9102 } }),
+    group('payments', { project: 'cards', children: ['jvm'], vars: { ansible_user: 'deploy' }, order: ['ledger-03'] }),
     host('fraud-01', { ...FRAUD, ip: '127.0.5.11', zone: 'seoul' }),
     host('fraud-02', { ...FRAUD, status: 'provisioning', zone: 'seoul' }),
     host('fraud-03', { ...FRAUD, application: 'fraud-scorng', ip: '127.0.5.13' }),
@@ -150,6 +153,8 @@ export const PAGES: Record<string, [path: string, says: string]> = {
   crowded: ['/application?id=cards/ledger/ledger', '2 more hosts'],
   hosts: ['/hosts', '127.0.1.11'],
   host: ['/host?name=openbanking-api-01', 'not chosen'],
+  groups: ['/groups', 'ansible_user'],
+  group: ['/group?id=payments', '7 hosts'],
   activity: ['/activity', 'host added'],
   automations: ['/automations', 'No automation is configured'],
   runs: ['/runs', 'No run is recorded'],

@@ -1,5 +1,5 @@
 // One declaration of an application, followed to its hosts, their targets and their groups.
-import { DEFAULT_FIELDS } from '../../fleet/group-fields.js';
+import { DEFAULT_FIELDS, WRITTEN } from '../../fleet/group-fields.js';
 import type { ApplicationDeclaration, Catalog, Member } from '../../fleet/catalog.js';
 import { distinct, groupBy } from '../../fleet/collections.js';
 import { findHost, type Host } from '../../fleet/hosts.js';
@@ -31,7 +31,7 @@ function tally(entries: readonly Tally[]): Tally[] {
 /** Finding a host's groups means looking through all groups, so it is done once for hosts that must have the same. */
 function groupsOf(catalog: Catalog, hosts: readonly Host[]): Pick<ApplicationDetail, 'groups' | 'more_groups'> {
   const kindOf = ({ reachable, members }: Host): string =>
-    JSON.stringify(reachable && members.map((member) => DEFAULT_FIELDS.map(({ read }) => read(member))));
+    JSON.stringify(reachable && members.map((member) => [...DEFAULT_FIELDS, WRITTEN].map(({ read }) => read(member))));
   const kinds = [...groupBy(hosts, kindOf).values()].sort((a, b) => b.length - a.length);
   const memberships = kinds
     .slice(0, MOST.kindsOfHost)

@@ -1,13 +1,14 @@
 // What the jump box finds in the fleet.
 import type { Catalog } from '../../fleet/catalog.js';
 import { EVERYTHING } from '../../fleet/filter.js';
+import type { Steps } from '../../fleet/steps.js';
 import { CLOSENESS, closeness } from '../../core/model/closeness.js';
 import { hostKey } from '../../core/model/declaration.js';
 import { canonicalIp } from '../../core/model/formats.js';
 import type { JumpMatches } from '../../core/model/pages.js';
 import { faultsOfHost } from '../../inspect/findings.js';
 import { withoutPort } from '../../inspect/flags.js';
-import { listApplications, listHosts } from '../../inspect/lists.js';
+import { listApplications, listingHosts } from '../../inspect/lists.js';
 import { hostsCalled } from '../../inspect/trace.js';
 
 const MOST_OF_A_KIND = 5;
@@ -18,11 +19,11 @@ function namesMachine(catalog: Catalog, text: string, bare: string): boolean {
   return catalog.undeclared().some(({ machine }) => machine.name?.toLowerCase() === hostKey(bare));
 }
 
-export function findMatches(catalog: Catalog, search: string): JumpMatches {
+export function* findingMatches(catalog: Catalog, search: string): Steps<JumpMatches> {
   const query = { filter: EVERYTHING, search, offset: 0, limit: MOST_OF_A_KIND };
   const bare = withoutPort(search);
   const called = hostsCalled(catalog, bare).map(({ hostname }) => hostname);
-  const { total, hosts } = listHosts(catalog, query);
+  const { total, hosts } = yield* listingHosts(catalog, query);
   const rank = (hostname: string): number =>
     called.includes(hostname) ? CLOSENESS.whole : (closeness(hostKey(search), hostKey(hostname)) ?? CLOSENESS.part);
   return {

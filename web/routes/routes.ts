@@ -9,10 +9,12 @@ import type { Finding, MoreFindings } from '../../core/model/findings.js';
 import type { App } from '../../core/server/app.js';
 import type { SendPast } from '../../core/server/past.js';
 import { readSdQuery, VIEW_NAMES } from '../../http-sd/query.js';
+import { leadsFrom } from './absence.js';
 import { tracingApplication } from './application.js';
 import { listingApplications } from './applications.js';
+import { listingGroups, tracingGroup } from './groups.js';
 import { previewingInventory } from './inventory.js';
-import { findMatches } from './jump.js';
+import { findingMatches } from './jump.js';
 import { summarise } from './summary.js';
 import { previewingTargets } from './targets.js';
 import { listValues, VALUE_FIELDS } from './values.js';
@@ -66,7 +68,16 @@ export const PAGE_VIEWS: Readonly<Record<string, PageView>> = {
     (catalog, { q, offset, limit, ...given }) =>
       inTurns(listingApplications(catalog, { filter: readFilter(given), search: q.trim(), offset, limit })),
   ),
-  '/api/ui/jump': view(z.strictObject({ q: z.string().trim().min(1) }), (catalog, { q }) => findMatches(catalog, q)),
+  '/api/ui/groups': view(z.strictObject({ q: z.string().default(''), ...SLICE }), (catalog, query) =>
+    inTurns(listingGroups(catalog, query)),
+  ),
+  '/api/ui/group': view(z.strictObject({ id: z.string(), ...SLICE }), (catalog, query) =>
+    inTurns(tracingGroup(catalog, query)),
+  ),
+  '/api/ui/absence': view(z.strictObject({ name: z.string() }), (catalog, { name }) => leadsFrom(catalog, name)),
+  '/api/ui/jump': view(z.strictObject({ q: z.string().trim().min(1) }), (catalog, { q }) =>
+    inTurns(findingMatches(catalog, q)),
+  ),
   '/api/ui/targets': view(
     passingOn({ view: z.enum(VIEW_NAMES), ...SLICE }),
     (catalog, { view: name, offset, limit, ...given }) =>

@@ -28,6 +28,8 @@ resource "kabang-resource_application" "api" {
   keys        = ["openbanking-tls", "clearing-client"]
   ports       = ["80:nginx", "8080:app"]
   labels      = { team = "open-platform", tier = "web" }
+  groups      = ["jvm"]
+  vars        = { heap_mb = 4096 }
 
   metrics = {
     __meta_application_metrics_0 = 19090
@@ -91,6 +93,8 @@ resource "kabang-resource_application" "card" {
   vservers    = ["vs-cards-443"]
   ports       = ["80:nginx", "8080:app"]
   labels      = { team = "payments", tier = "web" }
+  groups      = ["jvm"]
+  vars        = { heap_mb = 2048 }
   metrics     = { __meta_application_metrics_0 = 19090, __meta_nginx_metrics = 9913 }
   scrape = {
     __meta_application_metrics_0 = { path = "/actuator/prometheus" }
@@ -131,4 +135,13 @@ resource "kabang-resource_host" "settlement" {
   hostname    = "card-02"
   ip          = terraform_data.vm["card-02"].output.ip
   instance_id = terraform_data.vm["card-02"].output.id
+}
+
+# The two APIs name this group. Declaring it gives it variables, and says which host a play takes first.
+resource "kabang-resource_group" "jvm" {
+  project     = "openbanking"
+  environment = "prod"
+  name        = "jvm"
+  vars        = { java_version = 21 }
+  order       = ["openbanking-api-01"]
 }

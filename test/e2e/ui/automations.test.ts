@@ -99,7 +99,11 @@ describeWith(['chromium'], 'automations in the pages', () => {
     await expect.poll(tab.text).toMatch(/web01\s+failed.*No package matching nginx.*\b1 host\b/s);
     await expectSound();
     await click('web01');
-    await expect.poll(tab.text).toMatch(/web01\s+active\s+base failed.*nginx.*kabang run base --host web01/s);
+    await expect
+      .poll(tab.text)
+      .toMatch(
+        /Declared\s+active.*Configured\s+base failed.*Up\s+not known.*Last change.*was added.*kabang run base --host web01/s,
+      );
     await expect.poll(history).toEqual([expect.stringContaining('base failed'), expect.stringContaining('host added')]);
     await expectSound();
     await click('Run 2');
@@ -109,7 +113,9 @@ describeWith(['chromium'], 'automations in the pages', () => {
     const statuses = () => tab.page.locator('[data-title=Automations]').allInnerTexts();
     await expect.poll(statuses).toEqual(['base configured', 'base assumed', 'base failed', 'base due']);
     await click('web02');
-    await expect.poll(tab.text).toMatch(/Disabled\..*in maintenance.*Waiting: the automation is paused/s);
+    await expect
+      .poll(tab.text)
+      .toMatch(/Nothing may run on it, because its machine is in maintenance.*Waiting: the automation is paused/s);
   });
 
   test("the past shows a run as it stood then, and none of today's statuses", async () => {

@@ -133,7 +133,13 @@ describeWith(['chromium'], 'the pages', () => {
 
     test('what does not exist says so', async () => {
       await tab.visit('/host?name=ledger-1');
-      expect(await tab.text()).toMatch(/No such host.*Near names: .*ledger-01/s);
+      await expect.poll(tab.text).toMatch(/No such host.*Near names/s);
+      await link('ledger-01').click();
+      await expect
+        .poll(tab.text)
+        .toMatch(/Declared\s+active.*No automation is set up.*prometheus:.*heap_mb\s+8192\s+application/s);
+      await link('payments').click();
+      await expect.poll(firstCells).toHaveLength(7);
       for (const path of ['/no/such/page', '/host']) {
         await tab.visit(path);
         expect(await tab.text()).toContain('No page has this address');

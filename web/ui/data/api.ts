@@ -7,8 +7,11 @@ import type {
   ApplicationDetail,
   ApplicationListing,
   FleetSummary,
+  GroupDetail,
+  GroupListing,
   InventoryPreview,
   JumpMatches,
+  Leads,
   Pulse,
   TargetPreview,
   ValueList,
@@ -34,6 +37,9 @@ interface Answers {
   '/api/ui/health': PageCoverage;
   '/api/ui/applications': ApplicationListing;
   '/api/ui/inventory': InventoryPreview;
+  '/api/ui/absence': Leads;
+  '/api/ui/groups': GroupListing;
+  '/api/ui/group': GroupDetail;
   '/api/ui/jump': JumpMatches;
   '/api/ui/changes': RecentChanges;
   '/api/ui/search': SearchPage<LinkedSearchResult>;

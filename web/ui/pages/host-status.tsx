@@ -1,10 +1,8 @@
 // How a host is described wherever it is listed.
 import type { JSX } from 'preact';
-import { DISABLED_TEXTS } from '../../../core/model/disabled.js';
 import type { HostSummary } from '../../../core/model/fleet-answers.js';
 import { Badge, Dot, type Tone } from '../parts/badge.js';
 import { HostLink } from '../parts/links.js';
-import { Notice } from '../parts/notice.js';
 import type { Column } from '../parts/table.js';
 
 /** The one thing most worth saying of it. */
@@ -15,23 +13,6 @@ export function conditionOf({ disabled, applications }: HostSummary): readonly [
   if (disabled) return ['maintenance', 'warn'];
   if (applications.every(({ held }) => held)) return ['held', 'warn'];
   return applications.some(({ status }) => status === 'provisioning') ? ['provisioning', 'accent'] : ['active', 'good'];
-}
-
-/** What the badge of a disabled or a held host means. */
-export function Caution({ host: { disabled, applications } }: { host: HostSummary }): JSX.Element | null {
-  if (disabled) {
-    return (
-      <Notice tone={disabled === 'maintenance' ? 'warn' : 'bad'} title="Disabled.">
-        Nothing may run on it, because {DISABLED_TEXTS[disabled]}.
-      </Notice>
-    );
-  }
-  if (!applications.every(({ held }) => held)) return null;
-  return (
-    <Notice tone="warn" title="Held.">
-      It has left its state, and is kept until its removal is certain. No automation runs on it.
-    </Notice>
-  );
 }
 
 export function Held(): JSX.Element {

@@ -45,3 +45,18 @@ export function Place({ state, address }: { state: string; address?: string }): 
     </span>
   );
 }
+
+const MOST_GROUPS = 100;
+
+export function GroupLinks({ names }: { names: readonly string[] }): JSX.Element {
+  return (
+    <span class="chips">
+      {names.slice(0, MOST_GROUPS).map((id) => (
+        <a key={id} href={pageUrl('/group', { id })}>
+          <code>{id}</code>
+        </a>
+      ))}
+      {names.length > MOST_GROUPS && <span class="muted">and {names.length - MOST_GROUPS} more</span>}
+    </span>
+  );
+}

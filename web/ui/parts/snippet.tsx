@@ -21,7 +21,7 @@ function Line({ text }: { text: string }): JSX.Element {
 interface Props {
   name: string;
   text: string;
-  /** Without colour, and never wrapped. */
+  /** Without colour. */
   plain?: boolean;
   /** It cannot be copied until it is known to be right. */
   pending?: boolean;
@@ -52,7 +52,7 @@ export function Snippet({ name, text, plain, pending }: Props): JSX.Element {
           {outcome ?? 'Copy'}
         </button>
       </figcaption>
-      <pre ref={code} class={plain ? 'plain' : undefined} tabIndex={0}>
+      <pre ref={code} tabIndex={0}>
         {plain ? text : text.split(/(?<=\n)/).map((line, at) => <Line key={at} text={line} />)}
       </pre>
     </figure>

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Vars } from '../../../core/model/declaration.js';
 import { REDACTED } from '../../../core/model/formats.js';
 import { formatCount } from '../text/format.js';
 import { Badge } from './badge.js';
@@ -29,5 +30,19 @@ export function Value({ of }: { of: unknown }): JSX.Element {
         </button>
       )}
     </code>
+  );
+}
+
+/** Ansible variables, each as JSON, so that `"8192"` is told from `8192`. */
+export function VarList({ vars }: { vars: Vars }): JSX.Element {
+  return (
+    <ul>
+      {Object.entries(vars).map(([name, value]) => (
+        <li key={name}>
+          <code class="muted">{name} = </code>
+          <Value of={value} />
+        </li>
+      ))}
+    </ul>
   );
 }

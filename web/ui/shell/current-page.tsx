@@ -13,7 +13,9 @@ import { RunPage } from '../pages/automations/run.js';
 import { RunsPage } from '../pages/automations/runs.js';
 import { ConnectPage } from '../pages/connect/connect.js';
 import { FindingsPage } from '../pages/findings.js';
-import { HostPage } from '../pages/host.js';
+import { GroupPage } from '../pages/groups/group.js';
+import { GroupsPage } from '../pages/groups/groups.js';
+import { HostPage } from '../pages/host/host.js';
 import { HostsPage } from '../pages/hosts.js';
 import { OverviewPage } from '../pages/overview/overview.js';
 import { SourcesCard } from '../pages/overview/sources.js';
@@ -39,6 +41,8 @@ const PAGES: Record<PagePath, readonly [needs: 'fleet' | 'present' | 'states', F
     '/application': ['fleet', ApplicationPage, 'id'],
     '/hosts': ['fleet', HostsPage],
     '/host': ['fleet', HostPage, 'name'],
+    '/groups': ['fleet', GroupsPage],
+    '/group': ['fleet', GroupPage, 'id'],
     '/activity': ['fleet', ActivityPage],
     '/automations': ['present', AutomationsPage],
     '/automation': ['present', AutomationPage, 'id'],

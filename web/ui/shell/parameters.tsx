@@ -16,6 +16,8 @@ const PARAMETERS: Partial<Record<PagePath, readonly string[]>> = {
   '/application': ['id', 'state', 'address', 'host', 'environment', 'unjoined', 'page'],
   '/hosts': [...FILTERS, 'q', 'page'],
   '/host': ['name'],
+  '/groups': ['q', 'page'],
+  '/group': ['id', 'page'],
   '/activity': [...FILTERS, 'host', 'type', 'before'],
   '/automation': ['id', 'status', 'page'],
   '/runs': ['automation', 'host', 'before'],

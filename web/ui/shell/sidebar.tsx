@@ -20,6 +20,7 @@ const FLEET: readonly Entry[] = [
   ['/', 'Overview', 'overview'],
   ['/applications', 'Applications', 'application'],
   ['/hosts', 'Hosts', 'host'],
+  ['/groups', 'Groups', 'group'],
   ['/activity', 'Activity', 'activity'],
   ['/automations', 'Automations', 'run'],
   ['/findings', 'Findings', 'warning'],

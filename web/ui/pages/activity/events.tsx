@@ -134,10 +134,13 @@ export function EventTable({ events }: { events: readonly Happening[] }): JSX.El
   );
 }
 
-export function NoEvents(): JSX.Element {
+export function NoEvents({ brief }: { brief?: boolean }): JSX.Element {
+  const why =
+    'What a source held when Kabang first read it is the starting point. Each change after that is listed here.';
+  if (brief) return <p class="card-body muted">No change is recorded. {why}</p>;
   return (
     <Empty icon="activity" title="No change is recorded">
-      What a source held when Kabang first read it is the starting point. Each change after that is listed here.
+      {why}
     </Empty>
   );
 }

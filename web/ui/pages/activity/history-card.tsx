@@ -40,7 +40,9 @@ export function HistoryCard({ of: filters }: { of: Filters }): JSX.Element {
   );
   return (
     <Card title="History" note={data.value?.cut && `the newest ${data.value.lines.length}`} action={all}>
-      <Loaded data={data}>{({ lines }) => (lines.length > 0 ? <EventTable events={lines} /> : <NoEvents />)}</Loaded>
+      <Loaded data={data}>
+        {({ lines }) => (lines.length > 0 ? <EventTable events={lines} /> : <NoEvents brief />)}
+      </Loaded>
     </Card>
   );
 }

@@ -6,7 +6,8 @@ import { Chips, pairsOf } from '../../parts/badge.js';
 import { Card } from '../../parts/card.js';
 import { Empty } from '../../parts/empty.js';
 import { Facts, type Fact } from '../../parts/facts.js';
-import { Place } from '../../parts/links.js';
+import { GroupLinks, Place } from '../../parts/links.js';
+import { VarList } from '../../parts/value.js';
 
 const LISTS = [
   ['Accounts', 'accounts'],
@@ -54,6 +55,8 @@ export function Fields({ declaration: { fields, state, address } }: { declaratio
     ['Deployment', fields.deployment],
     ...LISTS.map(([title, name]): Fact => [title, fields[name] && <Chips items={fields[name]} />]),
     ['Labels', fields.labels && <Chips items={pairsOf(fields.labels)} />],
+    ['Groups', fields.groups && <GroupLinks names={fields.groups} />],
+    ['Variables', fields.vars && <VarList vars={fields.vars} />],
   ];
   return (
     <div class="columns">

@@ -56,7 +56,7 @@ function RunTable({ runs, narrowed }: { runs: readonly RunSummary[]; narrowed?: 
     </Empty>
   ) : (
     <Empty icon="run" title="No run is recorded">
-      A run begins when a host is new or has changed.
+      An <a href={pageUrl('/automations')}>automation</a> begins one when a host is new or has changed.
     </Empty>
   );
 }

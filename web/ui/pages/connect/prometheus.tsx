@@ -26,19 +26,26 @@ const VIEWS: readonly (readonly [View, title: string, purpose: string])[] = [
 ];
 
 function Target({ target, labels }: TargetPreview['targets'][number]): JSX.Element {
+  const how = [labels.__scheme__, labels.__metrics_path__].filter(Boolean).join(' ');
   return (
-    <code>
-      {labels.__scheme__ && <span class="muted">{labels.__scheme__}://</span>}
-      {target}
-      <span class="muted">{labels.__metrics_path__}</span>
-    </code>
+    <>
+      <code>{target}</code>
+      {how && <div class="mono muted">{how}</div>}
+    </>
+  );
+}
+
+function Whose({ labels }: TargetPreview['targets'][number]): JSX.Element {
+  return (
+    <>
+      {labels.__meta_kabang_application} <span class="muted">{labels.__meta_kabang_environment}</span>
+    </>
   );
 }
 
 const COLUMNS: Column<TargetPreview['targets'][number]>[] = [
   { title: 'Target', cell: (each) => <Target {...each} /> },
-  { title: 'Application', cell: ({ labels }) => labels.__meta_kabang_application },
-  { title: 'Environment', fit: 'tight', cell: ({ labels }) => labels.__meta_kabang_environment },
+  { title: 'Application', cell: (each) => <Whose {...each} /> },
 ];
 
 export function PrometheusSetup(connection: Connection): JSX.Element {

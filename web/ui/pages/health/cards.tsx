@@ -55,7 +55,7 @@ function HowToTurnOn(): JSX.Element {
   return (
     <p class="card-body muted">
       Not known. To see whether each target is really scraped, add this to the server's configuration:{' '}
-      <code>{'prometheus: [{ url: http://127.0.0.1:9090 }]'}</code>
+      <code class="health-setting">{'prometheus: [{ url: http://127.0.0.1:9090 }]'}</code>
     </p>
   );
 }
