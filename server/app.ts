@@ -69,7 +69,15 @@ export function viewRoutes(app: App, config: ServeConfig, service: Service, more
     departure: (name, view) => departureOf(events, name, view),
   });
   eventRoutes(app, events);
-  pageRoutes(app, { published, fleet, answers: automation.answers, past, moreFindings, logoutUrl: config.logoutUrl });
+  pageRoutes(app, {
+    published,
+    fleet,
+    answers: automation.answers,
+    past,
+    moreFindings,
+    prometheus: config.prometheus.length > 0,
+    logoutUrl: config.logoutUrl,
+  });
   coverageRoutes(app, current, watchPrometheus(app, config.prometheus, service.log));
   registerFleetMetrics(app.metrics, current, moreFindings);
 }

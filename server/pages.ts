@@ -20,6 +20,7 @@ interface PageDeps {
   answers: Answers;
   moreFindings?: MoreFindings;
   past: SendPast;
+  prometheus: boolean;
   logoutUrl?: string;
 }
 
@@ -38,14 +39,14 @@ function watchSync(published: Published, fleet: LiveFleet): SyncWatch {
   };
 }
 
-export function pageRoutes(app: App, { published, fleet, answers, past, moreFindings, logoutUrl }: PageDeps): void {
+export function pageRoutes(app: App, { published, fleet, answers, past, moreFindings, ...settings }: PageDeps): void {
   pulseRoutes(app, {
     catalog: fleet.current,
     moreFindings,
     sync: watchSync(published, fleet),
     automation: watchAutomation(answers),
     version: VERSION,
-    logoutUrl,
+    ...settings,
   });
   fleetPageRoutes(app, fleet.current, past, moreFindings);
   fileRoutes(app, fileURLToPath(new URL('../web/ui', import.meta.url)));

@@ -19,6 +19,7 @@ export interface TargetHealth extends Scraping {
   readonly hostname: string;
   /** `project/service/application` */
   readonly application: string;
+  readonly environment: string | null;
   readonly host_status: HostStatus;
 }
 
@@ -37,10 +38,15 @@ export interface Asking {
   readonly error: string | null;
 }
 
+/** A declared target, or anything else that Prometheus scrapes or probes on a host. */
+export type HostScraping = Omit<TargetHealth, 'application'>;
+
 /** GET /api/ui/coverage and /api/ui/health */
-export interface PageCoverage extends Partial<Coverage> {
+export interface PageCoverage {
   /** With none configured, the rest is left out. */
   readonly servers: Asking[];
+  readonly counts?: Coverage['counts'];
+  readonly targets?: HostScraping[];
 }
 
 export function countsText({ declared, up, down, absent, unknown }: Coverage['counts']): string {

@@ -61,6 +61,8 @@ export interface Pulse {
   version: string;
   /** Their names. */
   automations: string[];
+  /** Whether the server asks a Prometheus for the health of targets. */
+  prometheus: boolean;
   viewer: Viewer;
   /** Why there is no fleet yet. */
   waiting: string | null;
@@ -86,6 +88,8 @@ export interface FleetSummary {
   projects: number;
   applications: number;
   hosts: number;
+  /** Those whose names Ansible keeps for itself. */
+  hosts_left_out: number;
   /** Those of /http-sd/endpoints. */
   targets: number;
   /** What /inventory and /http-sd answer in place of those hosts and targets. */

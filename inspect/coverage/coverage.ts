@@ -11,6 +11,7 @@ export function healthOf(host: Host, comparison: Comparison): TargetHealth[] {
   return matchHost(host, comparison).map(({ member, scrapings: [worst] }) => ({
     hostname: host.hostname,
     application: member.declaration.applicationId,
+    environment: member.fields.environment ?? null,
     host_status: statusAmong(host, [member]),
     ...worst,
   }));

@@ -118,13 +118,18 @@ export function matchHost(host: Host, comparison: Comparison): Match[] {
   });
 }
 
-/** Each metrics port of a host, then whatever else Prometheus scrapes or probes there. */
-export function scrapingsOf(host: Host, comparison: Comparison): Scraping[] {
-  const matches = matchHost(host, comparison);
-  const claimed = new Set(gathered(matches, ({ found }) => found));
-  const others = seenAt(host.members, comparison)
+/** What Prometheus scrapes or probes on a host beside its metrics ports, such as a node_exporter. */
+export function otherScrapings(host: Host, comparison: Comparison): Scraping[] {
+  const { only } = comparison;
+  const claimed = new Set(gathered(matchHost(host, comparison), ({ found }) => found));
+  return seenAt(host.members, comparison)
     .map(({ seen }) => seen)
-    .filter((seen) => seen.status !== 'dropped' && !claimed.has(seen))
-    .sort(compareSeen);
-  return [...gathered(matches, ({ scrapings }) => scrapings), ...others.map((seen) => describe(seen.target, seen))];
+    .filter((seen) => seen.status !== 'dropped' && !claimed.has(seen) && (!only || allows(only, seen)))
+    .sort(compareSeen)
+    .map((seen) => describe(seen.target, seen));
+}
+
+/** Each metrics port of a host, then the others. */
+export function scrapingsOf(host: Host, comparison: Comparison): Scraping[] {
+  return [...gathered(matchHost(host, comparison), ({ scrapings }) => scrapings), ...otherScrapings(host, comparison)];
 }

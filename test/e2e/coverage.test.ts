@@ -132,7 +132,10 @@ describeWith(['prometheus', 'prometheus-alertmanager', 'chromium'], 'declared ag
     await expect.poll(card('/')).toContain('8 declared 1 up 3 down 4 absent 4 excused');
     await expect.poll(card('/application?id=shop/web/api')).toContain('4 declared 1 up 1 down 2 absent');
     await expect.poll(card('/host?name=web01')).toMatch(/web01:\d+ down (just now|\d+m ago) broken .* 500 /);
+    await expect.poll(tab.text).toMatch(/Up\s+1 of 6 down\s+Down: broken\. Up: application_metrics, .*node\./);
     expect(await faultsOf(tab.page)).toEqual([]);
+    await tab.open('/hosts?q=web01');
+    await expect.poll(() => tab.page.locator('[data-title=Health]').allInnerTexts()).toEqual(['1 of 6 down']);
 
     faults.gatewayTo = '';
     await expect.poll(card('/')).toMatch(/answered 502.* 8 declared 0 up 0 down 0 absent 8 unknown/);

@@ -15,7 +15,7 @@ const QUIET = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
 ];
 
-export const LAPTOP = { width: 1360, height: 860 };
+export const LAPTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 800 };
 
 export async function startBrowser() {
@@ -50,18 +50,48 @@ export async function openTab(browser: Browser, url: string, options: BrowserCon
     await settled();
   }
 
-  return { page, problems, requests, visit, settled, text: () => page.locator('main').innerText() };
+  /** As a link does, without loading the pages anew, which takes far longer. */
+  async function open(path: string) {
+    if (!page.url().startsWith(url)) return visit(path);
+    await page.evaluate(`history.pushState(null, '', ${JSON.stringify(url + path)});
+      dispatchEvent(new Event('popstate'));
+      new Promise(requestAnimationFrame)`);
+    await settled();
+  }
+
+  return { page, problems, requests, visit, open, settled, text: () => page.locator('main').innerText() };
 }
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** What axe finds, of any impact, and whether the page is wider than the screen. */
-export async function faultsOf(page: Page): Promise<string[]> {
+export async function faultsOf(page: Page, rules?: string[]): Promise<string[]> {
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
-  const { violations } = await page.evaluate<any>('axe.run({ resultTypes: ["violations"], preload: false })');
+  const options = JSON.stringify({ runOnly: rules, resultTypes: ['violations'], preload: false });
+  // The whole result is large, and would cross to this process a value at a time.
+  const violations = JSON.parse(
+    await page.evaluate(`axe.run(${options}).then((all) => JSON.stringify(all.violations))`),
+  );
   const overflows = await page.evaluate('document.documentElement.scrollWidth > innerWidth');
   return [
     ...violations.map(({ id, nodes }: any) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
     ...(overflows ? ['wider than the screen'] : []),
   ];
+}
+
+/** The other rules judge the markup alone, which is the same at any width and in any theme. */
+const RULES_OF_LOOKS = [
+  'color-contrast',
+  'link-in-text-block',
+  'scrollable-region-focusable',
+  'link-name',
+  'button-name',
+];
+
+/** On a laptop in the light theme, and on a phone in the dark one. It leaves the page as the first. */
+export async function faultsInBothLooks(page: Page): Promise<string[]> {
+  await Promise.all([page.setViewportSize(PHONE), page.emulateMedia({ colorScheme: 'dark' })]);
+  const onPhone = await faultsOf(page, RULES_OF_LOOKS);
+  await Promise.all([page.setViewportSize(LAPTOP), page.emulateMedia({ colorScheme: 'light' })]);
+  return [...(await faultsOf(page)), ...onPhone.map((fault) => `on a dark phone, ${fault}`)];
 }

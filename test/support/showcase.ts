@@ -154,7 +154,7 @@ export const PAGES: Record<string, [path: string, says: string]> = {
   hosts: ['/hosts', '127.0.1.11'],
   host: ['/host?name=openbanking-api-01', 'not chosen'],
   groups: ['/groups', 'ansible_user'],
-  group: ['/group?id=payments', '7 hosts'],
+  group: ['/group?id=payments', 'ledger-07'],
   activity: ['/activity', 'host added'],
   automations: ['/automations', 'No automation is configured'],
   runs: ['/runs', 'No run is recorded'],
@@ -167,7 +167,7 @@ export const PAGES: Record<string, [path: string, says: string]> = {
   outputs: ['/state?id=payments/fraud.tfstate&tab=outputs', 'deploy@runner-7 for apply'],
   timeline: [`/state?id=${LEDGER_STATE}&tab=timeline`, 'plan 3'],
   diff: [`/state?id=${LEDGER_STATE}&tab=diff`, 'workers = 16'],
-  search: ['/search?value=127.0.4.1', 'private_ip'],
+  search: ['/search?value=127.0.4.', 'private_ip'],
   plans: ['/plans', 'merge request'],
   plan: ['/plan?id=3', 'forces replacement'],
 };

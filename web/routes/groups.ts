@@ -2,7 +2,8 @@
 import type { Group } from '../../awx-inventory/inventory.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { groupBy, memoise } from '../../fleet/collections.js';
-import { groupDeclarationsOf, groupsOf } from '../../fleet/groups.js';
+import { WRITTEN } from '../../fleet/group-fields.js';
+import { groupDeclarationsOf } from '../../fleet/groups.js';
 import { findHost } from '../../fleet/hosts.js';
 import { gathering, Lazy, type Steps } from '../../fleet/steps.js';
 import { closestFirst } from '../../core/model/closeness.js';
@@ -32,7 +33,9 @@ function* serving(catalog: Catalog): Steps<Served> {
     groups.set(group.name, group);
     yield;
   }
-  const named = yield* gathering(catalog.applications, ({ members }) => members.flatMap(groupsOf));
+  const named = yield* gathering(catalog.applications, ({ members }) =>
+    members.flatMap((member) => WRITTEN.read(member) ?? []),
+  );
   const children = groupDeclarationsOf(catalog).flatMap(({ fields }) => fields.children ?? []);
   const written = new Set([...declarationsByName(catalog).keys(), ...named, ...children]);
   const names = [...groups.keys()].sort((a, b) => Number(written.has(b)) - Number(written.has(a)) || compareText(a, b));

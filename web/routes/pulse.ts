@@ -31,6 +31,7 @@ export interface PulseDeps {
   readonly moreFindings?: MoreFindings;
   readonly sync: SyncWatch;
   readonly automation: AutomationWatch;
+  readonly prometheus: boolean;
   readonly version: string;
   readonly logoutUrl?: string;
 }
@@ -62,7 +63,7 @@ const countFindings = memoise((findings: readonly Finding[]): Pulse['findings'] 
 
 export function pulseRoutes(
   app: App,
-  { catalog, moreFindings, sync, automation, version, logoutUrl }: PulseDeps,
+  { catalog, moreFindings, sync, automation, prometheus, version, logoutUrl }: PulseDeps,
 ): void {
   function tagFor(caller: Caller, stamp: string): string {
     const ready = sync.sources().every((source) => source.ready);
@@ -89,6 +90,7 @@ export function pulseRoutes(
       tag: tagFor(caller, stamp),
       version,
       automations: [...automation.names],
+      prometheus,
       viewer: {
         user: caller.identity?.user ?? caller.identity?.email ?? null,
         token: caller.name ?? null,

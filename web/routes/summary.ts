@@ -1,12 +1,17 @@
+import { isListed } from '../../awx-inventory/inventory.js';
 import { DEFAULT_OPTIONS } from '../../awx-inventory/options.js';
 import { refuseDoubtfulInventory } from '../../awx-inventory/render.js';
 import type { Catalog } from '../../fleet/catalog.js';
-import { groupBy, memoise } from '../../fleet/collections.js';
+import { distinct, groupBy, memoise } from '../../fleet/collections.js';
+import { CONTROL_NODE } from '../../fleet/group-names.js';
+import { findHost } from '../../fleet/hosts.js';
 import { incompleteText } from '../../fleet/phrases.js';
 import { inTurns } from '../../fleet/steps.js';
+import { hostKey } from '../../core/model/declaration.js';
 import type { Finding } from '../../core/model/findings.js';
 import type { FleetSummary } from '../../core/model/pages.js';
 import { compareText } from '../../core/model/values.js';
+import { isMarker } from '../../core/model/variables.js';
 import { readSdQuery } from '../../http-sd/query.js';
 import { allFindings } from '../../inspect/findings.js';
 import { refusalBy } from './refusal.js';
@@ -24,6 +29,17 @@ function countHosts(catalog: Catalog): number {
   return catalog.sharedNames().reduce((sum, namesakes) => sum - (namesakes.length - 1), declared);
 }
 
+/** Only a name that Ansible keeps for itself can be left out, so no other host need be looked at. */
+function countLeftOut(catalog: Catalog): number {
+  const suspects = catalog.applications.flatMap(({ members }) =>
+    members.filter(({ hostname }) => isMarker(hostname) || CONTROL_NODE.has(hostname)),
+  );
+  const hosts = distinct(suspects.map(({ hostname }) => hostKey(hostname))).flatMap(
+    (key) => findHost(catalog, key) ?? [],
+  );
+  return hosts.filter((host) => !isListed(host, DEFAULT_OPTIONS)).length;
+}
+
 const summariseFleet = memoise(async (catalog: Catalog): Promise<FleetSummary> => {
   const declared = catalog.applications.filter(({ declarations }) => declarations.length > 0);
   const hosts = countHosts(catalog);
@@ -32,6 +48,7 @@ const summariseFleet = memoise(async (catalog: Catalog): Promise<FleetSummary> =
     projects: new Set(declared.map(({ id }) => id.split('/', 1)[0])).size,
     applications: declared.length,
     hosts,
+    hosts_left_out: countLeftOut(catalog),
     targets: targets.total,
     refusals: {
       inventory: refusalBy(() => refuseDoubtfulInventory(catalog, DEFAULT_OPTIONS, hosts === 0)),

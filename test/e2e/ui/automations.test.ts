@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
 import { startAwx, type Awx } from '../../support/awx.js';
-import { faultsOf, LAPTOP, openTab, PHONE, startBrowser } from '../../support/browser.js';
+import { faultsInBothLooks, openTab, startBrowser } from '../../support/browser.js';
 import { tempFolder, writeFiles } from '../../support/files.js';
 import { bearer } from '../../support/http.js';
 import { startKabang } from '../../support/kabang.js';
@@ -48,12 +48,7 @@ describeWith(['chromium'], 'automations in the pages', () => {
 
   async function expectSound() {
     await tab.settled();
-    expect(await faultsOf(tab.page)).toEqual([]);
-    await tab.page.setViewportSize(PHONE);
-    await tab.page.emulateMedia({ colorScheme: 'dark' });
-    expect(await faultsOf(tab.page)).toEqual([]);
-    await tab.page.setViewportSize(LAPTOP);
-    await tab.page.emulateMedia({ colorScheme: 'light' });
+    expect(await faultsInBothLooks(tab.page)).toEqual([]);
     expect(tab.problems.splice(0)).toEqual([]);
   }
 
@@ -138,7 +133,7 @@ describeWith(['chromium'], 'automations in the pages', () => {
       '/run?id=1': /card01.*Output needs a token/s,
     };
     for (const [path, says] of Object.entries(tour)) {
-      await own.visit(path);
+      await own.open(path);
       await expect.poll(own.text).toMatch(says);
       expect(await own.text()).not.toMatch(/web0|old01|Run 2|RECAP|AWX/);
     }

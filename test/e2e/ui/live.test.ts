@@ -136,6 +136,8 @@ describeWith(['chromium'], 'an open tab', () => {
     renameSync(folder, `${folder}-away`);
     await expect.poll(tab.text).toMatch(/This may be out of date\..*lab.*61 hosts/s);
     expect(await sidebar()).toContain('Stale');
+    await link('web101').click();
+    await expect.poll(tab.text).toMatch(/Declared\s+active\s+As last read: a source cannot be read/);
     renameSync(`${folder}-away`, folder);
     await expect.poll(sidebar).toContain('Live');
     expect(tab.problems).toEqual([]);

@@ -3,7 +3,7 @@ import type { Browser } from 'playwright-core';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scrapeJob } from '../../../web/ui/pages/connect/snippets.js';
 import { PAGE_PATHS } from '../../../core/model/pages.js';
-import { faultsOf, LAPTOP, openTab, PHONE, startBrowser } from '../../support/browser.js';
+import { faultsInBothLooks, faultsOf, openTab, startBrowser } from '../../support/browser.js';
 import { describeWith } from '../../support/programs.js';
 import { LEDGER_STATE, PAGES, startShowcase } from '../../support/showcase.js';
 
@@ -41,25 +41,18 @@ describeWith(['chromium'], 'the pages', () => {
   test.each(Object.entries(PAGES))(
     '%s: opens from its address, sound in light and dark',
     async (_name, [path, says]) => {
-      await tab.page.setViewportSize(LAPTOP);
-      await tab.page.emulateMedia({ colorScheme: 'light' });
-      await tab.visit(path);
+      await tab.open(path);
       await expect.poll(tab.text).toContain(says);
       await tab.settled();
-      expect(await faultsOf(tab.page)).toEqual([]);
-      await tab.page.setViewportSize(PHONE);
-      await tab.page.emulateMedia({ colorScheme: 'dark' });
-      expect(await faultsOf(tab.page)).toEqual([]);
+      expect(await faultsInBothLooks(tab.page)).toEqual([]);
       expect(await tab.page.content()).not.toContain('correct-horse');
       expect(tab.problems.splice(0)).toEqual([]);
     },
   );
 
   describe('in use', () => {
-    beforeAll(() => tab.page.setViewportSize(LAPTOP));
-
     test('the charts are drawn, and lead to a search and from there to the resource', async () => {
-      await tab.visit('/');
+      await tab.open('/');
       const painted = `[...document.querySelectorAll('canvas')].map((canvas) =>
         canvas.getContext('2d').getImageData(0, 0, 104, 104).data.some(Boolean))`;
       await expect.poll(() => tab.page.evaluate(painted)).toEqual([true, true, true]);
@@ -72,7 +65,7 @@ describeWith(['chromium'], 'the pages', () => {
     });
 
     test('a search and a filter go into the address, which restores them', async () => {
-      await tab.visit('/hosts');
+      await tab.open('/hosts');
       await tab.page.getByRole('searchbox').fill('127.0.4.');
       await expect.poll(address).toBe('/hosts?q=127.0.4.');
       await tab.page.getByRole('button', { name: 'Zone' }).press('Enter');
@@ -87,7 +80,7 @@ describeWith(['chromium'], 'the pages', () => {
     });
 
     test('/ finds a host, an application or a state by keyboard alone', async () => {
-      await tab.visit('/findings');
+      await tab.open('/findings');
       await tab.page.keyboard.press('/');
       await tab.page.getByRole('combobox').fill('fraud');
       await expect.poll(() => tab.page.getByRole('option').count()).toBe(5);
@@ -99,7 +92,7 @@ describeWith(['chromium'], 'the pages', () => {
     });
 
     test('any two versions are compared from the timeline, either way round', async () => {
-      await tab.visit(`/state?id=${LEDGER_STATE}&tab=timeline`);
+      await tab.open(`/state?id=${LEDGER_STATE}&tab=timeline`);
       const entry = (name: string) => tab.page.getByRole('listitem').filter({ hasText: name });
       await entry('serial 1').getByText('Compare from here').click();
       await entry('serial 4').getByText('Compare to here').click();
@@ -109,18 +102,18 @@ describeWith(['chromium'], 'the pages', () => {
     });
 
     test('attribute search takes text as text, and pages on the server', async () => {
-      await tab.visit('/search?key=private_ip');
+      await tab.open('/search?key=private_ip');
       expect(await tab.text()).toContain('8 attributes');
-      await tab.visit('/search?key=private%25');
+      await tab.open('/search?key=private%25');
       expect(await tab.text()).toContain('No attribute matches');
-      await tab.visit('/search?key=private_ip&history=true');
+      await tab.open('/search?key=private_ip&history=true');
       await link('Next page').click();
       await expect.poll(tab.text).toContain('21–22 of 22 attributes');
     });
 
     test('Connect copies the job for what is chosen', async () => {
       await tab.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
-      await tab.visit('/connect?application=fraud-scoring');
+      await tab.open('/connect?application=fraud-scoring');
       await link('By IP address').click();
       await expect.poll(firstCells).toEqual(['127.0.5.11:9102']);
       await tab.page.getByRole('button', { name: 'Copy' }).click();
@@ -132,14 +125,14 @@ describeWith(['chromium'], 'the pages', () => {
     });
 
     test('what does not exist says so', async () => {
-      await tab.visit('/host?name=ledger-1');
+      await tab.open('/host?name=ledger-1');
       await expect.poll(tab.text).toMatch(/No such host.*Near names/s);
       await link('ledger-01').click();
       await expect
         .poll(tab.text)
         .toMatch(/Declared\s+active.*No automation is set up.*prometheus:.*heap_mb\s+8192\s+application/s);
       await link('payments').click();
-      await expect.poll(firstCells).toHaveLength(7);
+      await expect.poll(firstCells).toContain('ledger-07');
       for (const path of ['/no/such/page', '/host']) {
         await tab.visit(path);
         expect(await tab.text()).toContain('No page has this address');
@@ -170,14 +163,14 @@ describeWith(['chromium'], 'the pages', () => {
       '/activity',
       '/connect',
     ]) {
-      await team.visit(path);
+      await team.open(path);
       expect(await team.page.content(), path).not.toMatch(/openbanking|href="[^"]*\/(?:states?|search|plans?)\b/);
     }
     expect(await team.text()).toContain('ledger-01:9090');
     await team.page.keyboard.press('/');
     await team.page.getByRole('combobox').fill('fraud');
     await expect.poll(() => team.page.getByRole('option').count()).toBe(4);
-    await team.visit('/states');
+    await team.open('/states');
     expect(await team.text()).toContain('This token cannot read states');
     expect(team.problems).toEqual([]);
   });

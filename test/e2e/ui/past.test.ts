@@ -18,8 +18,13 @@ describeWith(['chromium'], 'the past in the pages', () => {
     tab = await openTab(browser, server.url, { timezoneId: 'Asia/Seoul' });
   });
 
+  test("a host's page leads with what changed last", async () => {
+    await tab.open('/host?name=web01');
+    expect(await tab.page.locator('.answers').innerText()).toContain(`ip 10.0.0.1 → 10.0.0.9, by ${WHO}`);
+  });
+
   test('a host that went keeps its history, which leads to how it was', async () => {
-    await tab.visit('/host?name=web02');
+    await tab.open('/host?name=web02');
     await expect.poll(tab.text).toMatch(new RegExp(`No such host.*host removed.*serial 3\\s+${WHO}`, 's'));
     await link('Before').click();
     await expect.poll(tab.text).toMatch(/As of .*10\.0\.0\.2.*No change is recorded/s);
@@ -27,7 +32,7 @@ describeWith(['chromium'], 'the past in the pages', () => {
   });
 
   test('a typed time goes into the address, and one that the journal lacks is refused in place', async () => {
-    await tab.visit('/hosts');
+    await tab.open('/hosts');
     await tab.page.getByRole('button', { name: 'As of now' }).click();
     const box = tab.page.getByLabel('Show the fleet as of');
     await box.fill('2d');
@@ -81,7 +86,7 @@ describeWith(['chromium'], 'the past in the pages', () => {
   });
 
   test('Activity follows the fleet, goes back a page at a time, and finds an old address', async () => {
-    await tab.visit('/activity');
+    await tab.open('/activity');
     // While it was held, orphan lost the address that web02 has too.
     const earlier = ['web02', 'orphan', 'web01', 'orphan'];
     expect(await names()).toEqual(earlier);
@@ -96,5 +101,17 @@ describeWith(['chromium'], 'the past in the pages', () => {
     await tab.page.getByRole('searchbox').fill('10.0.0.1');
     await expect.poll(names).toEqual(['web01']);
     expect(tab.page.url()).toBe(`${server.url}/activity?host=10.0.0.1`);
+  });
+
+  test('the jump box opens a host that went, and not another whose name holds its own', async () => {
+    await server.apply(5, [application({ environment: 'prod' }), host('web02-new', { environment: 'prod' })]);
+    await tab.open('/automations');
+    await tab.page.keyboard.press('/');
+    await tab.page.getByRole('combobox').fill('web02');
+    await expect
+      .poll(() => tab.page.getByRole('option').allInnerTexts())
+      .toEqual([expect.stringMatching(/^web02\s+a host that was removed/), expect.stringContaining('web02-new')]);
+    await tab.page.keyboard.press('Enter');
+    await expect.poll(tab.text).toContain('It was removed at');
   });
 });

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { faultsOf, LAPTOP, openTab, PHONE, startBrowser } from '../../support/browser.js';
+import { faultsOf, openTab, PHONE, startBrowser } from '../../support/browser.js';
 import { tempFolder } from '../../support/files.js';
 import { startKabang } from '../../support/kabang.js';
 import { describeWith } from '../../support/programs.js';
@@ -14,9 +14,12 @@ const bulk = { ...prod, project: 'bulk', service: 'a-service-with-a-long-name', 
 const count = <Item>(length: number, make: (at: number) => Item) => Array.from({ length }, (_, at) => make(at));
 
 const STATES = {
-  'states/dev.tfstate': stateText([application(dev), host('web01', { ...dev, ip: '10.9.0.1' })], { lineage: 'dev' }),
+  'states/dev.tfstate': stateText(
+    [application({ ...dev, description: 'A sandbox' }), host('web01', { ...dev, ip: '10.9.0.1' })],
+    { lineage: 'dev' },
+  ),
   'states/prod.tfstate': stateText([
-    application(prod),
+    application({ ...prod, description: 'The real one' }),
     application({ project: 'loans', environment: 'qa' }, { name: 'unused' }),
     host('web01', { ...prod, ip: '10.1.0.1' }),
     ...count(6, (at) => host(`analytics${at}-db1`, { ...prod, ip: `10.7.0.11${at}` })),
@@ -45,15 +48,6 @@ describeWith(['chromium'], 'among look-alikes', () => {
   const address = () => tab.page.url().slice(server.url.length);
   const rows = () => tab.page.locator('tbody tr:has(td)').allInnerTexts();
 
-  /** Without loading the page anew, which takes far longer. */
-  async function open(path: string) {
-    await tab.page.evaluate(
-      `history.pushState(null, '', ${JSON.stringify(path)}); dispatchEvent(new Event('popstate'))`,
-    );
-    await tab.page.evaluate('new Promise(requestAnimationFrame)');
-    await tab.settled();
-  }
-
   beforeAll(async () => {
     const config = JSON.stringify({ sources: [{ name: 'lab', type: 'local', path: 'states' }], auth: { tokens } });
     const folder = tempFolder({ ...STATES, 'kabang.yaml': config });
@@ -81,7 +75,7 @@ describeWith(['chromium'], 'among look-alikes', () => {
       ['10.7.0.1', '/host?name=10.7.0.1', /kabang-resource_host\.refused .* is invalid/s],
       ['10.1.0.10:9100', '/host?name=10.1.0.10', /aws_instance\.stray .* no host declares/s],
     ])('%s and Enter opens %s', async (text, path, says) => {
-      await open('/automations');
+      await tab.open('/automations');
       await type(text);
       await tab.page.keyboard.press('Enter');
       await expect.poll(address).toBe(path);
@@ -100,7 +94,7 @@ describeWith(['chromium'], 'among look-alikes', () => {
 
   describe('one name in two environments', () => {
     test('has each address beside its environment, and each link opens its own, with its own target', async () => {
-      await open('/hosts?q=web01');
+      await tab.open('/hosts?q=web01');
       await expect.poll(rows).toEqual([expect.stringMatching(/10\.9\.0\.1 dev\s+10\.1\.0\.1 prod/)]);
       await link('shop/web/api prod').click();
       await expect.poll(tab.text).toMatch(/application\.api in lab\/prod\.tfstate.*8 hosts/s);
@@ -121,19 +115,24 @@ describeWith(['chromium'], 'among look-alikes', () => {
   });
 
   describe('an application', () => {
+    test("is not listed under one environment's description", async () => {
+      await tab.open('/applications?q=shop/web/api');
+      expect(await rows()).toEqual([expect.stringMatching(/^api\s+dev/)]);
+    });
+
     test.each([
       ['environment=prod&state=lab/old.tfstate&address=x', /not what the link names.* in lab\/prod\.tfstate\./s],
       ['state=lab/old.tfstate&address=x', /Choose a declaration\. .*lab\/old\.tfstate/],
       ['environment=qa', /Choose a declaration\. It is not declared for environment "qa"/],
       ['host=web01', /Choose a declaration\. .*joins several/],
     ])('is not guessed from the link %s', async (query, says) => {
-      await open(`/application?id=shop/web/api&${query}`);
+      await tab.open(`/application?id=shop/web/api&${query}`);
       await expect.poll(tab.text).toMatch(says);
       expect(await tab.text()).not.toContain('lab/dev.tfstate\ndeclares');
     });
 
     test("that lost a port does not show the winner's target as its own", async () => {
-      await open('/application?id=shop/web/worker');
+      await tab.open('/application?id=shop/web/worker');
       await expect
         .poll(rows)
         .toEqual([expect.stringMatching(/db1:9500\s+not scraped db1:9090 goes to shop\/web\/api in prod/)]);
@@ -141,14 +140,12 @@ describeWith(['chromium'], 'among look-alikes', () => {
     });
 
     test('says how many findings it has, and its diagram cuts off no word at 1280 px', async () => {
-      await tab.page.setViewportSize({ width: 1280, height: 720 });
-      await open(`/application?id=bulk/${bulk.service}/${bulk.application}`);
+      await tab.open(`/application?id=bulk/${bulk.service}/${bulk.application}`);
       await expect.poll(tab.text).toContain('the first 5 of 35');
       await tab.page.getByRole('button', { name: 'Show more' }).click();
       await expect.poll(() => tab.page.locator('.findings > li').count()).toBe(35);
       const cut = `[...document.querySelectorAll('.path *')].filter((each) => each.scrollWidth > each.clientWidth + 1).length`;
       expect(await tab.page.evaluate(cut)).toBe(0);
-      await tab.page.setViewportSize(LAPTOP);
     });
   });
 
@@ -158,7 +155,7 @@ describeWith(['chromium'], 'among look-alikes', () => {
       ['Hosts 43', '43 hosts'],
       ['Targets 45', '1–20 of 45 targets'],
     ])('the tile %s opens a list of as many', async (tile, says) => {
-      await open('/');
+      await tab.open('/');
       await link(new RegExp(`^${tile} `)).click();
       await expect.poll(() => tab.page.locator('.pager').innerText()).toBe(says);
     });
@@ -171,7 +168,7 @@ describeWith(['chromium'], 'among look-alikes', () => {
     });
 
     test('the tabs of findings count what they would open', async () => {
-      await open('/findings?code=host-conflict');
+      await tab.open('/findings?code=host-conflict');
       await expect
         .poll(() => tab.page.getByLabel('Severity').innerText())
         .toMatch(/^All\s+2\s+Errors\s+2\s+Warnings\s+0$/);
@@ -190,12 +187,12 @@ describeWith(['chromium'], 'among look-alikes', () => {
       '/plans',
       '/runs',
     ])('%s lists nothing under a filter that it does not know', async (path) => {
-      await open(`${path}?env=dev`);
+      await tab.open(`${path}?env=dev`);
       await expect.poll(tab.text).toContain('This page has no filter “env”');
     });
 
     test('with a short name of a filter is one click from the right one', async () => {
-      await open('/hosts?env=dev');
+      await tab.open('/hosts?env=dev');
       expect(await faultsOf(tab.page)).toEqual([]);
       await link('Use environment').click();
       await expect.poll(rows).toHaveLength(1);
@@ -213,13 +210,13 @@ describeWith(['chromium'], 'among look-alikes', () => {
       '/state?id=lab/dev.tfstate&tab=timeline&',
       '/search?key=ip&',
     ])('%spage=999 leads back to the last page', async (path) => {
-      await open(`${path}page=999`);
+      await tab.open(`${path}page=999`);
       await link('Go to the last page').click();
       await expect.poll(() => tab.page.locator('.pager').count()).toBe(1);
     });
 
     test('that Back returns to is scrolled as it was', async () => {
-      await open('/hosts');
+      await tab.open('/hosts');
       await link('web01').click();
       await expect.poll(tab.text).toContain('10.9.0.1 · dev');
       await tab.page.goBack();
@@ -229,7 +226,7 @@ describeWith(['chromium'], 'among look-alikes', () => {
 
   describe('Connect', () => {
     test('offers no job with a port that the server refuses', async () => {
-      await open('/connect?view=hosts&port=91OO');
+      await tab.open('/connect?view=hosts&port=91OO');
       await expect.poll(tab.text).toContain('The server would refuse this. port must be a whole number');
       expect(await tab.page.getByRole('button', { name: 'Copy' }).count()).toBe(0);
     });
@@ -246,7 +243,7 @@ describeWith(['chromium'], 'among look-alikes', () => {
       await expect
         .poll(tab.text)
         .toMatch(/project: \["shop"\]\s+environment: \["prod"\].*TERRABOARD_TOKEN=.*--playbook-dir/s);
-      await open('/connect?project=bulk');
+      await tab.open('/connect?project=bulk');
       await expect.poll(tab.text).toContain('This token cannot see that part');
     });
   });

@@ -143,6 +143,14 @@ describe('the pages', () => {
     ]);
     expect(JSON.stringify(confined)).not.toMatch(/shop|web02|127\.0\.0\.1/);
   });
+
+  it("tell what else is scraped on a host, but not another team's", async () => {
+    const of = (project: string) => ({ meta: { __meta_kabang_project: project } });
+    const targets = [scraped('web01:9100', of('pay')), scraped('web01:8000', of('shop')), scraped('web01:8001')];
+    const whole = await get('/api/ui/health?host=web01&whole=true', [await prometheusWith(targets)]);
+    const told = whole.targets.map(({ target, status }: any) => `${target} ${status}`);
+    expect(told).toEqual(['web01:9090 absent', 'web01:7000 absent', 'web01:9100 up']);
+  });
 });
 
 it('the configuration takes a password in the URL, and shows it nowhere', () => {

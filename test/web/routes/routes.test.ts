@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Inventory } from '../../../awx-inventory/inventory.js';
 import { fleetPageRoutes } from '../../../web/routes/routes.js';
+import { summarise } from '../../../web/routes/summary.js';
 import { createServer } from '../../../core/server/server.js';
 import { readSdQuery } from '../../../http-sd/query.js';
 import { targetGroups } from '../../../http-sd/targets.js';
@@ -102,4 +103,9 @@ test('a confined token is told only of its own part', async () => {
   expect((await get('values?field=labels', 'shop')).values).toEqual(['tier=web']);
   expect(JSON.stringify(await get('targets?view=hosts', 'shop'))).not.toContain('bulk');
   expect((await get('application?id=secret/web/api', 'shop')).error).toBe('No such application');
+});
+
+test('a host that the inventory leaves out is not counted as in it', async () => {
+  const hosts = [host('localhost', { ip: '10.0.0.1' }), host('web01')];
+  expect(await summarise(catalogOf([application(), ...hosts]))).toMatchObject({ hosts: 2, hosts_left_out: 1 });
 });

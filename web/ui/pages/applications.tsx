@@ -22,13 +22,14 @@ import { Held } from './host-status.js';
 
 function Name({ application: { declarations } }: { application: ListedApplication }): JSX.Element {
   const first = declarations[0] as ApplicationSummary;
-  const description = declarations.find(({ fields }) => fields.description)?.fields.description;
+  // Development's description may be untrue of production.
+  const descriptions = new Set(declarations.flatMap(({ fields }) => fields.description || []));
   return (
     <>
       <a class="strong" href={applicationUrl(first)}>
         {first.fields.application}
       </a>
-      {description && <div class="muted small one-line">{description}</div>}
+      {descriptions.size === 1 && <div class="muted small one-line">{[...descriptions]}</div>}
     </>
   );
 }
@@ -38,7 +39,7 @@ function Declaration({ of: declaration }: { of: ApplicationSummary }): JSX.Eleme
   return (
     <li>
       <span>
-        <a class="outward" href={applicationUrl(declaration)}>
+        <a class="outward strong" href={applicationUrl(declaration)}>
           {fields.environment ?? 'any environment'}
         </a>{' '}
         <span class="muted">{[fields.zone, fields.deployment].filter(Boolean).join(' · ')}</span> {held && <Held />}

@@ -24,6 +24,13 @@ function explanation(name: string, detail: string): Hit {
   return { icon: 'search', name, detail, href: pageUrl('/host', { name }) };
 }
 
+/** A host that has gone must not give way to another whose name holds its own. */
+async function wasHost(host: string, to: string | undefined, call: RequestOptions): Promise<boolean> {
+  // The box still works while the store, and so the history, is away.
+  const page = await client.events({ host, to, type: ['host.removed'], limit: 1 }, call).catch(() => undefined);
+  return !!page?.events.length;
+}
+
 export async function findHits(
   q: string,
   { viewer, waiting }: Pulse,
@@ -57,12 +64,16 @@ export async function findHits(
     const name = `${formatCount(total - shown.length)} more ${noun}${total - shown.length === 1 ? '' : 's'}`;
     return total > shown.length ? [{ icon: 'arrow', name, detail: 'open the list', href: pageUrl(path, { q }) }] : [];
   }
+  const found = byCloseness([...hosts, ...applications, ...stateHits], (hit: Hit) => hit.closeness ?? CLOSENESS.part);
+  const isLookAlike = found.length > 0 && found[0]?.closeness !== CLOSENESS.whole;
+  const isGone = isLookAlike && fleet?.explain === null && (await wasHost(q, at, call));
   const hits = [
     ...(fleet?.explain ? [explanation(fleet.explain, 'what is known of it')] : []),
-    ...byCloseness([...hosts, ...applications, ...stateHits], (hit: Hit) => hit.closeness ?? CLOSENESS.part),
+    ...(isGone ? [explanation(q, 'a host that was removed')] : []),
+    ...found,
     ...rest('/hosts', 'host', hosts, fleet?.hosts.total),
     ...rest('/applications', 'declaration', applications, fleet?.applications.total),
     ...rest('/states', 'state', stateHits, states?.total),
   ];
-  return hits.length > 0 ? hits : [explanation(q, 'nothing has that in its name: see if a host had')];
+  return hits.length > 0 ? hits : [explanation(q, 'nothing has that in its name: see near names')];
 }

@@ -19,6 +19,7 @@ const PARAMETERS: Partial<Record<PagePath, readonly string[]>> = {
   '/groups': ['q', 'page'],
   '/group': ['id', 'page'],
   '/activity': [...FILTERS, 'host', 'type', 'before'],
+  '/automations': [],
   '/automation': ['id', 'status', 'page'],
   '/runs': ['automation', 'host', 'before'],
   '/findings': ['severity', 'code', 'state', 'page'],

@@ -4,6 +4,7 @@ import type { ApplicationDetail, Tally } from '../../../../core/model/pages.js';
 import { pageUrl } from '../../data/address.js';
 import { useLive } from '../../data/live.js';
 import { Icon, type IconName } from '../../parts/icon.js';
+import { wrappable } from '../../parts/wrappable.js';
 import { counted, formatCount } from '../../text/format.js';
 import { conditionOf, valuesOf } from '../host-status.js';
 import './path-diagram.css';
@@ -48,11 +49,6 @@ function Stage({ title, shares, children }: StageProps): JSX.Element {
   );
 }
 
-/** A long id breaks after a slash or an underscore, before it breaks anywhere else. */
-function wrappable(name: string): ComponentChildren {
-  return name.split(/(?<=[/_])/).map((part) => [part, <wbr />]);
-}
-
 function Nodes({ title, nodes }: { title: string; nodes: readonly Node[] }): JSX.Element {
   return (
     <Stage title={title} shares={evenly(nodes)}>
@@ -95,9 +91,10 @@ interface OutcomeProps {
   unit: string;
   tallies: readonly Tally[];
   more?: boolean;
+  hrefOf?: (name: string) => string;
 }
 
-function Outcome({ icon, title, unit, tallies, more }: OutcomeProps): JSX.Element {
+function Outcome({ icon, title, unit, tallies, more, hrefOf }: OutcomeProps): JSX.Element {
   return (
     <div class={tallies.length > 0 ? 'path-outcome' : 'path-outcome absent'}>
       <h3>
@@ -107,7 +104,9 @@ function Outcome({ icon, title, unit, tallies, more }: OutcomeProps): JSX.Elemen
         <ul tabIndex={0} aria-label={title}>
           {tallies.map(({ name, count }) => (
             <li key={name}>
-              <code>{wrappable(name)}</code>
+              <a href={hrefOf?.(name)}>
+                <code>{wrappable(name)}</code>
+              </a>
               <span class="muted small">{formatCount(count)}</span>
             </li>
           ))}
@@ -168,7 +167,14 @@ export function PathDiagram({ name, detail }: { name: string; detail: Applicatio
           <Outcome icon="target" title="Prometheus jobs" unit="targets" tallies={jobs} />
         </li>
         <li>
-          <Outcome icon="group" title="Ansible groups" unit="hosts" tallies={groups} more={detail.more_groups} />
+          <Outcome
+            icon="group"
+            title="Ansible groups"
+            unit="hosts"
+            tallies={groups}
+            more={detail.more_groups}
+            hrefOf={(id) => pageUrl('/group', { id })}
+          />
         </li>
       </Stage>
     </figure>

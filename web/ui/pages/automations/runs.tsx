@@ -24,14 +24,15 @@ export function lengthOf({ started_at: start, ended_at: end }: RunSummary): stri
   return end === null ? undefined : formatLength(Date.parse(end) - Date.parse(start));
 }
 
-/** Those that went worst come first, and a host's result is told where the run's status would mislead. */
+/** Those that went worst come first, and each has its result unless the run's status says that of all. */
 export function RunHosts({ run: { hosts, status: whole } }: { run: RunSummary }): JSX.Element {
   const sorted = GRAVEST_FIRST.flatMap((status) => hosts.filter((host) => host.status === status));
+  const isMixed = hosts.some(({ status }) => status !== resultImpliedBy(whole));
   return (
     <span class="row">
       {sorted.slice(0, MOST_HOSTS).map(({ hostname, status }) => (
         <span key={hostname}>
-          <HostLink name={hostname} /> {status !== resultImpliedBy(whole) && <span class="muted">({status})</span>}
+          <HostLink name={hostname} /> {isMixed && <span class="muted">({status})</span>}
         </span>
       ))}
       {hosts.length > MOST_HOSTS && <span class="muted">and {hosts.length - MOST_HOSTS} more</span>}

@@ -11,10 +11,10 @@ import { GroupLinks, Place } from '../../parts/links.js';
 import { Loaded } from '../../parts/loaded.js';
 import { Page } from '../../parts/page.js';
 import { Pager } from '../../parts/pager.js';
-import { Table } from '../../parts/table.js';
 import { VarList } from '../../parts/value.js';
 import { previewNote } from '../../text/format.js';
-import { Held, HOST_COLUMNS } from '../host-status.js';
+import { Held } from '../host-status.js';
+import { HostTable } from '../host-table.js';
 import { originOf } from './groups.js';
 
 function Declaration({ state, address, held, fields }: GroupDetail['declarations'][number]): JSX.Element {
@@ -59,7 +59,7 @@ function Group({ group, paging }: { group: GroupDetail; paging: Paging }): JSX.E
           <Empty icon="host" title="No host is in this group" />
         ) : (
           <>
-            <Table columns={HOST_COLUMNS} rows={hosts} keyOf={({ hostname }) => hostname} />
+            <HostTable hosts={hosts} />
             <Pager total={total} noun="host" {...paging} />
           </>
         )}

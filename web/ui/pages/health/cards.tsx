@@ -1,7 +1,7 @@
 // Declared against actual: for the fleet or a part of it, and for one host.
 import type { ComponentChildren, JSX } from 'preact';
 import type { Query } from '../../../../core/client/request.js';
-import type { Coverage, PageCoverage, TargetHealth } from '../../../../core/model/coverage.js';
+import type { Coverage, HostScraping, PageCoverage } from '../../../../core/model/coverage.js';
 import { pageUrl } from '../../data/address.js';
 import { useAsOf } from '../../data/as-of.js';
 import { Dot, type Tone } from '../../parts/badge.js';
@@ -14,12 +14,12 @@ import { formatCount } from '../../text/format.js';
 import './health.css';
 import { Scraped, toneOf, useHealth, type Health } from './health.js';
 
-const CAUSES: Partial<Record<TargetHealth['status'], string>> = {
+const CAUSES: Partial<Record<HostScraping['status'], string>> = {
   absent: 'Prometheus has not discovered it.',
   dropped: 'A relabel rule drops it.',
 };
 
-function Why({ target: { status, host_status: excuse, last_error: error } }: { target: TargetHealth }): JSX.Element {
+function Why({ target: { status, host_status: excuse, last_error: error } }: { target: HostScraping }): JSX.Element {
   const isExcused = status !== 'up' && excuse !== 'active';
   return (
     <>
@@ -30,25 +30,25 @@ function Why({ target: { status, host_status: excuse, last_error: error } }: { t
   );
 }
 
-const COLUMNS: Column<TargetHealth>[] = [
-  {
-    title: 'Target',
-    cell: ({ target, hostname }) => (
-      <a href={pageUrl('/host', { name: hostname })}>
-        <code>{target}</code>
-      </a>
-    ),
-  },
+/** With its environment, since one name may be a machine in each. */
+function Target({ target, hostname, environment }: HostScraping): JSX.Element {
+  return (
+    <a href={pageUrl('/host', { name: hostname })}>
+      <code>{target}</code> <span class="muted">{environment}</span>
+    </a>
+  );
+}
+
+const COLUMNS: Column<HostScraping>[] = [
+  { title: 'Target', cell: (target) => <Target {...target} /> },
   { title: 'Health', fit: 'tight', cell: (target) => <Dot tone={toneOf(target)}>{target.status}</Dot> },
   { title: 'Scraped', fit: 'tight', cell: (target) => target.last_scrape && <Scraped targets={[target]} /> },
   { title: 'Job', spare: true, cell: ({ job }) => job },
   { title: 'Why', cell: (target) => (target.status === 'up' ? null : <Why target={target} />) },
 ];
 
-function Targets({ targets = [] }: { targets?: readonly TargetHealth[] }): JSX.Element | null {
-  return targets.length > 0 ? (
-    <Table columns={COLUMNS} rows={targets} keyOf={({ target, application }) => `${target} ${application}`} />
-  ) : null;
+function Targets({ targets }: { targets: readonly HostScraping[] }): JSX.Element {
+  return <Table columns={COLUMNS} rows={targets} keyOf={(target) => targets.indexOf(target)} />;
 }
 
 function HowToTurnOn(): JSX.Element {
@@ -145,17 +145,8 @@ export function CoverageCard({ filters = {} }: { filters?: Query }): JSX.Element
   );
 }
 
-/** Every declared target of a host. `health` is from `useHostHealth`. */
+/** Every target of a host. Where it has none, the answer at the top of its page says all. */
 export function HostHealthCard({ health }: { health: Health }): JSX.Element | null {
-  return (
-    <HealthCard health={health}>
-      {({ targets }) =>
-        targets?.length ? (
-          <Targets targets={targets} />
-        ) : (
-          <p class="card-body muted">It declares no metrics, so it has no target to compare.</p>
-        )
-      }
-    </HealthCard>
-  );
+  const targets = health.value?.targets ?? [];
+  return targets.length > 0 ? <HealthCard health={health}>{() => <Targets targets={targets} />}</HealthCard> : null;
 }

@@ -1,6 +1,7 @@
 // What somebody on call asks first: is it declared, is it configured, is it up, and what changed last?
 import type { ComponentChildren, JSX } from 'preact';
 import type { HostAutomation } from '../../../../core/model/automation.js';
+import type { Scraping } from '../../../../core/model/coverage.js';
 import { DISABLED_TEXTS } from '../../../../core/model/disabled.js';
 import { changeTexts, verbOf, type ChangeText } from '../../../../core/model/event-text.js';
 import type { HostDetail } from '../../../../core/model/fleet-answers.js';
@@ -13,7 +14,7 @@ import type { Tone } from '../../parts/badge.js';
 import { Icon, type IconName } from '../../parts/icon.js';
 import { Age } from '../../parts/time.js';
 import { formatTime } from '../../text/format.js';
-import { GRAVEST_FIRST, verdictOn } from '../automations/status.js';
+import { GRAVEST_FIRST, RunLink, verdictOn } from '../automations/status.js';
 import { Scraped, verdictOnTargets, type Health } from '../health/health.js';
 import { conditionOf } from '../host-status.js';
 import './answers.css';
@@ -42,10 +43,14 @@ function isDeclared(host: HostDetail): Answer {
     };
   }
   const unread = host.findings.find(
-    ({ code, state }) => code === 'state-unreadable' && host.applications.some((each) => each.state === state),
+    ({ code, state }) =>
+      code === 'source-unreachable' ||
+      (code === 'state-unreadable' && host.applications.some((each) => each.state === state)),
   );
-  if (unread)
-    return { says, tone: tone === 'bad' ? tone : 'warn', because: `As last read: ${unread.state} cannot be read.` };
+  if (unread) {
+    const because = `As last read: ${unread.state ?? 'a source'} cannot be read.`;
+    return { says, tone: tone === 'bad' ? tone : 'warn', because };
+  }
   const unjoined = host.applications.find(({ join, adopted }) => join !== 'joined' && !adopted);
   const states = [...new Set(host.applications.map(({ state }) => state))].join(', ');
   const how = host.applications.every(({ adopted }) => adopted) ? 'Adopted from' : 'In';
@@ -64,13 +69,28 @@ function isConfigured(standings: readonly HostAutomation[] | undefined, anyAutom
   const [says, tone] = verdictOn(standings) ?? [];
   const [gravest] = GRAVEST_FIRST.flatMap((status) => standings.filter((each) => each.status === status));
   if (!gravest) return unknown('No automation has this host.');
-  const why = gravest.status === 'assumed' ? 'Nothing has run on it.' : (gravest.waiting ?? gravest.error);
+  const { status, waiting, error, run, since } = gravest;
+  if (status === 'assumed')
+    return { says, tone, because: 'It was there before the automation, and nothing has run on it.' };
+  if (waiting) return { says, tone, because: `Waiting: ${waiting}.` };
+  if (status === 'due' || run === null) return { says, tone, because: `Because ${gravest.reason}.` };
   const because = (
     <>
-      Since <Age of={gravest.since} />. {why}
+      <RunLink id={run} />, <Age of={since} />. {error}
     </>
   );
   return { says, tone, because };
+}
+
+/** Such as "Down: jvm. Up: node.", which tells a dead process from a dead machine. */
+function jobsByStatus(targets: readonly Scraping[]): string {
+  const sentence = (title: 'Down' | 'Up'): string[] => {
+    const jobs = new Set(
+      targets.flatMap(({ status, job, target }) => (status === title.toLowerCase() ? (job ?? target) : [])),
+    );
+    return jobs.size > 0 ? [`${title}: ${[...jobs].join(', ')}.`] : [];
+  };
+  return [...sentence('Down'), ...sentence('Up')].join(' ');
 }
 
 function isUp({ value, error, busy }: Health): Answer {
@@ -85,12 +105,11 @@ function isUp({ value, error, busy }: Health): Answer {
     );
   }
   const [says, tone] = verdictOnTargets(targets) ?? [];
-  if (!says) return unknown('It declares no metrics, so nothing is scraped.');
-  const trouble = targets.find(({ last_error: problem }) => problem)?.last_error;
   const silent = servers.some((server) => server.error) && 'A Prometheus does not answer.';
+  if (!says) return unknown(silent || 'It has no metrics port, and Prometheus scrapes nothing else on it.');
   const because = targets.some(({ last_scrape: time }) => time) ? (
     <>
-      Scraped <Scraped targets={targets} />. {trouble ?? silent}
+      {jobsByStatus(targets)} {silent} Scraped <Scraped targets={targets} />.
     </>
   ) : (
     silent || 'Prometheus has not scraped it.'
@@ -109,14 +128,14 @@ function useLastChange(host: string): Answer {
   if (error !== undefined) return unknown('The history could not be read.');
   if (!value) return LOADING;
   const [event] = value.events;
-  if (!event) return { says: 'none recorded', because: 'The history holds no change of it.' };
+  if (!event) return { says: 'none recorded', because: 'Its declarations have not changed since its history began.' };
   const verb = verbOf(event);
   const what = changeTexts(event).map(changeText).join(', ');
   const by = event.who ? `, by ${event.who}` : '';
   return {
     says: to ? formatTime(event.time) : <Age of={event.time} />,
     tone: 'accent',
-    because: verb === 'changed' ? `It changed${by}: ${what}` : `It was ${verb}${by}, in ${event.state}.`,
+    because: verb === 'changed' ? `${what || 'It changed'}${by}` : `It was ${verb}${by}, in ${event.state}.`,
   };
 }
 

@@ -12,7 +12,7 @@ import { Page } from '../../parts/page.js';
 import { HistoryCard } from '../activity/history-card.js';
 import { StandingsCard } from '../automations/standings.js';
 import { HostHealthCard } from '../health/cards.js';
-import { useHostHealth } from '../health/health.js';
+import { useHealth } from '../health/health.js';
 import { traitsOf } from '../host-status.js';
 import { Absent } from './absent.js';
 import { Answers } from './answers.js';
@@ -21,13 +21,13 @@ import { Declaration } from './declaration.js';
 
 function Explanation({ host }: { host: HostDetail }): JSX.Element {
   const { hostname, applications, findings, automations } = host;
-  const health = useHostHealth(hostname);
+  const health = useHealth('/api/ui/health', { host: hostname, whole: 'true' });
   return (
     <>
       <Answers host={host} health={health} />
       <FindingsCard findings={findings} />
       <StandingsCard host={hostname} standings={automations} />
-      {!!health.value?.servers.length && <HostHealthCard health={health} />}
+      <HostHealthCard health={health} />
       <HistoryCard of={{ host: hostname }} />
       {applications.map((member, at) => (
         <Declaration key={at} member={member} hostname={hostname} />

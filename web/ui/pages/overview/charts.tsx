@@ -22,7 +22,8 @@ function slicesOf(counts: readonly NamedCount[], hrefOf: (name: string | undefin
   const rest = counts.slice(MOST_SLICES);
   if (rest.length === 0) return slices;
   const count = rest.reduce((sum, each) => sum + Number(each.count), 0);
-  return [...slices, { name: `${rest.length} more`, count, colour: 'rest', href: hrefOf(undefined) }];
+  const sole = rest.length === 1 ? rest[0]?.name : undefined;
+  return [...slices, { name: sole || `${rest.length} more`, count, colour: 'rest', href: hrefOf(sole) }];
 }
 
 export function Charts(): JSX.Element {

@@ -34,7 +34,8 @@ interface Count {
 function Counts({ summary, withStates }: { summary: FleetSummary; withStates: boolean }): JSX.Element {
   const { sources } = useLive().pulse;
   const findings = countsOf(summary);
-  const { applications, projects, hosts, targets, refusals } = summary;
+  const { applications, projects, hosts, hosts_left_out: leftOut, targets, refusals } = summary;
+  const listed = leftOut > 0 ? `${formatCount(hosts - leftOut)} in the inventory` : 'in the inventory';
   const counts: (Count | false)[] = [
     {
       title: 'Applications',
@@ -47,7 +48,7 @@ function Counts({ summary, withStates }: { summary: FleetSummary; withStates: bo
       title: 'Hosts',
       icon: 'host',
       count: hosts,
-      note: refusals.inventory ? 'the inventory is refused' : 'in the inventory',
+      note: refusals.inventory ? 'the inventory is refused' : listed,
       href: pageUrl('/hosts'),
       refused: !!refusals.inventory,
     },
