@@ -1,5 +1,5 @@
 // The answers of /api/states, /api/state/* and the history under /api/ui/. Times are RFC 3339, in UTC.
-import type { Resource, StateIdentity } from './resources.js';
+import type { Deposed, Resource, StateIdentity } from './resources.js';
 import type { Lock } from './status.js';
 
 /** A state that is `gone` has left its backend or the configuration. Its history stays. */
@@ -33,6 +33,8 @@ export interface StateSummary extends StateIdentity {
   status: (typeof STATE_STATUSES)[number];
   /** Why it is not loaded. */
   reason: string | null;
+  /** When it went, or when reading it began to fail. Null while it is loaded, and if that is not known. */
+  since: string | null;
   lock: Lock | null;
   /** How many declarations are kept only because their removal is not yet certain. */
   held: number;
@@ -140,6 +142,8 @@ export interface VersionResources {
   version: Version;
   total: number;
   resources: Resource[];
+  /** Those that pass the filters. They are not in `total`, and are whole on every page. */
+  deposed: Deposed[];
 }
 
 export const DIFF_ACTIONS = ['added', 'removed', 'changed'] as const;
@@ -186,11 +190,15 @@ export interface Diff {
   resources: ResourceDiff[];
   /** Whole on every page. */
   outputs: OutputDiff[];
+  /** Whole on every page, and not in `counts`. */
+  deposed: (ResourceDiff & Pick<Deposed, 'deposed'>)[];
 }
 
 export interface PlanSubmission {
   /** Of the state that the plan is for. One that has never been applied has none yet. */
   lineage?: string;
+  /** That state's id, `<source>/<path>`. It need not exist yet, so this also places a first plan. */
+  state?: string;
   /** What `terraform show -json` prints for the plan. Given as text, its numbers stay exact. */
   plan_json: object | string;
   terraform_version?: string;

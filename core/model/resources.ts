@@ -16,6 +16,12 @@ export interface Resource {
   attributes: Record<string, unknown>;
 }
 
+/** An object that a replacement has set aside and not yet destroyed. It may share its address with an instance. */
+export interface Deposed extends Resource {
+  /** Its key among the deposed objects of that address. */
+  deposed: string;
+}
+
 /** A state is a place: lineage and serial identify nothing, and some formats have neither. */
 export interface StateIdentity {
   /** `<source>/<path>` */

@@ -101,7 +101,6 @@ export const ANSWERS = {
     }),
   }),
   search: z.object({ page: z.int(), results: z.array(searchResult), total: z.int() }),
-  linkedSearch: z.unknown(),
   types: texts,
   typeCounts: counts,
   names: texts,
@@ -115,17 +114,6 @@ export type Answer<Name extends keyof typeof ANSWERS> = z.output<(typeof ANSWERS
 export type RecordFields = z.output<typeof record>;
 export type Lineage = z.output<typeof lineage>;
 export type NamedCount = z.output<typeof counts>[number];
-type SearchResult = z.output<typeof searchResult>;
+export type SearchResult = z.output<typeof searchResult>;
 export type PlanDetails = z.output<typeof planDetails>;
 export type Plan = z.output<typeof plan>;
-export type PlanPage = z.output<typeof planPage>;
-
-/** GET /api/ui/search takes the parameters of /api/search/attribute, and adds what a link to the resource needs. */
-export interface LinkedSearchResult extends SearchResult {
-  state: string;
-  /** The version's `id` on the native routes. */
-  version: number;
-  address: string;
-}
-
-export type SearchPage<Result = SearchResult> = Omit<Answer<'search'>, 'results'> & { results: Result[] };

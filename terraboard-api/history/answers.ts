@@ -1,22 +1,27 @@
 // The native routes' answers, made in a worker thread. They are text, which crosses threads at the cost of a copy.
 import type { Timeline, VersionList } from '../../core/model/history.js';
 import { spool, type Spooled } from '../long-text.js';
+import { listPlans, planDetail, planJson } from '../plans/views.js';
 import { stringifyExact } from '../state/json.js';
 import type { Db } from '../store/tables.js';
+import { findAttributes } from './attributes.js';
 import { versionContents, versionResources } from './contents.js';
 import { diffVersions } from './diff.js';
 import { pageOf } from './filters.js';
 import type { Queries } from './queries.js';
 import { recentChanges } from './recent.js';
+import type { Abandoned } from './search.js';
 import { chooseVersion, findState, listStates, summarise } from './states.js';
 import { markedVersions, startOfApply, timelineOf } from './timeline.js';
 
-export type NativeAnswers = { [Name in keyof Queries]: (query: Queries[Name]) => Promise<Spooled> };
+export type NativeAnswers = {
+  [Name in keyof Queries]: (query: Queries[Name], abandoned: Abandoned) => Promise<Spooled>;
+};
 
 export function nativeAnswers(db: Db): NativeAnswers {
   return {
     states: async (query) => JSON.stringify(await listStates(db, query)),
-    state: async ({ id }) => JSON.stringify(summarise(await findState(db, id))),
+    state: async ({ id }) => JSON.stringify(await summarise(db, await findState(db, id))),
     async versions(query) {
       const versions = (await markedVersions(db, await findState(db, query.id))).reverse();
       return JSON.stringify({ total: versions.length, versions: pageOf(versions, query) } satisfies VersionList);
@@ -39,5 +44,9 @@ export function nativeAnswers(db: Db): NativeAnswers {
       return spool(diffVersions(db, from, to, query));
     },
     changes: async (query) => JSON.stringify(await recentChanges(db, query.limit)),
+    attributes: async (query, abandoned) => spool(stringifyExact(await findAttributes(db, query, abandoned))),
+    planList: async (query) => spool(JSON.stringify(await listPlans(db, query))),
+    plan: async (query) => spool(stringifyExact(await planDetail(db, query))),
+    planJson: ({ id }) => spool(planJson(db, id)),
   };
 }

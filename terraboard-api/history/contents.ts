@@ -1,11 +1,13 @@
 // What one version holds.
 import type { VersionContents } from '../../core/model/history.js';
+import type { Resource } from '../../core/model/resources.js';
 import { compareText } from '../../core/model/values.js';
 import { joined, opening, type LongText } from '../long-text.js';
+import { stringifyExact } from '../state/json.js';
 import { matchesFilter } from '../store/reader.js';
 import type { Db } from '../store/tables.js';
 import { containing, isAnyOf, pageOf } from './filters.js';
-import { headsIn, linesIn, outputsOf } from './parts.js';
+import { deposedIn, headsIn, linesIn, outputsOf } from './parts.js';
 import type { Queries } from './queries.js';
 import { versionOf, type VersionRow } from './versions.js';
 
@@ -35,10 +37,13 @@ export async function versionContents(db: Db, version: VersionRow): Promise<Vers
 /** The text of a `VersionResources`, in the state's own order. Attributes are never parsed. */
 export async function versionResources(db: Db, version: VersionRow, query: Queries['resources']): Promise<LongText> {
   const holdsText = containing(query.q);
-  const heads = (await headsIn(db, version)).filter((head) => {
+  function isWanted(head: Omit<Resource, 'attributes'>): boolean {
     const isPlaced = isAnyOf(query.module, head.module) && isAnyOf(query.address, head.address);
     return isPlaced && matchesFilter(head, { mode: query.mode, types: query.type }) && holdsText(head.address);
-  });
+  }
+  const heads = (await headsIn(db, version)).filter(isWanted);
+  const deposed = stringifyExact((await deposedIn(db, version)).filter(isWanted));
   const resources = joined(linesIn(db, version, pageOf(heads, query)), (line) => line);
-  return [opening({ version: versionOf(version), total: heads.length }, 'resources'), '[', resources, ']}'];
+  const head = { version: versionOf(version), total: heads.length };
+  return [opening(head, 'resources'), '[', resources, '],"deposed":', deposed, '}'];
 }

@@ -9,7 +9,7 @@ import type { Head } from '../store/contents.js';
 import type { Db } from '../store/tables.js';
 import { valueChanges } from './changes.js';
 import { pageOf } from './filters.js';
-import { outputsOf, readPairs, unsharedHeads, type Pair } from './parts.js';
+import { deposedIn, outputsOf, readPairs, unsharedHeads, type Pair } from './parts.js';
 import { versionOf, type VersionRow } from './versions.js';
 
 type Counts = Diff['counts'];
@@ -66,6 +66,13 @@ function outputDiff(pair: Pair<Output>): OutputDiff[] {
   return [{ ...head, action: actionOf(pair), changes }];
 }
 
+async function deposedDiffs(db: Db, from: VersionRow | undefined, to: VersionRow): Promise<ResourceDiff[]> {
+  const [before, after] = [from ? await deposedIn(db, from) : [], await deposedIn(db, to)];
+  return pairUp(before, after, ({ address, deposed }) => `${address} ${deposed}`)
+    .map(resourceDiff)
+    .filter(({ action, changes }) => action !== 'changed' || changes.length > 0);
+}
+
 /** The text of a `Diff`. */
 export async function diffVersions(
   db: Db,
@@ -79,7 +86,8 @@ export async function diffVersions(
   const shown = readPairs(db, [from ?? to, to], pageOf(pairs, page));
   const resources = joined(shown, ([, pair]) => stringifyExact(resourceDiff(pair)));
   const outputs = pairUp(before, after, ({ module, name }) => JSON.stringify([module, name])).flatMap(outputDiff);
-  return [opening(head, 'resources'), '[', resources, '],"outputs":', stringifyExact(outputs), '}'];
+  const rest = stringifyExact({ outputs, deposed: await deposedDiffs(db, from, to) });
+  return [opening(head, 'resources'), '[', resources, '],', rest.slice(1)];
 }
 
 /** An open overview asks for the same few again and again. Digests name contents, so an entry is never stale. */

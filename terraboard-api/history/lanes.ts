@@ -7,6 +7,7 @@ import type { MemoryBudget } from '../memory.js';
 import { fromStore } from '../routes/store-errors.js';
 import { streamJson } from '../routes/stream.js';
 import { openThreads, type Remote, type Threads } from '../threads.js';
+import type { Abandoned } from './search.js';
 
 const LANES = {
   /** Reads rows, and no instances. */
@@ -18,6 +19,15 @@ const LANES = {
 };
 
 export type Lane = keyof typeof LANES;
+
+/** The size of a stored plan shows only when it is opened. */
+export const UNKNOWN_PLAN_BYTES = 64 * 2 ** 20;
+
+export function flagWhenCallerLeaves(reply: FastifyReply): Abandoned {
+  const abandoned = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  reply.raw.once('close', () => Atomics.store(abandoned, 0, 1));
+  return abandoned;
+}
 
 export interface Lanes<Answers> {
   use: (lane: Lane) => Remote<Answers>;

@@ -8,7 +8,7 @@ export interface Like {
 
 const TOKEN = /\\(.)|./gsu;
 
-function asPattern(literal: string): string {
+export function asPattern(literal: string): string {
   return literal.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&');
 }
 

@@ -1,8 +1,8 @@
 // Reads only the part of a version that a question needs.
 import type { Output } from '../../core/model/history.js';
-import type { Resource } from '../../core/model/resources.js';
+import type { Deposed, Resource } from '../../core/model/resources.js';
 import { parseExact } from '../state/json.js';
-import { headsOf, linesOf, type Head } from '../store/contents.js';
+import { headsOf, linesOf, readDeposed, type Head } from '../store/contents.js';
 import { decompress, splitHashes, type TypeSummary } from '../store/packing.js';
 import type { Db } from '../store/tables.js';
 import type { VersionRow } from './versions.js';
@@ -19,6 +19,11 @@ export async function hashesOf(db: Db, version: VersionRow): Promise<string[]> {
 
 export async function outputsOf(db: Db, version: VersionRow): Promise<Output[]> {
   return parseExact(decompress(await columnOf(db, version, 'outputs'))) as Output[];
+}
+
+export async function deposedIn(db: Db, { id }: VersionRow): Promise<Deposed[]> {
+  const row = await db.selectFrom('versions').select('deposed').where('id', '=', id).executeTakeFirst();
+  return readDeposed(row?.deposed ?? null);
 }
 
 export function readSummary(bytes: Uint8Array): TypeSummary[] {

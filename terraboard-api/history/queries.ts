@@ -18,14 +18,23 @@ const exact = listSetting.optional().describe(ANY_OF);
 const id = z.string().min(1).describe("The state's id: <source>/<path>");
 const version = countSetting.optional().describe(`A version's id. ${DEFAULT_VERSION}`);
 
+/** Longer than a public key. What is pasted often has a space at its end. */
+const typed = z
+  .string()
+  .trim()
+  .max(2048, 'must be at most 2048 characters long')
+  .transform((text) => text || undefined)
+  .optional();
+const flag = z.stringbool({ truthy: ['true'], falsy: ['false'] });
+
 export const QUERIES = {
   states: z.strictObject({
-    q: z.string().optional().describe('Text in the id or the lineage, in any case'),
+    q: z.string().trim().optional().describe('Text in the id or the lineage, in any case'),
     source: exact,
     lineage: exact,
     terraform_version: exact,
     status: anyOf(z.enum(STATE_STATUSES)).describe(`${ANY_OF}. By default, all but gone`),
-    locked: z.stringbool({ truthy: ['true'], falsy: ['false'] }).optional(),
+    locked: flag.optional(),
     order: z.enum(['id', 'modified']).default('id').describe('By id, or with the last modified first'),
     ...page,
   }),
@@ -36,7 +45,7 @@ export const QUERIES = {
   resources: z.strictObject({
     id,
     version,
-    q: z.string().optional().describe('Text in the address, in any case'),
+    q: z.string().trim().optional().describe('Text in the address, in any case'),
     address: exact,
     module: anyOf(z.string()).describe(`${ANY_OF}. Empty for the root module`),
     type: exact,
@@ -55,6 +64,19 @@ export const QUERIES = {
   }),
   // Each change costs a comparison.
   changes: z.strictObject({ limit: limit(20, 100) }),
+  attributes: z.strictObject({
+    type: typed,
+    name: typed,
+    key: typed,
+    value: typed,
+    tf_version: typed,
+    history: flag.default(false),
+    limit: limit(20, 100),
+    offset,
+  }),
+  planList: z.strictObject({ state: id.optional(), ...page }),
+  plan: z.strictObject({ id: countSetting, ...page }),
+  planJson: z.strictObject({ id: countSetting }),
 };
 
 export type Queries = { [Name in keyof typeof QUERIES]: z.output<(typeof QUERIES)[Name]> };

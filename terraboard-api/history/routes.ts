@@ -2,7 +2,7 @@
 import type { ZodType } from 'zod';
 import type { App } from '../../core/server/app.js';
 import type { NativeAnswers } from './answers.js';
-import { type Lane, type Lanes } from './lanes.js';
+import { flagWhenCallerLeaves, UNKNOWN_PLAN_BYTES, type Lane, type Lanes } from './lanes.js';
 import { QUERIES } from './queries.js';
 import * as schemas from './schemas.js';
 
@@ -11,6 +11,7 @@ interface Route {
   lane: Lane;
   summary: string;
   answer?: ZodType;
+  opensPlan?: boolean;
 }
 
 const ROUTES: Record<keyof NativeAnswers, Route> = {
@@ -52,14 +53,31 @@ const ROUTES: Record<keyof NativeAnswers, Route> = {
     answer: schemas.diff,
   },
   changes: { url: '/api/ui/changes', lane: 'contents', summary: 'The newest entries of all timelines' },
+  attributes: { url: '/api/ui/search', lane: 'search', summary: 'Attributes, each with the part of it that matched' },
+  planList: { url: '/api/ui/plans', lane: 'lists', summary: 'Plans with their verdicts and counts, newest first' },
+  plan: { url: '/api/ui/plan', lane: 'contents', summary: 'What a plan would change', opensPlan: true },
+  planJson: {
+    url: '/api/ui/plan/json',
+    lane: 'contents',
+    summary: 'A plan as Terraform printed it, redacted',
+    opensPlan: true,
+  },
 };
 
 export function nativeRoutes(app: App, lanes: Lanes<NativeAnswers>): void {
   for (const name of Object.keys(ROUTES) as (keyof NativeAnswers)[]) {
-    const { url, lane, summary, answer } = ROUTES[name];
+    const { url, lane, summary, answer, opensPlan } = ROUTES[name];
     const schema = { tags: ['States'], summary, querystring: QUERIES[name], response: answer && { 200: answer } };
-    app.get(url, { config: { scope: 'read' }, schema }, ({ query }, reply) =>
-      lanes.send(reply, lanes.use(lane)[name](query as never)),
-    );
+    app.get(url, { config: { scope: 'read' }, schema }, async ({ query }, reply) => {
+      const abandoned = flagWhenCallerLeaves(reply);
+      const release = opensPlan ? await lanes.admit(reply, UNKNOWN_PLAN_BYTES) : undefined;
+      return lanes.send(
+        reply,
+        lanes
+          .use(lane)
+          [name](query as never, abandoned)
+          .finally(release),
+      );
+    });
   }
 }

@@ -30,6 +30,7 @@ export const stateSummary = identitySchema.extend({
   environment: z.string().nullable(),
   status: z.enum(STATE_STATUSES),
   reason: z.string().nullable().describe('Why it is not loaded'),
+  since: z.string().nullable().describe('When it went, or when reading it began to fail'),
   lock: lockSchema.nullable(),
   held: count.describe('Declarations kept only because their removal is not yet certain'),
   version: version.nullable().describe('The current version. Null if the state is gone, or has never been read'),
@@ -72,10 +73,13 @@ export const versionContents = z.object({
   outputs: z.array(outputHead.extend({ value: z.unknown() })),
 }) satisfies z.ZodType<VersionContents>;
 
+const deposed = { deposed: z.string().describe('Its key among the deposed objects of its address') };
+
 export const versionResources = z.object({
   version,
   total,
   resources: z.array(resourceSchema),
+  deposed: z.array(resourceSchema.extend(deposed)).describe('Whole on every page, and not in `total`'),
 }) satisfies z.ZodType<VersionResources>;
 
 const change = {
@@ -89,11 +93,14 @@ const change = {
   ),
 };
 
+const resourceDiff = resourceSchema.omit({ attributes: true }).extend({ was_tainted: z.boolean(), ...change });
+
 export const diff = z.object({
   from: version.nullable().describe('Null if `to` is the first version'),
   to: version,
   counts: z.object({ added: count, removed: count, changed: count }).describe('Of instances, on all pages'),
   total,
-  resources: z.array(resourceSchema.omit({ attributes: true }).extend({ was_tainted: z.boolean(), ...change })),
+  resources: z.array(resourceDiff),
   outputs: z.array(outputHead.extend(change)).describe('Whole on every page'),
+  deposed: z.array(resourceDiff.extend(deposed)).describe('Whole on every page, and not in `counts`'),
 }) satisfies z.ZodType<Diff>;

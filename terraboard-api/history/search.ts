@@ -40,10 +40,11 @@ export class Search {
     private readonly db: Db,
     { type, name, key, value }: Patterns,
     private readonly abandoned: Abandoned,
+    read: (pattern?: string) => Like = like,
   ) {
-    this.id = shortHash(JSON.stringify([type, name, key, value])).slice(0, 20);
-    [this.type, this.name, this.key] = [like(type), like(name), like(key)];
-    this.value = value === undefined ? undefined : like(value);
+    this.id = shortHash(JSON.stringify([read.name, type, name, key, value])).slice(0, 20);
+    [this.type, this.name, this.key] = [read(type), read(name), read(key)];
+    this.value = value === undefined ? undefined : read(value);
     const pieces = this.value?.literals.flatMap((literal) => literal.split(/[,{}]/)) ?? [];
     this.needles = [...new Set(pieces)].sort((a, b) => b.length - a.length);
   }
@@ -66,8 +67,10 @@ export class Search {
 
   /** Whether a stored instance is worth parsing. */
   mayMatch(line: string): boolean {
-    if (!this.hasNeedles(line)) return false;
-    const { type, name } = headOf(line);
+    return this.hasNeedles(line) && this.isNamed(headOf(line));
+  }
+
+  isNamed({ type, name }: Pick<Resource, 'type' | 'name'>): boolean {
     return this.type.test(type) && this.name.test(name);
   }
 

@@ -3,6 +3,7 @@ import { byCloseness, CLOSENESS, closeness } from '../../core/model/closeness.js
 import { ApiError } from '../../core/model/errors.js';
 import type { StateList, StateSummary } from '../../core/model/history.js';
 import { compareText } from '../../core/model/values.js';
+import { sightingsOf } from '../journal/entries.js';
 import type { StateRecord } from '../store/records.js';
 import type { Db } from '../store/tables.js';
 import { containing, isAnyOf, pageOf } from './filters.js';
@@ -17,15 +18,26 @@ export interface StateHistory {
   versions: VersionRow[];
 }
 
-export function summarise({ record, versions }: StateHistory): StateSummary {
-  const { id, source, path, workspace, environment, status, reason, held } = record;
+/** The journal remembers since when a state has not been read, and why one that is gone was first missed. */
+async function troubleOf(db: Db, { record, versions }: StateHistory): Promise<Pick<StateSummary, 'reason' | 'since'>> {
+  if (record.status === 'loaded' || versions.length === 0) return { reason: record.reason, since: null };
+  const sightings = await sightingsOf(db, record.id);
+  const absence = ([...sightings.of.values()].at(-1)?.absences ?? sightings.absentAtFirst).at(-1);
+  const open = absence?.until === undefined ? absence : undefined;
+  const went = record.missingSince ?? open?.since ?? versions.at(-1)?.superseded_at;
+  const since = record.status === 'failed' ? sightings.failingSince : went;
+  return { reason: record.reason ?? open?.reason ?? null, since: since ? new Date(since).toISOString() : null };
+}
+
+export async function summarise(db: Db, { record, versions }: StateHistory): Promise<StateSummary> {
+  const { id, source, path, workspace, environment, status, held } = record;
   const last = versions.at(-1);
   const identity = { id, source, path, workspace, lineage: last?.lineage ?? null, serial: last?.serial ?? null };
   return {
     ...identity,
     environment,
     status,
-    reason,
+    ...(await troubleOf(db, { record, versions })),
     lock: record.lock?.info ?? null,
     held,
     version: last?.current ? versionOf(last) : null,
@@ -76,11 +88,12 @@ export async function listStates(db: Db, query: Queries['states']): Promise<Stat
     db,
     page.map(({ id }) => id),
   );
-  const states = page.map((record) => summarise({ record, versions: histories.get(record.id) ?? [] }));
+  const states: StateSummary[] = [];
+  for (const record of page) states.push(await summarise(db, { record, versions: histories.get(record.id) ?? [] }));
   return { total: found.length, states };
 }
 
-export async function findState(db: Db, id: string): Promise<StateHistory> {
+export async function findRecord(db: Db, id: string): Promise<StateRecord> {
   // An id may be longer than `asKey` allows, but PostgreSQL refuses a NUL even in a question.
   const query = db.selectFrom('states').select('record').where('id', '=', id);
   const row = id.includes('\0') ? undefined : await query.executeTakeFirst();
@@ -88,7 +101,11 @@ export async function findState(db: Db, id: string): Promise<StateHistory> {
     const details = `No state has the id ${JSON.stringify(id)}. An id is <source>/<path>; /api/states lists them.`;
     throw new ApiError(404, 'No such state', details);
   }
-  return { record: JSON.parse(row.record) as StateRecord, versions: (await historiesOf(db, [id])).get(id) ?? [] };
+  return JSON.parse(row.record) as StateRecord;
+}
+
+export async function findState(db: Db, id: string): Promise<StateHistory> {
+  return { record: await findRecord(db, id), versions: (await historiesOf(db, [id])).get(id) ?? [] };
 }
 
 /** Without a number, the current version, or the last of a state that is gone. */

@@ -2,6 +2,8 @@
 import { z } from 'zod';
 import { ApiError } from '../../core/model/errors.js';
 import { REDACTED } from '../../core/model/formats.js';
+import { noteSecretChanges } from '../plans/secrets.js';
+import { summarisePlan } from '../plans/summary.js';
 import { isJsonObject, stringifyExact } from '../state/json.js';
 import { isRawState, parseBytes } from '../state/read.js';
 import { createRedactor, type RedactionSettings } from '../state/redact.js';
@@ -27,6 +29,9 @@ function whatElse(plan: unknown): string | undefined {
 export const submissionSchema = z.object(
   {
     lineage: text(512).describe('Of the state that the plan is for'),
+    state: text(512).describe(
+      "That state's id, <source>/<path>. It need not exist yet, so this also places a first plan",
+    ),
     terraform_version: detail,
     git_remote: detail,
     git_commit: detail,
@@ -63,14 +68,21 @@ function readBody(bytes: Uint8Array): z.output<typeof submissionSchema> {
 }
 
 function prepare(bytes: Uint8Array, settings: RedactionSettings): NewPlan {
-  const { lineage, plan_json: plan, ...details } = readBody(bytes);
+  const { lineage, state, plan_json: plan, ...details } = readBody(bytes);
   const redactor = createRedactor(settings);
-  redactor.plan(plan);
+  const secrets = noteSecretChanges(plan, () => redactor.plan(plan));
   for (const name of ['git_remote', 'ci_url'] as const)
     details[name] = details[name].replace(LONE_USER, `$1${REDACTED}`);
   redactor.resource({ mode: 'managed', type: 'plan', attributes: details });
-  const data = compress(stringifyExact(plan));
-  return { lineage, details: JSON.stringify(details), data, redaction: redactor.fingerprint };
+  return {
+    lineage,
+    state: state || null,
+    details: JSON.stringify(details),
+    summary: JSON.stringify(summarisePlan(plan, details.exit_code)),
+    secrets: JSON.stringify(secrets),
+    data: compress(stringifyExact(plan)),
+    redaction: redactor.fingerprint,
+  };
 }
 
 export function preparePlan(bytes: Uint8Array, settings: RedactionSettings): NewPlan {

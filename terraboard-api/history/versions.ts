@@ -4,7 +4,10 @@ import type { Version } from '../../core/model/history.js';
 import { compareText } from '../../core/model/values.js';
 import { keyBatches, type Db, type Tables } from '../store/tables.js';
 
-export interface VersionRow extends Omit<Selectable<Tables['versions']>, 'instances' | 'outputs' | 'summary'> {
+export interface VersionRow extends Omit<
+  Selectable<Tables['versions']>,
+  'instances' | 'outputs' | 'deposed' | 'summary'
+> {
   source: string;
   path: string;
   /** 1 or 0. */

@@ -39,14 +39,18 @@ export interface Sightings {
   of: Map<number, Sighting>;
   /** One if the state was not there when the journal began, or else none. */
   absentAtFirst: Absence[];
+  /** The first of the failed reads that the journal ends with. */
+  failingSince: number | undefined;
 }
 
 export async function sightingsOf(db: Db, state: string): Promise<Sightings> {
   const sightings = new Map<number, Sighting>();
   const beginning: Sighting = { settled: null, who: null, absences: [] };
   let sighting = beginning;
+  let failingSince: number | undefined;
   for (const { time, version, record } of await rowsOf(db, state)) {
     const { current, status, reason, settled, missingSince } = JSON.parse(record) as StateRecord;
+    failingSince = status === 'failed' ? (failingSince ?? time) : undefined;
     if (version !== null && !sightings.has(version)) {
       sighting = { settled: null, who: current?.who ?? null, absences: [] };
       sightings.set(version, sighting);
@@ -59,5 +63,5 @@ export async function sightingsOf(db: Db, state: string): Promise<Sightings> {
       if (absence) absence.until = time;
     }
   }
-  return { of: sightings, absentAtFirst: beginning.absences };
+  return { of: sightings, absentAtFirst: beginning.absences, failingSince };
 }

@@ -1,5 +1,5 @@
 import type { Output } from '../../core/model/history.js';
-import type { Resource } from '../../core/model/resources.js';
+import type { Deposed, Resource } from '../../core/model/resources.js';
 import type { FailureSigns } from './formats/failures.js';
 
 /**
@@ -17,6 +17,8 @@ export interface StateHead {
   serial: number | null;
   terraformVersion: string | null;
   outputs: Output[];
+  /** Absent if there are none. They are kept apart, so that nothing takes one for a live instance. */
+  deposed?: Deposed[];
 }
 
 /** What some bytes turned out to be. A `reason` never quotes the content. */

@@ -10,11 +10,12 @@ export interface Leak {
   path: string[];
 }
 
-type Contents = Pick<State, 'resources' | 'outputs'>;
+type Contents = Pick<State, 'resources' | 'outputs' | 'deposed'>;
 
-function byName({ resources, outputs }: Contents): JsonObject {
+function byName({ resources, outputs, deposed = [] }: Contents): JsonObject {
   return Object.fromEntries([
     ...resources.map(({ address, attributes }) => [address, attributes]),
+    ...deposed.map((each) => [`deposed ${each.deposed} ${each.address}`, each.attributes]),
     ...outputs.map((output) => [`output ${output.module} ${output.name}`, output]),
   ]) as JsonObject;
 }

@@ -2,7 +2,7 @@
 import { constants, isUtf8 } from 'node:buffer';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../core/model/errors.js';
-import type { Resource } from '../../core/model/resources.js';
+import type { Deposed, Resource } from '../../core/model/resources.js';
 import { decodeText } from '../../core/model/text.js';
 import { decrypt, type EncryptionSettings } from './decrypt.js';
 import type { Document, StateHead } from './document.js';
@@ -15,7 +15,7 @@ import { checkJson } from './json-scan.js';
 import { isJsonObject, parseExact, type JsonObject } from './json.js';
 import { parseOutline } from './outline.js';
 import type { Redactor } from './redact.js';
-import { resourcesOf, type Draft, type Instance } from './shape.js';
+import { isDeposed, resourcesOf, type Draft } from './shape.js';
 import { Unreadable } from './unreadable.js';
 
 export interface ReadOptions {
@@ -126,15 +126,12 @@ function readFile(file: JsonObject, isOutline: boolean, redactor: Redactor, visi
   const draft = draftOf(file);
   if (!draft) return foreign('it is JSON, but not a state');
   const { instances, ...state } = draft;
-  const deposed = new Set<string>();
-  function* noted(): Generator<Instance> {
-    for (const instance of instances()) {
-      if (typeof instance.deposed === 'string') deposed.add(instance.deposed);
-      yield instance;
-    }
-  }
-  redactor.state({ instances: isOutline ? noted : [...noted()], outputs: state.outputs }, refusingRepeats(visit));
-  return { kind: 'state', state, signs: failureSigns(file, [...deposed]) };
+  const [deposed, visitLive] = [[] as Deposed[], refusingRepeats(visit)];
+  redactor.state({ instances: isOutline ? instances : [...instances()], outputs: state.outputs }, (resource) =>
+    isDeposed(resource) ? deposed.push(resource) : visitLive(resource),
+  );
+  if (deposed.length > 0) state.deposed = deposed;
+  return { kind: 'state', state, signs: failureSigns(file, [...new Set(deposed.map((each) => each.deposed))]) };
 }
 
 function read(bytes: Uint8Array, { redactor, encryption, wholeBytes = WHOLE_BYTES }: ReadOptions, visit: Visit): Head {

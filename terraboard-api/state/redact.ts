@@ -46,7 +46,7 @@ export type RedactionSettings = z.output<typeof redactionSettings>;
 export interface Redactor {
   /** Changes with the settings and with the built-in rules. */
   readonly fingerprint: string;
-  /** Hands over each resource that is not deposed, in order. `known` are secrets whose originals it has lost. */
+  /** Hands over each object, in order. `known` are secrets whose originals it has lost. */
   state(state: Unredacted, visit: Visit, known?: readonly string[]): void;
   resource(resource: Subject): void;
   /** For what was redacted before, in place. */
@@ -55,7 +55,7 @@ export interface Redactor {
   plan(json: unknown): void;
 }
 
-type Contents = Pick<State, 'resources' | 'outputs'>;
+type Contents = Pick<State, 'resources' | 'outputs' | 'deposed'>;
 type Visit = (resource: Resource) => void;
 
 export interface Unredacted {
@@ -86,9 +86,8 @@ function dress({ name, value, sensitive }: Output): Marked {
   };
 }
 
-/** As the marked attribute of a deposed object. */
 function dressSecret(secret: string): Marked {
-  return { resource: { mode: 'managed', type: '', attributes: { secret } }, marks: [['secret']], deposed: true };
+  return { resource: { mode: 'managed', type: '', attributes: { secret } }, marks: [['secret']], unseen: true };
 }
 
 function redactState(
@@ -126,10 +125,10 @@ export function createRedactor(settings: RedactionSettings = redactionSettings.p
     fingerprint: createHash('sha256').update(described).digest('hex'),
     state: (state, visit, known) => redactState(rules, state, visit, known),
     resource: (resource) => void redact(rules, [{ resource, marks: [] }]),
-    again: ({ resources, outputs }, known) =>
+    again: ({ resources, outputs, deposed = [] }, known) =>
       redactState(
         rules,
-        { instances: resources.map((resource) => ({ resource, marks: [] })), outputs },
+        { instances: [...resources, ...deposed].map((resource) => ({ resource, marks: [] })), outputs },
         () => {},
         known,
       ),

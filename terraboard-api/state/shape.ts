@@ -1,6 +1,6 @@
 // What the readers of each format share. A malformed part fails the whole document: leaving one resource out would
 // look like its removal.
-import type { Resource } from '../../core/model/resources.js';
+import type { Deposed, Resource } from '../../core/model/resources.js';
 import { formatAddress } from './address.js';
 import type { StateHead } from './document.js';
 import { isJsonObject, type JsonObject } from './json.js';
@@ -11,10 +11,8 @@ import { Unreadable } from './unreadable.js';
 export type Mark = readonly (string | number)[];
 
 export interface Instance {
-  resource: Resource;
+  resource: Resource | Deposed;
   marks: readonly Mark[];
-  /** If a replacement has set it aside; in format 4, its key. It is left out, but its secrets may have copies. */
-  deposed?: unknown;
 }
 
 /** A state that still holds its secrets. */
@@ -23,8 +21,17 @@ export interface Draft extends StateHead {
   instances: () => Iterable<Instance>;
 }
 
+export function isDeposed(resource: Resource): resource is Deposed {
+  return 'deposed' in resource;
+}
+
+/** The resource itself, unless the file gives it the key of a deposed object. */
+export function deposedAs(key: unknown, resource: Resource): Resource | Deposed {
+  return key ? { ...resource, deposed: typeof key === 'string' ? key : 'unknown' } : resource;
+}
+
 export function resourcesOf(draft: Draft): Resource[] {
-  return [...draft.instances()].flatMap(({ resource, deposed }) => (deposed ? [] : [resource]));
+  return [...draft.instances()].flatMap(({ resource }) => (isDeposed(resource) ? [] : [resource]));
 }
 
 export function malformed(place: string, expected: string): never {

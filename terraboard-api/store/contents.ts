@@ -1,6 +1,6 @@
 // Reads a version back, a few packs at a time.
 import type { Output } from '../../core/model/history.js';
-import type { Resource } from '../../core/model/resources.js';
+import type { Deposed, Resource } from '../../core/model/resources.js';
 import type { State } from '../state/document.js';
 import { parseExact } from '../state/json.js';
 import { countHashes, decompress, headOf, PACK_LENGTH, splitHashes, unpack } from './packing.js';
@@ -90,13 +90,18 @@ export async function* readLines(db: Db, version: number): AsyncGenerator<string
   yield* linesOf(db, row.state, splitHashes(row.instances));
 }
 
+export function readDeposed(bytes: Uint8Array | null): Deposed[] {
+  return bytes ? (parseExact(decompress(bytes)) as Deposed[]) : [];
+}
+
 export async function readState(db: Db, version: number): Promise<State> {
   const resources: Resource[] = [];
   for await (const line of readLines(db, version)) resources.push(parseExact(line) as Resource);
-  const { outputs, ...identity } = await db
+  const { outputs, deposed, ...identity } = await db
     .selectFrom('versions')
-    .select(['lineage', 'serial', 'terraform_version as terraformVersion', 'outputs'])
+    .select(['lineage', 'serial', 'terraform_version as terraformVersion', 'outputs', 'deposed'])
     .where('id', '=', version)
     .executeTakeFirstOrThrow();
-  return { ...identity, resources, outputs: parseExact(decompress(outputs)) as Output[] };
+  const state = { ...identity, resources, outputs: parseExact(decompress(outputs)) as Output[] };
+  return deposed ? { ...state, deposed: readDeposed(deposed) } : state;
 }

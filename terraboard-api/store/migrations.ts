@@ -1,6 +1,7 @@
 // The store's format is the number of migrations that it has been through. A released migration never changes.
 import { sql } from 'kysely';
 import { startJournal } from '../journal/start.js';
+import { summarisePlans } from './plans.js';
 import type { Db } from './tables.js';
 import { upgradeRecords } from './upgrade-records.js';
 
@@ -47,7 +48,11 @@ const MIGRATIONS: Migration[] = [
     `alter table head add column rewritten bigint not null default 0`,
     `alter table head add column redacting text`,
     `alter table versions add column author text`,
+    `alter table versions add column deposed ${bytes}`,
     `alter table states add column redacted_again bigint`,
+    `alter table plans add column state text`,
+    `alter table plans add column summary text not null default ''`,
+    `alter table plans add column secrets text`,
     `create table journal_revisions (number bigint primary key, nonce text not null, time bigint not null)`,
     `create index journal_revisions_by_time on journal_revisions (time, number)`,
     `create table journal_sources (revision bigint primary key, records text not null, adopt_machines integer not null)`,
@@ -71,6 +76,7 @@ const MIGRATIONS: Migration[] = [
     `create table run_hosts (host text not null, run bigint not null, primary key (host, run))`,
     `create table webhooks (name text primary key, record text not null, restores integer not null)`,
     upgradeRecords,
+    summarisePlans,
     startJournal,
   ],
 ];

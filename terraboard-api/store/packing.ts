@@ -33,6 +33,7 @@ export interface PackedVersion {
   hashes: Uint8Array;
   packs: Pack[];
   outputs: Uint8Array;
+  deposed: Uint8Array | null;
   summary: Uint8Array;
 }
 
@@ -141,10 +142,11 @@ export class VersionPacker {
     this.summarise(resource);
   }
 
-  finish({ lineage, serial, terraformVersion, outputs }: StateHead): PackedVersion {
+  finish({ lineage, serial, terraformVersion, outputs, deposed }: StateHead): PackedVersion {
     this.flush();
     const hashes = Buffer.concat(this.packs.map((each) => each.hashes));
     const outputText = stringifyExact(outputs);
+    const deposedText = deposed ? stringifyExact(deposed) : '';
     const summary = [...this.types].map(([type, entry]): TypeSummary => ({
       type,
       ...entry,
@@ -152,13 +154,16 @@ export class VersionPacker {
       keys: [...entry.keys],
     }));
     return {
-      digest: shortHash(JSON.stringify([lineage, serial, terraformVersion, outputText, hashes.toString('hex')])),
+      digest: shortHash(
+        JSON.stringify([lineage, serial, terraformVersion, outputText, hashes.toString('hex')]) + deposedText,
+      ),
       lineage,
       serial,
       terraformVersion,
       hashes: new Uint8Array(hashes),
       packs: this.packs,
       outputs: compress(outputText),
+      deposed: deposed ? compress(deposedText) : null,
       summary: compress(JSON.stringify(summary)),
     };
   }

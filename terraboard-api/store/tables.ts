@@ -62,6 +62,8 @@ export interface Tables {
     /** The hashes of its instances, in order. */
     instances: Uint8Array;
     outputs: Uint8Array;
+    /** Its deposed objects, if it has any. */
+    deposed: Uint8Array | null;
     summary: Uint8Array;
   };
   /** Every id of the backend's that has been tried. Without a version, it was unreadable or has expired. */
@@ -126,6 +128,12 @@ export interface Tables {
     created_at: number;
     /** JSON: what the submitter said about it. */
     details: string;
+    /** The id of the state that the submitter named. */
+    state: string | null;
+    /** JSON: what it would do, for lists. */
+    summary: string;
+    /** JSON: where its secrets change. Null if it was stored in format 1, which did not look. */
+    secrets: string | null;
     redaction: string;
     data: Uint8Array;
   };

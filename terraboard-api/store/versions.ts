@@ -28,11 +28,11 @@ export async function addInstances(db: Db, state: string, { hashes, packs }: Pac
   }
 }
 
-type Content = Pick<Tables['versions'], 'digest' | 'instances' | 'outputs' | 'summary'>;
+type Content = Pick<Tables['versions'], 'digest' | 'instances' | 'outputs' | 'deposed' | 'summary'>;
 
 export function contentColumns(version: PackedVersion): Content {
-  const { digest, hashes, outputs, summary } = version;
-  return { digest, instances: hashes, outputs, summary };
+  const { digest, hashes, outputs, deposed, summary } = version;
+  return { digest, instances: hashes, outputs, deposed, summary };
 }
 
 export async function noteLineage(db: Db, lineage: string, now: number): Promise<void> {
@@ -141,7 +141,7 @@ export async function moveVersions(db: Db, from: string, to: string): Promise<nu
   const { version } = await db.selectFrom('states').select('version').where('id', '=', from).executeTakeFirstOrThrow();
   await db.updateTable('states').set({ version: null }).where('id', '=', from).execute();
   await db.deleteFrom('backend_versions').where('state', '=', to).execute();
-  for (const table of ['versions', 'packs', 'backend_versions'] as const) {
+  for (const table of ['versions', 'packs', 'backend_versions', 'plans'] as const) {
     await db.updateTable(table).set({ state: to }).where('state', '=', from).execute();
   }
   return version;

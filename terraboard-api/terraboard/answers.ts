@@ -8,7 +8,7 @@ import { activity, listLineages, snapshot, stats } from './lineages.js';
 import type { Context } from './paths.js';
 import { plans, planSummaries } from './plans.js';
 import type { Queries } from './queries.js';
-import { searchAttributes, withoutLinks } from './search.js';
+import { searchAttributes } from './search.js';
 
 interface Request {
   /** From the path, on the routes that have one. */
@@ -33,8 +33,7 @@ export function terraboardAnswers(context: Context): TerraboardAnswers {
     snapshot: ({ versionid }, { lineage }) => spool(snapshot(context, lineage, versionid)),
     activity: (_query, { lineage }) => json(activity(context, lineage)),
     compare: (query, { lineage }) => spool(compare(context, lineage, query)),
-    search: (query, { abandoned }) => json(searchAttributes(context, query, abandoned).then(withoutLinks)),
-    linkedSearch: (query, { abandoned }) => json(searchAttributes(context, query, abandoned)),
+    search: (query, { abandoned }) => json(searchAttributes(context, query, abandoned)),
     types: () => json(distinctValues(db, ({ type }) => [type])),
     typeCounts: () => json(countTypes(db).then(commonestFirst)),
     names: () => json(distinctValues(db, ({ names }) => names)),

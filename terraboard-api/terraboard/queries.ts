@@ -64,7 +64,6 @@ export const QUERIES = {
   activity: nothing,
   compare: z.object({ from: text('A version id'), to: text('A version id') }),
   search,
-  linkedSearch: search,
   types: nothing,
   typeCounts: nothing,
   names: nothing,

@@ -1,10 +1,8 @@
 // The routes of Terraboard 2.4 that read. docs/terraboard.md lists where they differ from it.
-import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { ANSWERS, type Answer } from '../../core/model/terraboard.js';
 import type { App } from '../../core/server/app.js';
-import type { Lane, Lanes } from '../history/lanes.js';
-import type { Abandoned } from '../history/search.js';
+import { flagWhenCallerLeaves, UNKNOWN_PLAN_BYTES, type Lane, type Lanes } from '../history/lanes.js';
 import type { Published } from '../sync/published.js';
 import type { TerraboardAnswers } from './answers.js';
 import { listLocks } from './locks.js';
@@ -19,7 +17,6 @@ const ROUTES: Record<keyof TerraboardAnswers, [url: string, lane: Lane, summary:
   activity: ['/api/lineages/:lineage/activity', 'lists', 'The versions of a lineage, oldest first'],
   compare: ['/api/lineages/:lineage/compare', 'contents', 'Two versions of a lineage, compared as text'],
   search: ['/api/search/attribute', 'search', 'Search attributes'],
-  linkedSearch: ['/api/ui/search', 'search', 'Search attributes, with the state and the address of each'],
   types: ['/api/resource/types', 'contents', 'The resource types of all history'],
   typeCounts: ['/api/resource/types/count', 'contents', 'How many current instances each resource type has'],
   names: ['/api/resource/names', 'contents', 'The resource names of all history'],
@@ -29,17 +26,8 @@ const ROUTES: Record<keyof TerraboardAnswers, [url: string, lane: Lane, summary:
   planSummaries: ['/api/plans/summary', 'lists', 'Plans without their contents, newest first'],
 };
 
-/** The size of a stored plan shows only when it is opened. */
-const UNKNOWN_PLAN_BYTES = 64 * 2 ** 20;
-
 const config = { scope: 'read' } as const;
 export const TAGS = ['Terraboard'];
-
-function flagWhenCallerLeaves(reply: FastifyReply): Abandoned {
-  const abandoned = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-  reply.raw.once('close', () => Atomics.store(abandoned, 0, 1));
-  return abandoned;
-}
 
 export interface TerraboardParts {
   lanes: Lanes<TerraboardAnswers>;

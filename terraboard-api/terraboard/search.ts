@@ -1,5 +1,5 @@
 // Terraboard's search: one row for each matching attribute, in its order and its pages.
-import type { LinkedSearchResult, SearchPage } from '../../core/model/terraboard.js';
+import type { Answer, SearchResult } from '../../core/model/terraboard.js';
 import { like } from '../history/like.js';
 import { headsIn, linesIn, parseLine } from '../history/parts.js';
 import { Search, type Abandoned } from '../history/search.js';
@@ -38,7 +38,7 @@ function inOrder(heads: Head[]): Head[] {
 }
 
 /** The rows of one version, without the first `skip`. An instance is parsed only when the caller gets to it. */
-async function* rowsOf(db: Db, search: Search, version: VersionRow, skip: number): AsyncGenerator<LinkedSearchResult> {
+async function* rowsOf(db: Db, search: Search, version: VersionRow, skip: number): AsyncGenerator<SearchResult> {
   let left = skip;
   const heads = await headsIn(db, version, (line) => search.mayMatch(line));
   for await (const line of linesIn(db, version, inOrder(heads))) {
@@ -57,9 +57,6 @@ async function* rowsOf(db: Db, search: Search, version: VersionRow, skip: number
         resource_index: goIndex(resource.index),
         attribute_key: key,
         attribute_value: goJson(resource.attributes[key]),
-        state: version.state,
-        version: version.id,
-        address: resource.address,
       };
     }
     left = Math.max(0, left - keys.length);
@@ -70,13 +67,13 @@ export async function searchAttributes(
   context: Context,
   query: Queries['search'],
   abandoned: Abandoned,
-): Promise<SearchPage<LinkedSearchResult>> {
+): Promise<Answer<'search'>> {
   const { page = 1 } = query;
   const search = new Search(context.db, query, abandoned);
   const versions = await searchedVersions(context, query);
   const counts = await search.count(versions);
 
-  const results: LinkedSearchResult[] = [];
+  const results: SearchResult[] = [];
   let total = 0;
   for (const version of versions) {
     const skip = Math.max(0, (page - 1) * PAGE_SIZE - total);
@@ -88,12 +85,4 @@ export async function searchAttributes(
     }
   }
   return { page, results, total };
-}
-
-export function withoutLinks({ results, page, total }: SearchPage<LinkedSearchResult>): SearchPage {
-  return {
-    page,
-    results: results.map(({ state: _state, version: _version, address: _address, ...row }) => row),
-    total,
-  };
 }

@@ -158,8 +158,6 @@ function suite(newLocation: () => Promise<StoreLocation>) {
     expect((await search('versionid=*&page=2')).results).toHaveLength(16);
     expect(await server.refusal('/api/search/attribute?page=0')).toMatchObject({ status: 400 });
     expect(await server.refusal(`/api/search/attribute?value=${'x'.repeat(2049)}`)).toMatchObject({ status: 400 });
-    const links = { state: `lab/${PATH}`, version: expect.any(Number), address: 'terraform_data.web' };
-    expect((await server.get('/api/ui/search?key=input&name=web')).results).toEqual([{ ...row, ...links }]);
   });
 
   test('value lists and counts', async () => {

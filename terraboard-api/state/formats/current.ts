@@ -5,6 +5,7 @@ import { isJsonObject, type JsonObject } from '../json.js';
 import {
   addOutputs,
   blockAt,
+  deposedAs,
   indexAt,
   instanceOf,
   listAt,
@@ -49,7 +50,7 @@ function* instancesOf(file: JsonObject): Generator<Instance> {
         readAttributes(block.type, instance, at),
       );
       const marks = listAt(instance.sensitive_attributes, `${at}.sensitive_attributes`);
-      yield { resource, marks: marks.map(readMark), deposed: instance.deposed };
+      yield { resource: deposedAs(instance.deposed, resource), marks: marks.map(readMark) };
     }
   }
 }

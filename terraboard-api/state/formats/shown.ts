@@ -4,6 +4,7 @@ import { isContainer, type JsonObject } from '../json.js';
 import {
   addOutputs,
   blockAt,
+  deposedAs,
   indexAt,
   instanceOf,
   objectAt,
@@ -31,7 +32,7 @@ function* instancesOf(entry: JsonObject, place: string): Generator<Instance> {
     const index = indexAt(object.index, `${at}.index`);
     const attributes = objectAt(object.values, `${at}.values`);
     const resource = instanceOf(blockAt(object, module, at), index, object.tainted === true, attributes);
-    yield { resource, marks: marksOfTree(object.sensitive_values), deposed: Boolean(object.deposed_key) };
+    yield { resource: deposedAs(object.deposed_key, resource), marks: marksOfTree(object.sensitive_values) };
   }
   for (const [child, at] of objectsAt(entry.child_modules, `${place}.child_modules`)) yield* instancesOf(child, at);
 }

@@ -9,6 +9,8 @@ import { Sweep, type Met, type Rules } from './sweep.js';
 
 export interface Marked<Item extends Subject = Subject> extends Omit<Instance, 'resource'> {
   resource: Item;
+  /** It is only there to teach its secrets, and is never handed over. */
+  unseen?: boolean;
 }
 
 /** A function reads its subjects anew at each call, and none of them is kept. */
@@ -61,9 +63,9 @@ export class Passes {
     const { rules, secrets } = this;
     // Of its own, because this may run in the middle of a second pass, to see which names the state shows.
     const sweep = new Sweep(rules, secrets);
-    for (const { resource, marks, deposed } of subjects) {
+    for (const { resource, marks, unseen } of subjects) {
       applyMarks(resource, marks, (value, name) => secrets.learn(value, name, evidenceOf(resource, name, rules.names)));
-      if (!deposed) yield sweep.first(resource);
+      if (!unseen) yield sweep.first(resource);
     }
   }
 

@@ -126,6 +126,8 @@ describeStores('changed rules', (newLocation) => {
       await first.store.addPlan({
         lineage: 'l',
         details: '{}',
+        summary: '{}',
+        secrets: null,
         data: compress(JSON.stringify(posted)),
         redaction: 'old',
       });

@@ -158,7 +158,14 @@ describeStores('the store', (newLocation) => {
     backend.locked.add(PATH);
     const before = await first.apply(licensed('b'));
     const plan = compress(JSON.stringify({ format_version: '1.2', variables: { licence: { value: 'SECRET-plan' } } }));
-    await first.store.addPlan({ lineage: 'l', details: '{}', data: plan, redaction: 'old' });
+    await first.store.addPlan({
+      lineage: 'l',
+      details: '{}',
+      summary: '{}',
+      secrets: null,
+      data: plan,
+      redaction: 'old',
+    });
     const stored = await look(location);
     expect(new Set((await stored.everything()).match(/SECRET-\w+/g)).size).toBe(4);
     await first.close();

@@ -144,7 +144,14 @@ test.each([true, false])('the retention covers plans only on request: %s', async
     },
     { location },
   );
-  const id = await store.addPlan({ lineage: 'l', details: '{}', data: compress('{}'), redaction: '' });
+  const id = await store.addPlan({
+    lineage: 'l',
+    details: '{}',
+    summary: '{}',
+    secrets: null,
+    data: compress('{}'),
+    redaction: '',
+  });
   // A whole pass lies between the next two beginnings.
   const enough = passes + 2;
   await expect.poll(() => passes, { timeout: 10_000 }).toBeGreaterThanOrEqual(enough);

@@ -1,6 +1,7 @@
 import { createClient, type RequestOptions } from '../../../core/client/client.js';
 import { keepingDigits } from '../../../core/client/exact-numbers.js';
 import { createApi, type Query } from '../../../core/client/request.js';
+import type { AttributeHits } from '../../../core/model/attribute-search.js';
 import type { PageCoverage } from '../../../core/model/coverage.js';
 import type { RecentChanges } from '../../../core/model/history.js';
 import type {
@@ -16,7 +17,8 @@ import type {
   TargetPreview,
   ValueList,
 } from '../../../core/model/pages.js';
-import type { LinkedSearchResult, NamedCount, Plan, PlanPage, SearchPage } from '../../../core/model/terraboard.js';
+import type { PlanDetail, PlanList } from '../../../core/model/plans.js';
+import type { NamedCount } from '../../../core/model/terraboard.js';
 
 /** The path prefix, or `""`. The bundle is at `<prefix>/assets/<name>.js`. */
 export const BASE_PATH = new URL(import.meta.url).pathname.replace(/\/assets\/[^/]*$/, '');
@@ -42,15 +44,16 @@ interface Answers {
   '/api/ui/group': GroupDetail;
   '/api/ui/jump': JumpMatches;
   '/api/ui/changes': RecentChanges;
-  '/api/ui/search': SearchPage<LinkedSearchResult>;
+  '/api/ui/search': AttributeHits;
+  '/api/ui/plans': PlanList;
+  '/api/ui/plan': PlanDetail;
+  '/api/ui/plan/json': unknown;
   '/api/resource/types/count': NamedCount[];
   '/api/lineages/tfversion/count': NamedCount[];
   '/api/resource/types': string[];
   '/api/resource/names': string[];
   '/api/attribute/keys': string[];
   '/api/tf_versions': string[];
-  '/api/plans/summary': PlanPage;
-  '/api/plans': Plan;
 }
 
 const api = createApi({ url: SERVER_URL, fetch: keepingDigits(fetch) });

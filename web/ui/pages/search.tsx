@@ -1,12 +1,11 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RequestOptions } from '../../../core/client/client.js';
-import { parseJson } from '../../../core/client/parse-json.js';
-import { quoteInexactNumbers } from '../../../core/model/exact-numbers.js';
-import type { LinkedSearchResult } from '../../../core/model/terraboard.js';
+import type { AttributeHit } from '../../../core/model/attribute-search.js';
 import { pageUrl, useAddress, usePaging } from '../data/address.js';
 import { get } from '../data/api.js';
 import { useData } from '../data/use-data.js';
+import { Badge } from '../parts/badge.js';
 import { Card } from '../parts/card.js';
 import { Empty, NoMatch } from '../parts/empty.js';
 import { Loaded } from '../parts/loaded.js';
@@ -16,34 +15,58 @@ import { Table, type Column } from '../parts/table.js';
 import { ParameterTabs } from '../parts/tabs.js';
 import { TextBox } from '../parts/text-box.js';
 import { Value } from '../parts/value.js';
+import { counted, formatPath, formatTime } from '../text/format.js';
+import './search.css';
+import { DeposedBadge } from './states/deposed.js';
+import { useLatestWord, VersionMark } from './states/state-status.js';
+import { versionName } from './states/versions.js';
 
-/** The size of the API's pages. */
-const PAGE_SIZE = 20;
 const MOST_SUGGESTIONS = 50;
 const CRITERIA = ['type', 'name', 'key', 'value', 'tf_version'];
 
-const COLUMNS: Column<LinkedSearchResult>[] = [
-  {
-    title: 'Resource',
-    cell: ({ state: id, version, address, serial, tf_version: terraform }) => (
-      <>
-        <a class="mono" href={pageUrl('/state', { id, version, address })}>
-          {address}
-        </a>
-        <div class="muted small">
-          {id} · serial {serial} {terraform && `· Terraform ${terraform}`}
-        </div>
-      </>
-    ),
-  },
-  { title: 'Attribute', fit: 'tight', cell: (row) => <code>{row.attribute_key}</code> },
-  { title: 'Value', cell: ({ attribute_value: json }) => <Value of={parseJson(quoteInexactNumbers(json))} /> },
-];
-
-/** The API reads `%` and `_` as SQL's LIKE does. Here text is only text. */
-function literal(text: string | undefined): string | undefined {
-  return text?.replace(/[\\%_]/g, '\\$&');
+function Holder({ hit: { state: id, status, version, address, deposed } }: { hit: AttributeHit }): JSX.Element {
+  const [isHistory, word] = [useAddress().text('history') === 'true', useLatestWord({ id, status })];
+  const terraform = version.terraform_version && `Terraform ${version.terraform_version}`;
+  const facts = [id, versionName(version), isHistory ? formatTime(version.modified_at) : terraform];
+  return (
+    <>
+      <a class="mono" href={pageUrl('/state', { id, version: version.id, address })}>
+        {address}
+      </a>{' '}
+      {deposed && <DeposedBadge id={deposed} />}{' '}
+      {version.current && (isHistory || word !== 'current') && <VersionMark word={word} />}{' '}
+      {status !== 'loaded' && <Badge tone="warn">state {status}</Badge>}
+      <div class="muted small">{facts.filter(Boolean).join(' · ')}</div>
+    </>
+  );
 }
+
+function Found({ hit: { value, excerpts, places } }: { hit: AttributeHit }): JSX.Element {
+  if (places === 0) return <Value of={value} />;
+  return (
+    <>
+      {excerpts.map(({ path, before, match, after }, at) => (
+        <div key={at} class="excerpt">
+          <code class="value">
+            {path.length > 0 && <span class="muted">{formatPath(path)} = </span>}
+            {before}
+            <mark>{match}</mark>
+            {after}
+          </code>
+        </div>
+      ))}
+      {places > excerpts.length && (
+        <div class="muted small">and in {counted(places - excerpts.length, 'more place')}</div>
+      )}
+    </>
+  );
+}
+
+const COLUMNS: Column<AttributeHit>[] = [
+  { title: 'Resource', cell: (hit) => <Holder hit={hit} /> },
+  { title: 'Attribute', fit: 'tight', cell: ({ key }) => <code>{key}</code> },
+  { title: 'Value', cell: (hit) => <Found hit={hit} /> },
+];
 
 interface PickerProps {
   label: string;
@@ -57,7 +80,7 @@ interface PickerProps {
 function Picker({ label, name, load, within }: PickerProps): JSX.Element {
   const [wanted, setWanted] = useState(false);
   const { value: all = [] } = useData((call) => (wanted ? load(call) : Promise.resolve([])), [wanted, within]);
-  const text = useAddress().text(name) ?? '';
+  const text = useAddress().text(name)?.trim() ?? '';
   const list = `suggested-${name}`;
   return (
     <>
@@ -81,23 +104,23 @@ function Picker({ label, name, load, within }: PickerProps): JSX.Element {
 
 function Results(): JSX.Element {
   const address = useAddress();
-  const paging = usePaging(PAGE_SIZE);
+  const paging = usePaging(20);
   const query = {
-    ...Object.fromEntries(CRITERIA.map((name) => [name, literal(address.text(name))])),
-    versionid: address.text('history') && '*',
-    page: address.number('page'),
+    ...Object.fromEntries(CRITERIA.map((name) => [name, address.text(name)])),
+    history: address.text('history'),
+    ...paging,
   };
   return (
     <Loaded data={useData((call) => get('/api/ui/search', query, call), query)}>
-      {({ total, results }) =>
+      {({ total, hits }) =>
         total === 0 ? (
           <NoMatch noun="attribute" />
         ) : (
           <>
             <Table
               columns={COLUMNS}
-              rows={results}
-              keyOf={(row) => `${row.version} ${row.address} ${row.attribute_key}`}
+              rows={hits}
+              keyOf={({ version, address: place, deposed, key }) => `${version.id} ${place} ${deposed} ${key}`}
             />
             <Pager total={total} noun="attribute" {...paging} />
           </>
@@ -109,7 +132,7 @@ function Results(): JSX.Element {
 
 export function SearchPage(): JSX.Element {
   const address = useAddress();
-  const type = address.text('type');
+  const type = address.text('type')?.trim();
   return (
     <Page
       title="Attributes"
@@ -137,11 +160,11 @@ export function SearchPage(): JSX.Element {
         <Picker label="Terraform version" name="tf_version" load={(call) => get('/api/tf_versions', {}, call)} />
       </div>
       <Card>
-        {CRITERIA.some((name) => address.text(name)) ? (
+        {CRITERIA.some((name) => address.text(name)?.trim()) ? (
           <Results />
         ) : (
           <Empty icon="search" title="Fill in any box">
-            Each matches part of the text, and minds its case. An IP address in Value finds every resource that uses it.
+            Each matches part of the text, and minds its case. A whole IP address in Value matches only that address.
           </Empty>
         )}
       </Card>

@@ -2,7 +2,7 @@
 import { diffLines, diffWordsWithSpace } from 'diff';
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ValueChange } from '../../../core/model/history.js';
+import type { Diff, ValueChange } from '../../../core/model/history.js';
 import { counted, formatCount, formatPath } from '../text/format.js';
 import { Badge, type Tone } from './badge.js';
 import './changes.css';
@@ -50,19 +50,34 @@ function contextOf(text: string): string {
   return hidden > 1 ? lines.toSpliced(MOST.contextLines, hidden, `⋯ ${hidden} unchanged lines`).join('\n') : text;
 }
 
+/** Spaces and a carriage return at the end of a line, which may be all that differs, are spelled out. */
+function withVisibleEnd(line: string, at: number): ComponentChildren {
+  const text = line.trimEnd();
+  const end = line.slice(text.length).replace(/[^\r]/g, '·').replaceAll('\r', '\\r');
+  return [at > 0 && '\n', text, end && <mark key={at}>{end}</mark>];
+}
+
+function markedLines(before: string, after: string): JSX.Element[] | undefined {
+  const endsDiffer = before.endsWith('\n') !== after.endsWith('\n');
+  const parts = diffLines(before, after, { maxEditLength: MOST.edits });
+  return parts?.map(({ added, removed, value }, at) => {
+    const text = value.replace(/\n$/, '');
+    return (
+      <Side key={at} is={added ? 'added' : removed ? 'removed' : 'kept'}>
+        {added || removed ? text.split('\n').map(withVisibleEnd) : contextOf(text)}
+        {endsDiffer && text === value && <i> (no newline at the end)</i>}
+      </Side>
+    );
+  });
+}
+
 /** Only what differs stands out: the lines of a long text, or the words of a short one. */
-function markedSides(before: string, after: string): JSX.Element[] | undefined {
-  const limit = { maxEditLength: MOST.edits };
-  if (before.includes('\n') && after.includes('\n')) {
-    return diffLines(before, after, limit)?.map(({ added, removed, value }, at) => {
-      const text = value.replace(/\n$/, '');
-      return (
-        <Side key={at} is={added ? 'added' : removed ? 'removed' : 'kept'}>
-          {added || removed ? text : contextOf(text)}
-        </Side>
-      );
-    });
+function markedSides(old: unknown, next: unknown): JSX.Element[] | undefined {
+  if (typeof old === 'string' && typeof next === 'string' && (old + next).includes('\n') && old !== next) {
+    return markedLines(old, next);
   }
+  const [before, after, limit] = [valueText(old), valueText(next), { maxEditLength: MOST.edits }];
+  if (before.includes('\n') && after.includes('\n') && before !== after) return markedLines(before, after);
   const words = before.length + after.length <= MOST.wordCharacters && diffWordsWithSpace(before, after, limit);
   if (!words || before === after) return undefined;
   return (['removed', 'added'] as const).map((side) => (
@@ -76,7 +91,7 @@ function markedSides(before: string, after: string): JSX.Element[] | undefined {
 
 function Sides({ change }: { change: Change }): JSX.Element {
   const { before, after, unknown } = change;
-  const marked = before !== undefined && after !== undefined && markedSides(valueText(before), valueText(after));
+  const marked = before !== undefined && after !== undefined && markedSides(before, after);
   if (marked) return <>{marked}</>;
   return (
     <>
@@ -95,7 +110,7 @@ function Sides({ change }: { change: Change }): JSX.Element {
 interface Props {
   title: ComponentChildren;
   mark: Mark;
-  /** Beside the title. */
+  /** Under the title. */
   note?: string | false;
   changes: readonly Change[];
   open: boolean;
@@ -108,8 +123,10 @@ export function ChangeFold({ title, mark, note, changes, open }: Props): JSX.Ele
       <span class={`sign tone-${mark.tone}`} aria-hidden="true">
         {mark.sign}
       </span>
-      {title}
-      {note && <Badge>{note}</Badge>}
+      <span class="change-title">
+        {title}
+        {note && <span class="muted small">{note}</span>}
+      </span>
       <Badge tone={mark.tone}>{mark.word}</Badge>
     </>
   );
@@ -139,8 +156,15 @@ export function ChangeFold({ title, mark, note, changes, open }: Props): JSX.Ele
   );
 }
 
+interface TalliesProps {
+  of: readonly (readonly [Mark, number])[];
+  words?: boolean;
+  /** What to say if all are zero. A secret may have changed even so. */
+  none?: string;
+}
+
 /** `+2 ~1 −3`, or with `words`, spelled out. What is zero is left out. */
-export function Tallies({ of, words }: { of: readonly (readonly [Mark, number])[]; words?: boolean }): JSX.Element {
+export function Tallies({ of, words, none = 'no visible resource change' }: TalliesProps): JSX.Element {
   const some = of.filter(([, count]) => count > 0);
   return (
     <span class="tallies">
@@ -150,11 +174,12 @@ export function Tallies({ of, words }: { of: readonly (readonly [Mark, number])[
           {formatCount(count)} <span class={words ? undefined : 'unseen'}>{word}</span>
         </span>
       ))}
-      {some.length === 0 && <span class="tone-plain">no resource changes</span>}
+      {some.length === 0 && <span class="tone-plain">{none}</span>}
     </span>
   );
 }
 
-export function talliesOf(counts: Record<keyof typeof MARKS, number>): [Mark, number][] {
-  return (['added', 'changed', 'removed'] as const).map((action) => [MARKS[action], counts[action]]);
+export function talliesOf(counts: Record<keyof typeof MARKS, number>, deposed: Diff['deposed'] = []): [Mark, number][] {
+  const aside = (action: string): number => deposed.filter((each) => each.action === action).length;
+  return (['added', 'changed', 'removed'] as const).map((action) => [MARKS[action], counts[action] + aside(action)]);
 }

@@ -1,23 +1,43 @@
-// What its submitter said about a plan. All of it is their text.
+// What every page says of a plan. All but its verdict and its counts is its submitter's text.
 import type { JSX } from 'preact';
-import type { RequestOptions } from '../../../../core/client/client.js';
-import { STATE_STATUSES, type StateSummary } from '../../../../core/model/history.js';
-import type { Plan } from '../../../../core/model/terraboard.js';
-import { client } from '../../data/api.js';
+import {
+  PLANNED_ACTIONS,
+  type ListedPlan,
+  type PlannedAction,
+  type PlanSummary,
+} from '../../../../core/model/plans.js';
 import { Badge, type Tone } from '../../parts/badge.js';
+import { MARKS, Tallies, type Mark } from '../../parts/changes.js';
 import { StateLink } from '../../parts/links.js';
 import { webUrl } from '../../text/format.js';
 
-/** By the exit code of `terraform plan -detailed-exitcode`. */
-const OUTCOMES: readonly (readonly [string, Tone])[] = [
-  ['no changes', 'good'],
-  ['failed', 'bad'],
-  ['has changes', 'warn'],
-];
+export const PLAN_MARKS: Record<PlannedAction, Mark> = {
+  create: { ...MARKS.added, word: 'to add' },
+  update: { ...MARKS.changed, word: 'to change' },
+  replace: { sign: '±', tone: 'bad', word: 'to replace' },
+  delete: { ...MARKS.removed, word: 'to destroy' },
+  forget: { sign: '·', tone: 'plain', word: 'to forget' },
+  read: { sign: '≤', tone: 'plain', word: 'to read' },
+  import: { sign: '←', tone: 'accent', word: 'to import' },
+  move: { sign: '→', tone: 'accent', word: 'to move' },
+};
 
-export function PlanStatus({ plan: { exit_code: code } }: { plan: Plan }): JSX.Element {
-  const [text, tone] = OUTCOMES[code] ?? [`exit code ${code}`, 'plain'];
-  return <Badge tone={tone}>{text}</Badge>;
+const VERDICTS: Record<PlanSummary['verdict'], [text: string, tone: Tone]> = {
+  unchanged: ['no changes', 'good'],
+  changes: ['has changes', 'warn'],
+  failed: ['failed', 'bad'],
+  unknown: ['not a plan', 'plain'],
+};
+
+export function PlanStatus({ plan: { verdict, partial } }: { plan: PlanSummary }): JSX.Element {
+  const [text, tone] = VERDICTS[verdict];
+  if (!partial) return <Badge tone={tone}>{text}</Badge>;
+  return <Badge tone={tone === 'good' ? 'plain' : tone}>partial, {text}</Badge>;
+}
+
+export function PlanTallies({ plan, words }: { plan: PlanSummary; words?: boolean }): JSX.Element {
+  const tallies = PLANNED_ACTIONS.map((action) => [PLAN_MARKS[action], plan.counts[action]] as const);
+  return <Tallies words={words} of={tallies} none={plan.outputs > 0 ? 'outputs only' : ''} />;
 }
 
 export function CiLink({ url }: { url: string }): JSX.Element {
@@ -29,18 +49,16 @@ export function CiLink({ url }: { url: string }): JSX.Element {
   );
 }
 
-/** A plan names a lineage, which may be that of several states, or of none. */
-export async function statesOfPlans(plans: readonly Plan[], call: RequestOptions): Promise<StateSummary[]> {
-  const lineage = [...new Set(plans.map((plan) => plan.lineage_data.lineage))].filter(Boolean);
-  return lineage.length > 0 ? (await client.states({ lineage, status: STATE_STATUSES }, call)).states : [];
-}
-
-export function PlanStates({ plan, states }: { plan: Plan; states: readonly StateSummary[] }): JSX.Element {
-  const own = states.filter(({ lineage }) => lineage === plan.lineage_data.lineage);
-  if (own.length === 0) return <span class="muted">lineage {plan.lineage_data.lineage}</span>;
+/** A lineage may be that of several states, or of none. */
+export function PlanStates({ plan: { states, state, lineage } }: { plan: ListedPlan }): JSX.Element {
+  if (states.length === 0) {
+    return (
+      <span class="muted">{state ? `${state}, not found yet` : lineage ? `lineage ${lineage}` : 'none named'}</span>
+    );
+  }
   return (
     <>
-      {own.map(({ id }) => (
+      {states.map((id) => (
         <div key={id}>
           <StateLink id={id} />
         </div>

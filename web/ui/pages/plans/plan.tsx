@@ -1,126 +1,99 @@
 import type { JSX } from 'preact';
-import { useMemo } from 'preact/hooks';
-import type { Plan } from '../../../../core/model/terraboard.js';
+import type { PlanDetail } from '../../../../core/model/plans.js';
 import { pageUrl, useAddress, usePaging } from '../../data/address.js';
 import { BASE_PATH, get } from '../../data/api.js';
 import { useData } from '../../data/use-data.js';
 import { Card } from '../../parts/card.js';
-import { ChangeFold, FEW_CHANGES, MARKS, Tallies, type Mark } from '../../parts/changes.js';
 import { Empty } from '../../parts/empty.js';
 import { Facts } from '../../parts/facts.js';
-import { ResourceAddress } from '../../parts/fold.js';
 import { Loaded } from '../../parts/loaded.js';
+import { Notice } from '../../parts/notice.js';
 import { Page } from '../../parts/page.js';
-import { Pager } from '../../parts/pager.js';
 import { Snippet } from '../../parts/snippet.js';
 import { ParameterTabs } from '../../parts/tabs.js';
 import { formatTime } from '../../text/format.js';
-import { CiLink, PlanStates, PlanStatus, statesOfPlans } from './plan-facts.js';
-import { PLANNED_ACTIONS, plannedChanges, type PlannedAction, type PlannedChange } from './planned-changes.js';
+import { CiLink, PlanStates, PlanStatus } from './plan-facts.js';
+import { PlannedChanges } from './planned-changes.js';
 
-const MOST_JSON_CHARACTERS = 2_000_000;
+const MOST_JSON_CHARACTERS = 1_000_000;
 
-const PLAN_MARKS: Record<PlannedAction, Mark> = {
-  create: { ...MARKS.added, word: 'to add' },
-  update: { ...MARKS.changed, word: 'to change' },
-  replace: { sign: '±', tone: 'bad', word: 'to replace' },
-  delete: { ...MARKS.removed, word: 'to destroy' },
-  forget: { sign: '·', tone: 'plain', word: 'to forget' },
-  read: { sign: '≤', tone: 'plain', word: 'to read' },
-  import: { sign: '←', tone: 'accent', word: 'to import' },
-  move: { sign: '→', tone: 'accent', word: 'to move' },
-};
-
-function Folds({ of, open }: { of: readonly PlannedChange[]; open: boolean }): JSX.Element {
-  return (
-    <>
-      {of.map(({ action, note, changes, ...place }) => (
-        <ChangeFold
-          key={`${place.address} ${note}`}
-          title={<ResourceAddress {...place} />}
-          mark={PLAN_MARKS[action]}
-          note={note}
-          changes={changes}
-          open={open || action === 'update' || action === 'replace'}
-        />
-      ))}
-    </>
-  );
+function PlanJson({ id }: { id: number }): JSX.Element {
+  const data = useData(async (call) => JSON.stringify(await get('/api/ui/plan/json', { id }, call), null, 2), id, {
+    refresh: 'never',
+  });
+  return <Loaded data={data}>{(text) => <Snippet plain name="plan.json, redacted" text={text} />}</Loaded>;
 }
 
-function Changes({ plan }: { plan: Plan }): JSX.Element {
-  const paging = usePaging();
-  const { resources, outputs } = useMemo(() => plannedChanges(plan.plan_json), [plan]);
-  const tallies = PLANNED_ACTIONS.map(
-    (action) => [PLAN_MARKS[action], resources.filter((each) => each.action === action).length] as const,
-  );
+function Download({ id }: { id: number }): JSX.Element {
   return (
-    <>
-      <Card title="Resources" action={<Tallies words of={tallies} />}>
-        {resources.length === 0 && <Empty icon="plan" title="This plan lists no change to a resource" />}
-        <Folds
-          of={resources.slice(paging.offset, paging.offset + paging.limit)}
-          open={resources.length <= FEW_CHANGES}
-        />
-        <Pager quiet total={resources.length} noun="resource" {...paging} />
-      </Card>
-      {outputs.length > 0 && (
-        <Card title="Outputs">
-          <Folds of={outputs} open />
-        </Card>
-      )}
-    </>
-  );
-}
-
-function PlanJson({ plan }: { plan: Plan }): JSX.Element {
-  const text = useMemo(() => JSON.stringify(plan.plan_json, null, 2), [plan]);
-  if (text.length <= MOST_JSON_CHARACTERS) return <Snippet plain name="plan.json, redacted" text={text} />;
-  const download = (
-    <a class="control" href={`${BASE_PATH}/api/plans?planid=${plan.ID}`} download={`plan-${plan.ID}.json`}>
-      Download
+    <a class="control" href={`${BASE_PATH}/api/ui/plan/json?id=${id}`} download={`plan-${id}.json`}>
+      Download JSON
     </a>
   );
-  return <Empty icon="plan" title="This is too much JSON to show" action={download} />;
 }
 
-function Details({ plan }: { plan: Plan }): JSX.Element {
-  const { value: states } = useData((call) => statesOfPlans([plan], call));
+function Details({ plan }: { plan: PlanDetail }): JSX.Element {
   return (
-    <Card>
-      <Facts
-        across
-        facts={[
-          ['State', states ? <PlanStates plan={plan} states={states} /> : '–'],
-          ['Submitted', formatTime(plan.CreatedAt)],
-          ['Terraform', plan.terraform_version],
-          ['Remote', plan.git_remote],
-          ['Commit', plan.git_commit && <code title={plan.git_commit}>{plan.git_commit.slice(0, 12)}</code>],
-          ['Source', plan.source],
-          ['CI', plan.ci_url && <CiLink url={plan.ci_url} />],
-        ]}
-      />
-    </Card>
+    <>
+      {plan.verdict === 'failed' && (
+        <Notice tone="bad" title="Planning failed.">
+          Only what Terraform had planned by then is listed. The error is in the pipeline's log.
+        </Notice>
+      )}
+      {plan.partial && (
+        <Notice tone="warn" title="This plan is partial.">
+          It was made with <code>-target</code>, or has put changes off, so a full plan may do more.
+        </Notice>
+      )}
+      {plan.states.length === 0 && !plan.state && (
+        <Notice tone="accent" icon="state" title="No state is known for this plan.">
+          A first plan has no lineage to find it by. Send the state's id with it, as <code>"state": "source/path"</code>
+          .
+        </Notice>
+      )}
+      <Card>
+        <Facts
+          across
+          facts={[
+            ['State', <PlanStates key="states" plan={plan} />],
+            ['Submitted', formatTime(plan.time)],
+            ['Terraform', plan.terraform_version],
+            ['Remote', plan.git_remote],
+            ['Commit', plan.git_commit && <code title={plan.git_commit}>{plan.git_commit.slice(0, 12)}</code>],
+            ['Source', plan.source],
+            ['CI', plan.ci_url && <CiLink url={plan.ci_url} />],
+          ]}
+        />
+      </Card>
+    </>
   );
 }
 
 export function PlanPage(): JSX.Element {
   const address = useAddress();
-  // Without an id the route would answer with a list. No plan has the id 0.
-  const id = address.number('id') ?? 0;
-  const data = useData((call) => get('/api/plans', { planid: id }, call), id, { refresh: 'never' });
+  const paging = usePaging();
+  const query = { id: address.text('id'), ...paging };
+  const data = useData((call) => get('/api/ui/plan', query, call), query, { refresh: 'never' });
+
+  function body(plan: PlanDetail): JSX.Element {
+    if (address.text('tab') !== 'json') return <PlannedChanges plan={plan} paging={paging} />;
+    if (plan.json_characters <= MOST_JSON_CHARACTERS) return <PlanJson id={plan.id} />;
+    return <Empty icon="plan" title="This is too much JSON to show" action={<Download id={plan.id} />} />;
+  }
+
   return (
     <Page
-      title={`Plan ${id}`}
+      title={`Plan ${query.id ?? ''}`}
       trail={[['Plans', pageUrl('/plans')]]}
       badges={data.value && <PlanStatus plan={data.value} />}
+      actions={data.value && <Download id={data.value.id} />}
     >
       <Loaded data={data}>
         {(plan) => (
           <>
             <Details plan={plan} />
             <ParameterTabs label="Plan" name="tab" usual="Changes" others={{ json: 'JSON' }} />
-            {address.text('tab') === 'json' ? <PlanJson plan={plan} /> : <Changes plan={plan} />}
+            {body(plan)}
           </>
         )}
       </Loaded>

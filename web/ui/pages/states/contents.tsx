@@ -1,11 +1,12 @@
 // What one version of a state holds: its modules and resources, or its outputs.
 import type { JSX } from 'preact';
-import type { Output, VersionContents } from '../../../../core/model/history.js';
-import type { Resource } from '../../../../core/model/resources.js';
+import type { Output, Version, VersionContents } from '../../../../core/model/history.js';
+import type { Deposed, Resource } from '../../../../core/model/resources.js';
 import { compareText } from '../../../../core/model/values.js';
 import { useAddress, usePaging } from '../../data/address.js';
 import { client } from '../../data/api.js';
-import { useData } from '../../data/use-data.js';
+import { hasStatus } from '../../data/live.js';
+import { useData, type Data } from '../../data/use-data.js';
 import { Badge } from '../../parts/badge.js';
 import { Card } from '../../parts/card.js';
 import { Empty, NoMatch } from '../../parts/empty.js';
@@ -19,7 +20,10 @@ import { SearchBox } from '../../parts/text-box.js';
 import { Value } from '../../parts/value.js';
 import { formatCount } from '../../text/format.js';
 import './contents.css';
-import { HalfDone, useVersions, versionName, VersionPicker } from './versions.js';
+import { DeposedBadge } from './deposed.js';
+import { HalfDone, NoSuchVersion, versionName, VersionPicker, type Versions } from './versions.js';
+
+type Shown = Resource & Partial<Deposed>;
 
 /** The root module's name is empty, which an address cannot hold. Other modules' start with `module.`. */
 const ROOT = 'root';
@@ -65,13 +69,14 @@ function Modules({ contents: { modules, version } }: { contents: VersionContents
   );
 }
 
-function ResourceFold({ resource, open }: { resource: Resource; open: boolean }): JSX.Element {
+function ResourceFold({ resource, open }: { resource: Shown; open: boolean }): JSX.Element {
   const href = useAddress().href({ address: resource.address });
   const summary = (
     <>
       <ResourceAddress {...resource} />
       {resource.mode === 'data' && <Badge>data</Badge>}
       {resource.tainted && <Badge tone="bad">tainted</Badge>}
+      {resource.deposed && <DeposedBadge id={resource.deposed} />}
     </>
   );
   return (
@@ -114,15 +119,21 @@ function Resources({ id, version }: { id: string; version: number }): JSX.Elemen
   return (
     <Card title={only && 'One resource'} action={all}>
       <Loaded data={data}>
-        {({ total, resources }) => {
-          if (total === 0)
+        {({ total, resources, deposed }) => {
+          const count = total + deposed.length;
+          if (count === 0)
             return only ? <Empty icon="search" title={`This version has no ${only}`} /> : <NoMatch noun="resource" />;
+          const shown: Shown[] = [...(paging.offset === 0 ? deposed : []), ...resources];
           return (
             <>
-              {resources.map((resource) => (
-                <ResourceFold key={resource.address} resource={resource} open={total === 1} />
+              {shown.map((resource) => (
+                <ResourceFold
+                  key={`${resource.address} ${resource.deposed}`}
+                  resource={resource}
+                  open={!!only || count === 1}
+                />
               ))}
-              {!only && <Pager total={total} noun="resource" {...paging} />}
+              <Pager quiet={!!only || total === 0} total={total} noun="resource" {...paging} />
             </>
           );
         }}
@@ -146,39 +157,58 @@ function Filters({ types }: Pick<VersionContents, 'types'>): JSX.Element {
   );
 }
 
-export function Contents({ id, outputs }: { id: string; outputs: boolean }): JSX.Element {
+interface Props {
+  id: string;
+  versions: Versions;
+  data: Data<VersionContents | undefined>;
+  outputs: boolean;
+}
+
+export function Contents({ id, versions, data, outputs }: Props): JSX.Element {
   const address = useAddress();
-  const version = address.number('version');
-  const versions = useVersions(id);
+  const { latest, latestWord } = versions;
+  const picker = (chosen?: Version): JSX.Element => (
+    <VersionPicker
+      label="Version"
+      versions={versions}
+      chosen={chosen}
+      onChange={(version) => address.set({ version })}
+    />
+  );
+  if (hasStatus(data.error, 404)) {
+    return (
+      <>
+        <div class="toolbar">{picker()}</div>
+        <NoSuchVersion />
+      </>
+    );
+  }
   return (
-    <Loaded data={useData((call) => client.stateContents(id, { version }, call), version)}>
-      {(contents) => (
-        <>
-          {!contents.version.current && (
-            <Notice tone="accent" icon="clock" title={`This is ${versionName(contents.version)}.`}>
-              It is not the current version.
-            </Notice>
-          )}
-          <HalfDone versions={versions} shown={[contents.version]} />
-          <div class="toolbar">
-            <VersionPicker
-              label="Version"
-              versions={versions}
-              chosen={contents.version}
-              onChange={(chosen) => address.set({ version: chosen })}
-            />
-            {!outputs && !address.text('address') && <Filters types={contents.types} />}
-          </div>
-          {outputs ? (
-            <Outputs outputs={contents.outputs} />
-          ) : (
-            <div class="contents">
-              <Modules contents={contents} />
-              <Resources id={id} version={contents.version.id} />
+    <Loaded data={data}>
+      {(contents) =>
+        contents && (
+          <>
+            {latest && contents.version.id !== latest.id && !contents.version.current && (
+              <Notice tone="accent" icon="clock" title={`This is ${versionName(contents.version)}.`}>
+                The {latestWord} version is <a href={address.href({ version: undefined })}>{versionName(latest)}</a>.
+              </Notice>
+            )}
+            <HalfDone versions={versions} shown={[contents.version]} />
+            <div class="toolbar">
+              {picker(contents.version)}
+              {!outputs && !address.text('address') && <Filters types={contents.types} />}
             </div>
-          )}
-        </>
-      )}
+            {outputs ? (
+              <Outputs outputs={contents.outputs} />
+            ) : (
+              <div class="contents">
+                <Modules contents={contents} />
+                <Resources id={id} version={contents.version.id} />
+              </div>
+            )}
+          </>
+        )
+      }
     </Loaded>
   );
 }

@@ -9,6 +9,7 @@ import { Tallies, talliesOf } from '../../parts/changes.js';
 import { Fold } from '../../parts/fold.js';
 import { Icon } from '../../parts/icon.js';
 import { counted, formatTime } from '../../text/format.js';
+import { VersionMark } from './state-status.js';
 import { MID_APPLY, versionName } from './versions.js';
 
 interface Props {
@@ -38,7 +39,7 @@ export function EntryBadges({ entry: { type, version } }: Pick<Props, 'entry'>):
 function Counts({ id, from, to }: { id: string; from: number; to: number }): JSX.Element {
   const query = { from, to, limit: 0 };
   const { value, busy } = useData((call) => client.diff(id, query, call), query, { refresh: 'never' });
-  return <span aria-busy={busy}>{value && !busy && <Tallies of={talliesOf(value.counts)} />}</span>;
+  return <span aria-busy={busy}>{value && !busy && <Tallies of={talliesOf(value.counts, value.deposed)} />}</span>;
 }
 
 function Actions({ id, version, previous }: { id: string; version: Version; previous: number | null }): JSX.Element {
@@ -97,7 +98,7 @@ function Folded({ id, entry: { folded, previous } }: Props): JSX.Element {
   );
 }
 
-export function StateEntry({ id, entry, current }: Props & { current: boolean }): JSX.Element {
+export function StateEntry({ id, entry, mark }: Props & { mark: string | false }): JSX.Element {
   const { type, time, version, previous, authors, reason } = entry;
   if (!version) {
     return (
@@ -116,8 +117,7 @@ export function StateEntry({ id, entry, current }: Props & { current: boolean })
     <li>
       <Icon name={type === 'restored' ? 'clock' : type === 'lineage' ? 'state' : 'version'} />
       <div>
-        <VersionLink id={id} version={version} /> {current && <Badge tone="accent">current</Badge>}{' '}
-        <EntryBadges entry={entry} />
+        <VersionLink id={id} version={version} /> {mark && <VersionMark word={mark} />} <EntryBadges entry={entry} />
         <Details time={time} who={authors.join(', ')} version={version} />
         {type === 'lineage' && <code class="muted small">{version.lineage}</code>}
       </div>

@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
-import type { StateSummary } from '../../../../core/model/history.js';
+import type { StateSummary, Version } from '../../../../core/model/history.js';
 import { pageUrl, useAddress } from '../../data/address.js';
 import { client } from '../../data/api.js';
 import { useLive } from '../../data/live.js';
 import { useData } from '../../data/use-data.js';
-import { Badge } from '../../parts/badge.js';
 import { Card } from '../../parts/card.js';
 import { Empty } from '../../parts/empty.js';
 import { Facts } from '../../parts/facts.js';
@@ -16,8 +15,9 @@ import { Age } from '../../parts/time.js';
 import { counted, formatCount } from '../../text/format.js';
 import { Contents } from './contents.js';
 import { DiffTab } from './diff.js';
-import { describeLock, LockBadge, STATUS_TONES } from './state-status.js';
+import { describeLock, StateStatus, Trouble, VersionMark } from './state-status.js';
 import { Timeline } from './timeline.js';
+import { useVersionParameter, useVersions, versionName, type Versions } from './versions.js';
 
 const TABS = [
   [undefined, 'Resources'],
@@ -36,16 +36,25 @@ function FindingCount({ id }: { id: string }): JSX.Element {
   );
 }
 
-function Summary({ state }: { state: StateSummary }): JSX.Element {
-  const { id, status, reason, lock, held, version, lineage } = state;
+interface SummaryProps {
+  state: StateSummary;
+  versions: Versions;
+  /** The one on screen. */
+  version: Version | undefined;
+}
+
+function Summary({ state, versions, version }: SummaryProps): JSX.Element {
+  const { id, lock, held } = state;
   const hasFleet = useLive().pulse.waiting === null;
+  const isEarlier = version !== undefined && versions.latest !== undefined && version.id !== versions.latest.id;
+  const name = version && (
+    <>
+      {versionName(version)} <VersionMark word={isEarlier ? 'earlier' : versions.latestWord} />
+    </>
+  );
   return (
     <>
-      {reason && (
-        <Notice tone={status === 'failed' ? 'bad' : 'warn'} title="Not loaded:">
-          {reason}
-        </Notice>
-      )}
+      <Trouble state={state} />
       {lock && (
         <Notice tone="warn" icon="lock" title="Locked.">
           {describeLock(lock)} {lock.id && <code>{lock.id}</code>}
@@ -57,13 +66,13 @@ function Summary({ state }: { state: StateSummary }): JSX.Element {
           facts={[
             ['Workspace', state.workspace],
             ['Environment', state.environment],
-            ['Serial', state.serial],
+            ['Version', name],
             ['Terraform', version?.terraform_version],
             ['Resources', version && formatCount(version.resource_count)],
-            ['Held', held > 0 && counted(held, 'declaration')],
+            ['Held', !isEarlier && held > 0 && counted(held, 'declaration')],
             ['Modified', version && <Age of={version.modified_at} />],
-            ['Findings', hasFleet && <FindingCount id={id} />],
-            ['Lineage', lineage && <code>{lineage}</code>],
+            ['Findings', !isEarlier && hasFleet && <FindingCount id={id} />],
+            ['Lineage', version?.lineage && <code>{version.lineage}</code>],
           ]}
         />
       </Card>
@@ -71,18 +80,17 @@ function Summary({ state }: { state: StateSummary }): JSX.Element {
   );
 }
 
-function History({ state }: { state: StateSummary }): JSX.Element {
+function Body({ state }: { state: StateSummary }): JSX.Element {
   const address = useAddress();
   const { id } = state;
   const [tab] = TABS.find(([name]) => name === address.text('tab')) ?? [];
-  if (state.version_count === 0) {
-    return (
-      <Card>
-        <Empty icon="state" title="No version of this state has been read" />
-      </Card>
-    );
-  }
-  const version = address.number('version');
+  const [versions, version] = [useVersions(state), useVersionParameter('version')];
+  const showsContents = state.version_count > 0 && (tab === undefined || tab === 'outputs');
+  const contents = useData(
+    async (call) => (showsContents ? client.stateContents(id, { version }, call) : undefined),
+    [id, version, showsContents],
+  );
+  const shown = showsContents && version !== undefined ? contents.value?.version : versions.latest;
   const tabs = TABS.map(([name, text]) => ({
     text,
     href: pageUrl('/state', { id, tab: name, version, to: name === 'diff' ? version : undefined }),
@@ -90,10 +98,19 @@ function History({ state }: { state: StateSummary }): JSX.Element {
   }));
   return (
     <>
-      <Tabs label="State" tabs={tabs} />
-      {tab === 'timeline' && <Timeline state={state} />}
-      {tab === 'diff' && <DiffTab id={id} />}
-      {(tab === undefined || tab === 'outputs') && <Contents id={id} outputs={tab === 'outputs'} />}
+      <Summary state={state} versions={versions} version={shown} />
+      {state.version_count === 0 ? (
+        <Card>
+          <Empty icon="state" title="No version of this state is stored" />
+        </Card>
+      ) : (
+        <>
+          <Tabs label="State" tabs={tabs} />
+          {tab === 'timeline' && <Timeline id={id} latestWord={versions.latestWord} />}
+          {tab === 'diff' && <DiffTab id={id} versions={versions} />}
+          {showsContents && <Contents id={id} versions={versions} data={contents} outputs={tab === 'outputs'} />}
+        </>
+      )}
     </>
   );
 }
@@ -103,12 +120,6 @@ export function StatePage(): JSX.Element {
   const data = useData((call) => client.state(id, call), id);
   const state = data.value;
   const [source = '', ...path] = id.split('/');
-  const badges = state && (
-    <>
-      <Badge tone={STATUS_TONES[state.status]}>{state.status}</Badge>
-      {state.lock && <LockBadge lock={state.lock} />}
-    </>
-  );
   return (
     <Page
       title={path.join('/') || 'State'}
@@ -116,16 +127,9 @@ export function StatePage(): JSX.Element {
         ['States', pageUrl('/states')],
         [source, pageUrl('/states', { source })],
       ]}
-      badges={badges}
+      badges={state && <StateStatus loud state={state} />}
     >
-      <Loaded data={data}>
-        {(loaded) => (
-          <>
-            <Summary state={loaded} />
-            <History state={loaded} />
-          </>
-        )}
-      </Loaded>
+      <Loaded data={data}>{(loaded) => <Body key={loaded.id} state={loaded} />}</Loaded>
     </Page>
   );
 }

@@ -16,17 +16,17 @@ import { SearchBox } from '../../parts/text-box.js';
 import { Age } from '../../parts/time.js';
 import { formatCount } from '../../text/format.js';
 import { Sparkline } from './sparkline.js';
-import { StateStatus } from './state-status.js';
+import { StateStatus, troubleText } from './state-status.js';
 
 const COLUMNS: Column<StateSummary>[] = [
   {
     title: 'State',
-    cell: ({ id, reason }) => (
+    cell: (state) => (
       <>
-        <a class="strong" href={pageUrl('/state', { id })}>
-          {id}
+        <a class="strong" href={pageUrl('/state', { id: state.id })}>
+          {state.id}
         </a>
-        {reason && <div class="muted small one-line">{reason}</div>}
+        {state.status !== 'loaded' && <div class="muted small">{troubleText(state)}</div>}
       </>
     ),
   },
@@ -57,7 +57,9 @@ export function StatesPage(): JSX.Element {
   const { sources } = useLive().pulse;
   const [source, status] = [address.all('source'), address.all('status')];
   const [q, locked, order] = ['q', 'locked', 'order'].map(address.text);
-  const query = { q, source, status, locked: locked && locked === 'true', order, ...paging } as StateQuery;
+  // Somebody who types a name wants to know what became of that state, even if it is gone.
+  const statuses = status ?? (q ? STATE_STATUSES : undefined);
+  const query = { q, source, status: statuses, locked: locked && locked === 'true', order, ...paging } as StateQuery;
   const data = useData((call) => client.states(query, call), query);
   return (
     <Page
@@ -86,7 +88,8 @@ export function StatesPage(): JSX.Element {
       <Card>
         <Loaded data={data}>
           {({ total, states }) => {
-            if (total === 0) return sources.some((each) => each.states > 0) ? <NoMatch noun="state" /> : <NoStates />;
+            if (total === 0)
+              return q || status || sources.some((each) => each.states > 0) ? <NoMatch noun="state" /> : <NoStates />;
             return (
               <>
                 <Table columns={COLUMNS} rows={states} keyOf={({ id }) => id} />
