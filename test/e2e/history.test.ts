@@ -56,6 +56,7 @@ function suite(newLocation: () => Promise<StoreLocation>) {
       environment: null,
       status: 'loaded',
       reason: null,
+      since: null,
       lock: { id: '9f0c', who: 'mina@laptop' },
       held: 0,
       version: second,

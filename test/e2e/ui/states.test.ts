@@ -1,5 +1,6 @@
 // The pages of states, plans, comparisons and search, on one server. Each case has states of its own.
-import { readFileSync, renameSync, rmSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { createClient, type Client } from '../../../core/client/index.js';
@@ -195,8 +196,8 @@ describeWith(['terraform', 'chromium'], 'the pages of states', () => {
 
   test.each([
     ['unreadable', 'Unreadable', (id: string) => put(id, '{"version": 4, "resources": [')],
-    ['missing', 'Missing', (id: string) => rmSync(join(folder, id))],
-    ['gone', 'Gone', (id: string) => rmSync(join(folder, id))],
+    ['missing', 'Missing', (id: string) => rm(join(folder, id))],
+    ['gone', 'Gone', (id: string) => rm(join(folder, id))],
   ])('a state that is %s says since when, is not called current, and is found', async (name, word, spoil) => {
     const id = `lab/${name}.tfstate`;
     // A state that vanishes stays missing for as long as it has a declaration.

@@ -38,7 +38,7 @@ async function serveFixture(
     await client.connect();
     const added = more?.((bytes) => `'\\x${hex(bytes)}'`) ?? '';
     await client
-      .query(`${fixture(format, 'store.sql')} set search_path = kabang; ${added}`)
+      .query(`${fixture(format, 'store.sql').toString()} set search_path = kabang; ${added}`)
       .finally(() => client.end());
   }
   const folder = tempFolder({ 'kabang.yaml': 'sources: [{ name: lab, type: local, path: ./away }]' });
