@@ -12,6 +12,8 @@ import { describeWith } from '../support/programs.js';
 import { application, host, stateText } from '../support/states.js';
 
 const PASSPHRASE = 'correct-horse-battery-staple';
+/** In place of S3's 1,000. */
+const PAGE = 50;
 
 function fleet(...hostnames: string[]) {
   return stateText([application(), ...hostnames.map((hostname) => host(hostname))]);
@@ -37,45 +39,48 @@ describeWith(['minio'], 'kabang serve with remote sources', () => {
     minio = await startMinio();
   });
 
-  it(
-    'makes at most 3 requests in an idle cycle over 1,000 states, and downloads only what changes',
-    { timeout: 600_000 },
-    async () => {
-      const area = await minio.area(undefined, { versioned: false });
-      await area.allowUnsigned();
-      const names = Array.from({ length: 1000 }, (_, index) => `app${index}`);
-      await mapParallel(names, 8, async (name) => {
-        const answer = await fetch(`${minio.url}/${area.settings.bucket}/${name}`, {
-          method: 'PUT',
-          body: stateText([host(name)]),
-        });
-        expect(answer.status).toBe(200);
+  it('makes at most 3 requests in an idle cycle over a full page of states, and downloads only what changes', async () => {
+    const area = await minio.area(undefined, { versioned: false });
+    await area.allowUnsigned();
+    // The signature covers the page size, so it goes.
+    area.gateway.before = (request) => {
+      if (!request.url!.includes('list-type=2')) return;
+      delete request.headers.authorization;
+      request.url += `&max-keys=${PAGE}`;
+    };
+    const names = Array.from({ length: PAGE }, (_, index) => `app${index}`);
+    await mapParallel(names, 8, async (name) => {
+      const answer = await fetch(`${minio.url}/${area.settings.bucket}/${name}`, {
+        method: 'PUT',
+        body: stateText([host(name)]),
       });
-      // Its lock file takes the listing to a second page.
-      await area.lock('app5');
-      const server = await serve({ prod: area.settings });
-      expect((await server.status('prod')).states.filter(({ status }: any) => status === 'loaded')).toHaveLength(1000);
+      expect(answer.status).toBe(200);
+    });
+    // Its lock file takes the listing to a second page.
+    await area.lock('app5');
+    const server = await serve({ prod: area.settings });
+    expect((await server.status('prod')).states.filter(({ status }: any) => status === 'loaded')).toHaveLength(PAGE);
 
-      const { requests } = area.gateway;
-      const downloads = () => requests.filter((request) => !/list-type=2|[?&]versions/.test(request));
-      // History is fetched beside the cycles, once for each state.
-      const askedForVersions = () => new Set(requests.filter((request) => /[?&]versions/.test(request))).size;
-      await expect.poll(askedForVersions, { timeout: 300_000 }).toBe(1000);
-      requests.length = 0;
-      await server.sync('prod');
-      expect([2, 3]).toContain(requests.length);
-      expect(downloads()).toEqual([]);
+    const { requests } = area.gateway;
+    const downloads = () => requests.filter((request) => !/list-type=2|[?&]versions/.test(request));
+    // History is fetched beside the cycles, once for each state.
+    const askedForVersions = () => new Set(requests.filter((request) => /[?&]versions/.test(request))).size;
+    await expect.poll(askedForVersions).toBe(PAGE);
+    requests.length = 0;
+    await server.sync('prod');
+    expect([2, 3]).toContain(requests.length);
+    expect(requests.join()).not.toContain('max-keys');
+    expect(downloads()).toEqual([]);
 
-      await area.put('app7', fleet('changed'));
-      await server.sync('prod');
-      expect(downloads()).toEqual([expect.stringContaining('/app7?')]);
-      await expect
-        .poll(async () => JSON.stringify(await server.get('/api/resources?state=prod/app7')))
-        .toContain('changed');
-      expect(server.output.stderr).not.toContain('Warning');
-      await server.stop();
-    },
-  );
+    await area.put('app7', fleet('changed'));
+    await server.sync('prod');
+    expect(downloads()).toEqual([expect.stringContaining('/app7?')]);
+    await expect
+      .poll(async () => JSON.stringify(await server.get('/api/resources?state=prod/app7')))
+      .toContain('changed');
+    expect(server.output.stderr).not.toContain('Warning');
+    await server.stop();
+  });
 
   it('keeps hosts through a lock and an outage, while a source that hangs delays no other', async () => {
     const [live, hanging] = [await minio.area(), await minio.area()];
