@@ -2,6 +2,7 @@
 import { counted } from '../../fleet/phrases.js';
 import { formatDuration } from '../../core/model/duration.js';
 import { messageOf } from '../../core/model/errors.js';
+import { withTimeout } from '../../core/net/wait.js';
 import { mapParallel } from '../../terraboard-api/sources/parallel.js';
 import {
   backendOf,
@@ -33,8 +34,8 @@ async function withSource<T>({ config, settings }: Trial, work: (opened: OpenedS
   }
 }
 
-function inTime({ settings }: Trial): AbortSignal {
-  return AbortSignal.timeout(settings.timeout);
+function inTime<T>({ settings }: Trial, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return withTimeout(work, settings.timeout);
 }
 
 function listFix(settings: SourceSettings): string {
@@ -58,7 +59,7 @@ async function tryReading(source: Source, states: readonly ListedState[], trial:
 
   async function tryOne({ path, lock }: ListedState): Promise<Outcome> {
     try {
-      const content = await source.read(path, inTime(trial));
+      const content = await inTime(trial, (signal) => source.read(path, signal));
       const document = content && visitDocument(content.bytes, options, () => {});
       if (document?.kind === 'state') return ok(path);
       // Terraform may be writing a locked one just now.
@@ -87,8 +88,8 @@ function judgeLocks({ source, quietMs }: OpenedSource, states: readonly ListedSt
 
 async function tryVersions(source: Source, path: string, trial: Trial): Promise<Outcome> {
   try {
-    const oldest = (await source.versions?.(path, inTime(trial), 2))?.at(-1);
-    if (oldest) await source.read(path, inTime(trial), oldest.id);
+    const oldest = (await inTime(trial, async (signal) => source.versions?.(path, signal, 2)))?.at(-1);
+    if (oldest) await inTime(trial, (signal) => source.read(path, signal, oldest.id));
     return ok(oldest ? 'can be listed and read' : 'the backend keeps none');
   } catch (error) {
     return warning(messageOf(error), 'Grant the right to list and read versions, or set versions: false.');
@@ -97,7 +98,7 @@ async function tryVersions(source: Source, path: string, trial: Trial): Promise<
 
 async function tryRights(opened: OpenedSource, trial: Trial): Promise<Record<string, Outcome>> {
   const { source } = opened;
-  const listing = await source.list(inTime(trial));
+  const listing = await inTime(trial, (signal) => source.list(signal));
   const [first] = listing.states;
   const backfills = first && source.versions && trial.config.backfill > 0;
   return {
@@ -112,7 +113,7 @@ async function tryRights(opened: OpenedSource, trial: Trial): Promise<Record<str
 async function blameListing(error: unknown, trial: Trial): Promise<Record<string, Outcome>> {
   const blind = { ...trial, settings: { ...trial.settings, locks: false } };
   const listing = trial.settings.locks
-    ? await withSource(blind, ({ source }) => source.list(inTime(blind))).catch(() => undefined)
+    ? await withSource(blind, ({ source }) => inTime(blind, (signal) => source.list(signal))).catch(() => undefined)
     : undefined;
   if (!listing) return { list: failed(messageOf(error), listFix(trial.settings)) };
   const fix = 'Grant the right to read the locks. Failing that, set locks: false and a quiet time.';

@@ -61,7 +61,7 @@ const ACCEPT = {
 };
 const PAGE_SIZE = '500';
 /** Tokens are rotated, but a plugin must not run for every request. */
-const SIGN_IN_MS = 60_000;
+export const SIGN_IN_MS = 60_000;
 export const WATCH_SECONDS = 240;
 
 function requestFor({ resource, namespace, labels, name }: Selection, more: Query): [path: string, query: Query] {

@@ -2,14 +2,14 @@
 // The requests are Kabang's own, so that proxies, size limits and failures are as for every other source.
 import type { RequestOptions } from 'node:https';
 import { dirname, resolve } from 'node:path';
-import { KubeConfig } from '@kubernetes/client-node';
+import { KubeConfig, type Cluster } from '@kubernetes/client-node';
 import { parse } from 'yaml';
 import { messageOf } from '../../../core/model/errors.js';
 import { basicAuthorization } from '../rest.js';
-import { SourceError } from '../source.js';
 import { authoritiesOf, readSetting } from '../tls.js';
-import type { Access } from './api.js';
+import { SIGN_IN_MS, type Access } from './api.js';
 import type { KubernetesSettings } from './descriptor.js';
+import { cannotSignIn, runPlugin, type Credential, type Plugin } from './plugin.js';
 
 interface Users {
   users?: { name: string; user?: { tokenFile?: string; exec?: { command?: string } } }[];
@@ -54,12 +54,23 @@ function load({ name, kubeconfig, context }: KubernetesSettings, folder: string,
   );
 }
 
+/** The same cluster, with what a plugin gave in place of the user who names that plugin. */
+function withCredential(config: KubeConfig, { token, clientCertificateData, clientKeyData }: Credential): KubeConfig {
+  const [certData, keyData] = [clientCertificateData, clientKeyData].map((text) => text && btoa(text));
+  const given = new KubeConfig();
+  given.loadFromClusterAndUser(config.getCurrentCluster() as Cluster, { name: 'plugin', token, certData, keyData });
+  return given;
+}
+
+/** Whether it may expire before the next sign-in. One that names no time lasts until it is refused. */
+function expiresSoon({ expirationTimestamp }: Credential): boolean {
+  return Date.parse(expirationTimestamp ?? '') < Date.now() + SIGN_IN_MS;
+}
+
 async function accessOf(config: KubeConfig, authorities: string[] | undefined): Promise<Access> {
   const options: RequestOptions = {};
   await config.applyToHTTPSOptions(options).catch((error: unknown) => {
-    // What a plugin prints may be a credential. Its first line of errors says why it failed.
-    const cause = error instanceof SyntaxError ? 'its plugin printed no ExecCredential' : messageOf(error).trim();
-    throw new SourceError(`cannot sign in to Kubernetes: ${cause.split('\n')[0] || 'its plugin failed'}`, {});
+    throw cannotSignIn(messageOf(error));
   });
   const { server = '', proxyUrl } = config.getCurrentCluster() ?? {};
   const { cert, key, servername, rejectUnauthorized = true, auth } = options;
@@ -80,9 +91,12 @@ export function signInWith(settings: KubernetesSettings, folder: string): (anew:
   const authorities = authoritiesOf(settings, folder);
   let loaded = read();
   let config = load(settings, folder, loaded);
+  let credential: Credential | undefined;
   return async (anew) => {
     const text = read();
-    if (anew || text !== loaded) [config, loaded] = [load(settings, folder, text), text];
-    return accessOf(config, authorities);
+    if (anew || text !== loaded) [config, loaded, credential] = [load(settings, folder, text), text, undefined];
+    const plugin = config.getCurrentUser()?.exec as Plugin | undefined;
+    if (plugin && (!credential || expiresSoon(credential))) credential = await runPlugin(plugin, settings.timeout);
+    return accessOf(credential ? withCredential(config, credential) : config, authorities);
   };
 }

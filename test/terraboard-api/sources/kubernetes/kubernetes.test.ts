@@ -153,19 +153,44 @@ describeWith(['kube-apiserver', 'etcd', 'terraform'], 'kubernetes source, on kub
       expect(await source.paths()).toEqual([path]);
     });
 
-    it('runs a plugin once for many requests, and quotes nothing that it prints', async () => {
-      const { folder, source } = await withKubeconfig(cluster.kubeconfig({ exec: { command: './plugin' } }));
-      function printing(text: string) {
-        writeFiles(folder, { 'kube/plugin': `#!/bin/sh\necho >> "$0.runs"\necho '${text}'\n` });
+    async function withPlugin(more = {}) {
+      const exec = { apiVersion: 'v1', command: './plugin', args: ['one'], env: [{ name: 'WHO', value: 'kim' }] };
+      const { folder, source } = await withKubeconfig(cluster.kubeconfig({ exec }), {}, more);
+      function running(script: string) {
+        const note = 'echo "$1 $WHO $KUBERNETES_EXEC_INFO" >> "$0.runs"';
+        writeFiles(folder, { 'kube/plugin': `#!/bin/sh\n${note}\n${script}\n` });
         chmodSync(join(folder, 'kube/plugin'), 0o755);
       }
-      printing(TOKENS.reader);
+      const printing = (status: object) => running(`printf %s '${JSON.stringify({ status })}'`);
+      const runs = () => readFileSync(join(folder, 'kube/plugin.runs'), 'utf8').trim().split('\n');
+      return { source, running, printing, runs };
+    }
+
+    it('runs a plugin once for many requests and again after a refusal, and quotes nothing that it prints', async () => {
+      const { source, running, printing, runs } = await withPlugin();
+      running(`echo ${TOKENS.reader}`);
       await expect(source.list()).rejects.toThrow(
         /^cannot sign in to Kubernetes: its plugin printed no ExecCredential$/,
       );
-      printing(JSON.stringify({ status: { token: TOKENS.reader, expirationTimestamp: '2999-01-01T00:00:00Z' } }));
+      printing({ token: 'revoked', expirationTimestamp: '2999-01-01T00:00:00Z' });
+      await expect(source.list()).rejects.toThrow('401');
+      printing({ clientCertificateData: client.cert, clientKeyData: client.key });
       expect(await Promise.all([source.paths(), source.text(path)])).toEqual([[path], FIRST]);
-      expect(readFileSync(join(folder, 'kube/plugin.runs'), 'utf8')).toBe('\n\n');
+      const told = 'one kim {"apiVersion":"v1","kind":"ExecCredential","spec":{"interactive":false}}';
+      expect(runs()).toEqual([told, told, told]);
+    });
+
+    it("takes a plugin's token, and waits for none that asks a question or hangs", async () => {
+      const { source, running, printing } = await withPlugin();
+      await expect(source.list()).rejects.toThrow(/plugin failed: ENOENT$/);
+      running('echo Password: >&2; read password');
+      await expect(source.list()).rejects.toThrow(/plugin failed: Password:$/);
+      printing({ token: TOKENS.reader });
+      expect(await source.paths()).toEqual([path]);
+
+      const hanging = await withPlugin({ timeout: '100ms' });
+      hanging.running('exec sleep 600');
+      await expect(hanging.source.list()).rejects.toThrow('its plugin did not end within 100ms');
     });
 
     it("takes the pod's service account, and its token again once that is rotated", async () => {
