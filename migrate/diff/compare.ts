@@ -9,7 +9,7 @@ import type { Files } from '../files/read.js';
 import { secretsAmong, type SecretTest } from '../files/secrets.js';
 import { compareGroups, type GroupChanges } from './groups.js';
 import { compareHosts, type HostChanges, type Show } from './hosts.js';
-import type { Consumers } from './routes.js';
+import { withTargetLabels, type Consumers, type SdRoute } from './routes.js';
 import { servedInventory, type Served } from './served.js';
 import { compareTargets, type RelabelRule, type TargetChanges } from './targets.js';
 
@@ -79,6 +79,28 @@ export interface Answers {
   readonly served: Served;
 }
 
+function askPrometheus(wanted: Files['targets'], catalog: Catalog, { sd, job }: Consumers): Omit<Answers, 'served'> {
+  const isNeeded = ({ forPorts }: SdRoute): boolean =>
+    wanted.some(({ port }) => forPorts === undefined || forPorts === (port !== undefined));
+  const answerOf = (asked: readonly SdRoute[]): { asked: readonly SdRoute[]; targets: TargetChanges } => ({
+    asked,
+    targets: compareTargets(
+      wanted,
+      catalog,
+      asked.map(({ query }) => query),
+      job,
+    ),
+  });
+  const best = leastLossy(
+    sd,
+    (all) => answerOf(all.filter(isNeeded)),
+    ({ targets }) => targets.lost.targets.length,
+  );
+  const keys = best.targets.mappedKeys;
+  const { asked, targets } = keys.length > 0 ? answerOf(best.asked.map((each) => withTargetLabels(each, keys))) : best;
+  return { routes: asked.map(({ route }) => route), targets };
+}
+
 /** `layers` are the variables beside the playbooks. */
 export function ask(
   { targets, estate }: Files,
@@ -86,20 +108,7 @@ export function ask(
   consumers: Consumers,
   layers: readonly Layer[],
 ): Answers {
-  const sd = leastLossy(
-    consumers.sd,
-    (all) => {
-      const asked = all.filter(({ forPorts }) =>
-        targets.some(({ port }) => forPorts === undefined || forPorts === (port !== undefined)),
-      );
-      const queries = asked.map(({ query }) => query);
-      return {
-        routes: asked.map(({ route }) => route),
-        targets: compareTargets(targets, catalog, queries, consumers.job),
-      };
-    },
-    (result) => result.targets.lost.targets.length,
-  );
+  const sd = askPrometheus(targets, catalog, consumers);
   if (estate.hosts.size === 0) return { ...sd, served: { listing: NOTHING, estate } };
 
   const used = variableNames(estate);

@@ -3,7 +3,10 @@ import type { Catalog } from '../../fleet/catalog.js';
 import { distinct } from '../../fleet/collections.js';
 import { incompleteText, someOf } from '../../fleet/phrases.js';
 import { buildCatalog } from '../../fleet/snapshot.js';
+import { controlNodeVariables, LOCALHOST } from '../ansible/control-node.js';
 import type { Estate } from '../ansible/estate.js';
+import { joined, type Layer } from '../ansible/layers.js';
+import { isSameValue } from '../ansible/values.js';
 import { readFolder } from '../files/folders.js';
 import { isVariableFolder, readFiles, type Files } from '../files/read.js';
 import { UsageError } from '../../core/model/errors.js';
@@ -59,6 +62,13 @@ function folderNotes({ folders }: Files, { playbookDir }: DiffFlags): string[] {
   ];
 }
 
+/** They count as no loss, since many teams have no play there. */
+function lostOnLocalhost({ estate, folders }: Files, { served }: Answers, layers: readonly Layer[]): string[] {
+  const before = controlNodeVariables(estate, joined(folders.map(({ layer }) => layer)));
+  const after = served.estate.hosts.get(LOCALHOST)?.variables ?? controlNodeVariables(served.estate, joined(layers));
+  return [...before].flatMap(([name, value]) => (isSameValue(value, after.get(name)) ? [] : name)).sort();
+}
+
 async function judgedByAnsible(files: Files, { served }: Answers, flags: DiffFlags): Promise<[Estate, Estate]> {
   const before = await judged(files.estate, files.inventories, flags.oldPlaybookDir);
   return [before, await judged(served.estate, served.listing, flags.playbookDir)];
@@ -80,13 +90,15 @@ export async function diff(
   const catalog = buildCatalog(await feed.next(undefined));
   checkKnown(catalog);
 
-  const answers = ask(files, catalog, consumers, beside ? [beside.layer] : []);
+  const layers = beside ? [beside.layer] : [];
+  const answers = ask(files, catalog, consumers, layers);
   const hasFolders = files.estate.hosts.size > 0 && (files.folders.length > 0 || !!beside);
   const estates = hasFolders ? await judgedByAnsible(files, answers, flags) : undefined;
   const comparison = compare(files, answers, estates);
   const estate = estates?.[0] ?? files.estate;
   const remarks = {
     not_compared: relocatedVariables(estate),
+    lost_on_localhost: lostOnLocalhost(files, answers, layers),
     notes: [...folderNotes(files, flags), ...files.notes, ...heldNotes(files, catalog)],
   };
   const losses = countLosses(comparison);

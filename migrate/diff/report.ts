@@ -101,16 +101,24 @@ function sizesOf({ targets, estate }: Files): string {
 export function diffReport(
   comparison: Comparison,
   files: Files,
-  { notes, not_compared }: Record<'notes' | 'not_compared', readonly string[]>,
+  {
+    notes,
+    not_compared,
+    lost_on_localhost: local,
+  }: Record<'notes' | 'not_compared' | 'lost_on_localhost', readonly string[]>,
 ): Report {
   const { gained, relabel_configs: rules } = comparison;
   const losses = countLosses(comparison);
-  const proviso = rules.length > 0 ? ', given the relabel rules below' : '';
+  const provisos = [
+    local.length > 0 && ', except to plays on localhost',
+    rules.length > 0 && ', given the relabel rules below',
+  ];
   const clean =
     not_compared.length > 0
       ? `Check ${counted(not_compared.length, 'variable')} yourself. The rest is the same`
       : 'No loss';
-  const verdict = losses === 0 ? clean + proviso : `${losses} ${losses === 1 ? 'loss' : 'losses'}`;
+  const verdict =
+    losses === 0 ? clean + provisos.filter(Boolean).join('') : `${losses} ${losses === 1 ? 'loss' : 'losses'}`;
   const groups = gained.groups.map(({ group }) => group);
   return {
     summary: `${verdict}; compared ${sizesOf(files)}.`,
@@ -118,6 +126,10 @@ export function diffReport(
     sections: [
       ...lossSections(comparison),
       relocatedSection(not_compared),
+      {
+        title: 'Plays on localhost had these from all. If one needs them, put them in host_vars/localhost.yml',
+        lines: local.length > 0 ? [local.join(' ')] : [],
+      },
       joinerSection(comparison),
       ...consumerSections(comparison),
       { title: 'Notes', lines: notes },

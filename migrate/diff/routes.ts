@@ -2,6 +2,7 @@
 import type { InventoryOptions } from '../../awx-inventory/options.js';
 import { readOptions } from '../../awx-inventory/query.js';
 import { readGiven } from '../../core/model/usage.js';
+import { targetLabelProblem } from '../../http-sd/labels.js';
 import { readSdPath, VIEW_PATHS, type SdQuery } from '../../http-sd/query.js';
 
 export interface ConsumerFlags {
@@ -54,6 +55,14 @@ function sdRoutes(text: string, address: string): SdRoute[] {
     forPorts,
   });
   return path ? [routeAt(path)] : [routeAt(VIEW_PATHS.default, false), routeAt(VIEW_PATHS.endpoints, true)];
+}
+
+/** A route that was not named can serve labels itself, which spares their relabel rules. */
+export function withTargetLabels(given: SdRoute, keys: readonly string[]): SdRoute {
+  const usable = keys.filter((key) => !targetLabelProblem(key));
+  if (!given.forPorts || given.query.targetLabels.length > 0 || usable.length === 0) return given;
+  const route = `${given.route}${given.route.includes('?') ? '&' : '?'}target_labels=${usable.join(',')}`;
+  return { ...given, route, query: readSdPath(route) };
 }
 
 function inventoryRoute(text: string, more: string): InventoryRoute {

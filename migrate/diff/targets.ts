@@ -28,10 +28,13 @@ export interface TargetChanges {
   readonly gained: { targets: string[]; labels: { label: string; targets: string[] }[] };
   /** What turns `__meta_kabang_` labels back into those of the files. */
   readonly rules: RelabelRule[];
+  /** The keys of `labels` that targets with a port have only through those rules. */
+  readonly mappedKeys: string[];
 }
 
+const LABEL_PREFIX = `${OWN_LABEL_PREFIX}label_`;
 /** Where a label can be served, other than under its own name. The later rule overwrites the earlier. */
-const PREFIXES = [OWN_LABEL_PREFIX, `${OWN_LABEL_PREFIX}label_`];
+const PREFIXES = [OWN_LABEL_PREFIX, LABEL_PREFIX];
 const LABELS_FIRST = PREFIXES.toReversed();
 
 /** Served with a target, each of these replaces a setting of the scrape job. */
@@ -88,7 +91,7 @@ export function compareTargets(
   const found = wanted.flatMap((entry) => {
     const matches = (served.get(entry.target) ?? []).map(({ labels }) => match(entry, labels, job));
     const [best] = matches.sort((a, b) => a.lost.length - b.lost.length);
-    return best ? [{ ...best, target: entry.target }] : [];
+    return best ? [{ ...best, target: entry.target, port: entry.port }] : [];
   });
 
   const entries = groupBy(wanted, ({ target }) => target);
@@ -111,5 +114,10 @@ export function compareTargets(
         .map(([label, all]) => ({ label, targets: distinct(all.map(({ target }) => target)) })),
     },
     rules: rulesFor(found),
+    mappedKeys: distinct(
+      found.flatMap(({ mapped, port }) =>
+        mapped.flatMap(({ prefix, label }) => (port && prefix === LABEL_PREFIX ? label : [])),
+      ),
+    ).sort(compareText),
   };
 }

@@ -50,12 +50,20 @@ function restoreValues({ hosts }: Estate, { lost }: Comparison, placement: Place
   return changed.length > 0;
 }
 
-function noteVariables({ folders }: Files, { reasons }: Placement, { choices, notes }: Surroundings): void {
+function noteVariables(
+  { folders }: Files,
+  { reasons, forControlNode }: Placement,
+  { choices, notes }: Surroundings,
+): void {
   const isWritten = choices.out !== undefined;
   for (const [name, reason] of reasons) {
     const advice = isWritten && reason === SECRET ? '. Encrypt it with ansible-vault before you commit it' : '';
     const fate = isWritten ? `goes to ${PLAYBOOK_FOLDER}/` : 'is written only with --out';
     notes.add(`A variable ${fate}, since ${reason}${advice}`, name);
+  }
+  for (const name of forControlNode.keys()) {
+    const remedy = isWritten ? `are copied to ${PLAYBOOK_FOLDER}/host_vars/` : 'need a copy, which --out writes';
+    notes.add(`Declared variables of all do not reach plays on localhost, and ${remedy}`, name);
   }
   for (const { path, encrypted, files } of folders) {
     for (const file of encrypted) notes.add('An encrypted file was not read. kabang diff checks its values', file);

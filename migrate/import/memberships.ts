@@ -6,7 +6,7 @@ import { defaultJob } from '../../core/model/formats.js';
 import { textMap } from '../../core/model/read-fields.js';
 import { compareText } from '../../core/model/values.js';
 import type { SecretTest } from '../files/secrets.js';
-import { checkSources, mappedPlace, takePlace, type Choices } from './choices.js';
+import { checkSources, mappedPlace, takePlace, type Choices, type Place } from './choices.js';
 import { bundlesOf, type Bundle } from './exporters.js';
 import { scrapeAddress, type Machine } from './machines.js';
 import { roleOf } from './names.js';
@@ -69,7 +69,12 @@ export function gatherMemberships(machines: readonly Machine[], surroundings: Su
     const repeats = new Map<string, number>();
     return parts.map(({ bundle, jobs }, at): Membership => {
       const labels = new Map(bundle.labels);
-      const { project, service = project, environment, zone, application } = takePlace(labels, mapped, choices);
+      const place = takePlace(labels, mapped, choices);
+      const { project, service = project, environment, zone, application } = place;
+      for (const [field, value] of Object.entries(mapped)) {
+        if (value && value !== place[field as keyof Place])
+          notes.add(`--map finds several values for ${field}, and each target's own label wins`, hostname);
+      }
       if (!project || !service)
         throw new UsageError(`the files do not say which project ${hostname} is in; give --project NAME`);
       const groups = at === 0 ? (host?.ownGroups.filter(isServed) ?? []) : [];

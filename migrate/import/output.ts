@@ -5,6 +5,7 @@ import { UsageError } from '../../core/model/errors.js';
 import { readGiven } from '../../core/model/usage.js';
 import { distinct } from '../../fleet/collections.js';
 import { someOf } from '../../fleet/phrases.js';
+import { LOCALHOST } from '../ansible/control-node.js';
 import { SCOPES, type Scope } from '../ansible/layers.js';
 import type { Variables } from '../ansible/values.js';
 import { toYaml } from '../ansible/yaml-values.js';
@@ -39,7 +40,11 @@ function filesFor(
     });
   });
   if (!moved) return copies;
-  const text = `# From the inventory. These may not be in a Terraform state.\n${toYaml(moved)}`;
+  const isControlNode = scope === 'host_vars' && name === LOCALHOST;
+  const why = isControlNode
+    ? 'Plays on localhost do not get these from Terraform'
+    : 'These may not be in a Terraform state';
+  const text = `# From the inventory. ${why}.\n${toYaml(moved)}`;
   // It may hold a password that the inventory had in the clear.
   return [{ path: join(root, isAlone ? `${name}.yml` : join(name, MOVED_FILE)), text, mode: 0o600 }, ...copies];
 }

@@ -4,9 +4,10 @@ import { textMap } from '../../core/model/read-fields.js';
 import { compareText } from '../../core/model/values.js';
 import { isTemplate, PUT_IN_GROUP_VARS, variableProblem } from '../../core/model/variables.js';
 import { remembered } from '../../fleet/collections.js';
+import { controlNodeVariables, LOCALHOST } from '../ansible/control-node.js';
 import { membersOf, PRIORITY, type Estate, type EstateHost } from '../ansible/estate.js';
 import { joined, type Layer, type Scope } from '../ansible/layers.js';
-import { partsOf, toJson, type Value } from '../ansible/values.js';
+import { partsOf, toJson, type Value, type Variables } from '../ansible/values.js';
 import type { Files } from '../files/read.js';
 import type { Machine } from './machines.js';
 import type { Surroundings } from './memberships.js';
@@ -43,6 +44,8 @@ export class Placement {
   readonly layer: Layer = (scope, name) => new Map(this.beside[scope].get(name));
   /** Why each variable there is not in a state. */
   readonly reasons = new Map<string, string>();
+  /** The declared variables of `all`, of which plays on localhost need a copy. */
+  readonly forControlNode: Variables;
   readonly #folders: Layer;
 
   constructor(
@@ -53,6 +56,10 @@ export class Placement {
     this.#folders = joined(folders.map(({ layer }) => layer));
     this.#placeGroups(estate);
     for (const { host, ip, hostname } of machines) if (host?.name === hostname) this.#placeHost(host, ip);
+    const all = this.#declared.group_vars.get('all');
+    const seen = [...controlNodeVariables(estate, this.#folders)];
+    this.forControlNode = new Map(seen.filter(([name, value]) => all?.get(name) === value));
+    if (this.forControlNode.size > 0) this.beside.host_vars.set(LOCALHOST, new Map(this.forControlNode));
   }
 
   vars(scope: Scope, owner: string): Vars | undefined {

@@ -67,7 +67,7 @@ describeWith(['terraform', ...ANSIBLES], 'generated inventories', () => {
     for (const [at, { files }] of cases.entries()) {
       const [before, after] = views.slice(at * 2);
       const given = JSON.stringify(files, null, 1).replaceAll('\\n', '\n');
-      expect(Object.keys(before.hostvars), given).not.toEqual([]);
+      expect(Object.keys(before.hostvars), given).not.toEqual(['localhost']);
       expect(after.hostvars, given).toEqual(before.hostvars);
       for (const [group, { hosts, children, ordered }] of Object.entries<any>(before.groups)) {
         const served = after.groups[group];

@@ -11,7 +11,7 @@ import { IMPORT_FIXTURES } from '../support/imports.js';
 import { kabang, startKabang } from '../support/kabang.js';
 import { describeWith } from '../support/programs.js';
 import { sdJob, startExporters, startPrometheus } from '../support/prometheus.js';
-import { host, stateText } from '../support/states.js';
+import { group, host, stateText } from '../support/states.js';
 import { terraformWorkspace, type Workspace } from '../support/terraform.js';
 
 const [HOSTS, PAYMENTS, INVENTORY, EXPORTERS] = ['hosts.ini', 'payments.yml', 'inventory.yml', 'exporters.json'].map(
@@ -233,6 +233,14 @@ test.each(['groups.tf', 'ansible/group_vars/mine.yml'])('import writes nothing i
   const out = tempFolder({ [name]: 'mine' });
   expect(() => importPaths([INVENTORY], { project: 'pay', out })).toThrow('would overwrite');
   expect(existsSync(join(out, 'applications.tf'))).toBe(false);
+});
+
+test('diff names the variables of all that a play on localhost would lack', async () => {
+  const state = stateText([host('w1', { groups: ['web'] }), group('all', { vars: { release: 7, ansible_user: 'a' } })]);
+  const files = [saved('hosts', '[web]\nw1\n[all:vars]\nrelease=7\nansible_user=a'), saved('a.tfstate', state)];
+  const { code, stdout } = await kabang(['diff', ...files]);
+  expect(stdout).toMatch(/^No loss, except to plays on localhost;[^]*localhost.yml\n +release\n/);
+  expect(code).toBe(0);
 });
 
 test('diff gives no verdict on an empty file, or on a fleet that is not fully known', async () => {

@@ -168,6 +168,9 @@ test('--map takes a field from a variable or a label, and the flag is for the re
     { fields: { application: 'api', environment: 'prod' } },
     { fields: { application: 'g' }, hosts: [{ environment: 'dev' }, { environment: 'lab' }] },
   ]);
+  expect(imported({ ...files, ini: 'a role=api\nb env=dr' }, flags).notes).toEqual([
+    "--map finds several values for environment, and each target's own label wins (b)",
+  ]);
   expect(() => imported(files, { map: ['env'] })).toThrow('--map takes FIELD=NAME');
   expect(() => imported(files, { project: 'shop', map: ['zone=dc'] })).toThrow('no label or variable dc');
 });
@@ -175,7 +178,11 @@ test('--map takes a field from a variable or a label, and the flag is for the re
 test('a template takes its name out of every group, since in a folder it would beat a child in the state', () => {
   const { vars, files } = placed('[db]\nd\n[db:vars]\ndir=/data\nheap=2\n[all:vars]\ndir={{ home }}/x\nheap=1');
   expect(vars).toEqual({ all: { heap: 1 }, db: { heap: 2 } });
-  expect(files).toEqual({ 'group_vars/all.yml': 'dir: "{{ home }}/x"\n', 'group_vars/db.yml': 'dir: /data\n' });
+  expect(files).toEqual({
+    'host_vars/localhost.yml': 'heap: 1\n',
+    'group_vars/all.yml': 'dir: "{{ home }}/x"\n',
+    'group_vars/db.yml': 'dir: /data\n',
+  });
 });
 
 test("the user's own files are copied, and go on winning", () => {
@@ -190,6 +197,13 @@ test("the user's own files are copied, and go on winning", () => {
     'group_vars/db/vars.yml': 'copy',
     'group_vars/old/main.yml': 'copy',
   });
+});
+
+test('plays on localhost get a copy of the variables of all, but for those that a folder gives them', () => {
+  const inventory = 'a\n[all:vars]\nrelease=7\nntp=old\nansible_connection=ssh';
+  const { files } = placed(inventory, { 'group_vars/all.yml': 'ntp: new' });
+  expect(files).toEqual({ 'group_vars/all.yml': 'copy', 'host_vars/localhost.yml': 'release: 7\n' });
+  expect(placed(`localhost\n${inventory}`).files).toEqual({});
 });
 
 test('a host keeps a value that the move would change', () => {

@@ -38,10 +38,12 @@ def view(source, playbook_dir):
     inventory = InventoryManager(loader, [source])
     manager = VariableManager(loader, inventory)
     hostvars = {}
-    for host in inventory.get_hosts():
+    for host in [*inventory.get_hosts(), inventory.get_host("localhost")]:
         variables = manager.get_vars(host=host, include_hostvars=False)
         templar = Templar(loader, variables=variables)
         names = [name for name in variables if name not in OF_THE_SOURCE and not name.startswith("kabang_")]
+        if host.implicit:
+            names = [name for name in names if name not in ("ansible_user", "ansible_port")]
         hostvars[host.name] = {name: typed(templar.template(variables[name])) for name in names}
     groups = {
         name: {

@@ -46,6 +46,16 @@ test('gives the rules that bring labels back, and only where they are needed', (
   expect(regexes('- {targets: ["w1:9090"], labels: {job: app, environment: prod}}')).toEqual([]);
 });
 
+test('asks an endpoint for its labels in place of a rule, unless the route was named', () => {
+  const text = '- targets: [w1:9090]\n  labels: { job: app, team: pay, environment: prod }';
+  expect(compared(text)).toMatchObject({
+    losses: 0,
+    routes: ['/http-sd/endpoints?target_labels=team'],
+    relabel_configs: [],
+  });
+  expect(compared(text, { sd: ['/http-sd/endpoints'] }).relabel_configs).toHaveLength(1);
+});
+
 test('labels that are spread over two listings of a target are not all kept', () => {
   const other = { application: 'batch' };
   const fleet = [...FLEET, application({ ...other, metrics: { jvm: 7070 } }), host('w1', other, { name: 'again' })];
