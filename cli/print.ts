@@ -1,8 +1,7 @@
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import { printable } from '../core/model/printable.js';
 import { asCsv, asTable, type Listing } from '../inspect/reports/listing.js';
 import { asMarkdown, asText, type Answer } from '../inspect/reports/report.js';
+import { writeOut } from './program.js';
 
 export interface PrintFlags {
   json?: boolean;
@@ -17,7 +16,7 @@ export function asJson(data: unknown): string {
 /** A reader that leaves early, such as `head`, changes nothing. */
 export async function print(text: string): Promise<void> {
   try {
-    await pipeline(Readable.from([text]), process.stdout);
+    await writeOut(text);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
   }

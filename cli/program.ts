@@ -46,6 +46,11 @@ export async function runProgram(program: Command): Promise<void> {
   }
 }
 
+/** It leaves stdout open. Ending a socket, as under systemd, would also end it for the script that ran the command. */
+export function writeOut(output: string | Uint8Array): Promise<void> {
+  return new Promise((resolve, reject) => process.stdout.write(output, (error) => (error ? reject(error) : resolve())));
+}
+
 /** Parses a flag that may be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

@@ -1,9 +1,7 @@
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import { OPTIONS } from '../../awx-inventory/options.js';
 import { FILTER_NAMES } from '../../fleet/filter.js';
-import { repeated } from '../program.js';
+import { repeated, writeOut } from '../program.js';
 
 const HELP = `
 Ansible passes no flags, so each is also a variable: --group-by is KABANG_GROUP_BY. Lists are comma-separated.
@@ -52,7 +50,7 @@ export function defineInventory(command: Command): Command {
     const { output, warning } = await scriptAnswer(await readScriptSettings(flags, process.env), host);
     if (warning) process.stderr.write(`${warning}\n`);
     // A reader that leaves early, or a full disk, is then an error like any other.
-    await pipeline(Readable.from([output]), process.stdout);
+    await writeOut(output);
   });
 }
 

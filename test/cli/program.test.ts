@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ROOT } from '../support/files.js';
 import { KABANG } from '../support/kabang.js';
 import { run, start } from '../support/processes.js';
 
@@ -16,4 +18,10 @@ test.runIf(process.platform === 'linux')('a full disk is a failure, told in one 
     code: 1,
     stderr: expect.stringMatching(/^kabang: .*ENOSPC.*\n$/),
   });
+});
+
+test('a script whose output is a socket can go on printing after a command', async () => {
+  const script = '"$0" "$1" hosts "$2" --csv && echo after';
+  const { code, stdout } = await run('sh', ['-c', script, process.execPath, KABANG, join(ROOT, 'examples/states')]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/\nafter\n$/)]);
 });
