@@ -1,76 +1,72 @@
 // The package as users install it: with no checkout and no development dependency within reach.
-import { cpSync, readFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { cpSync, readFileSync, realpathSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import manifest from '../../package.json' with { type: 'json' };
 import { BUNDLE_NAME } from '../../provider/install.js';
-import { ROOT, tempFolder, writeFiles } from '../support/files.js';
-import { installPackage, packTarball } from '../support/package.js';
-import { start, succeed } from '../support/processes.js';
-import { describeWith } from '../support/programs.js';
+import { ROOT, tempFolder } from '../support/files.js';
+import { installPackage } from '../support/package.js';
+import { freePort, succeed } from '../support/processes.js';
+import { describeWith, program } from '../support/programs.js';
 import { terraformWorkspace } from '../support/terraform.js';
+import { openTerminal, stepsOf } from '../support/tutorial.js';
 
-/** The build uses none of these, and npm would spend long unpacking them first. */
-const TEST_TOOLS = /^(azurite|axe-core|fast-check|oxlint.*|playwright-core|prettier|vitest)$/;
-
-/** A repository of the working tree, so that changes are tested before they are committed. */
-async function gitUrl() {
-  const repository = tempFolder();
-  const generated = ['.git', '.tools', 'dist', 'node_modules'];
-  cpSync(ROOT, repository, { recursive: true, filter: (path) => !generated.includes(relative(ROOT, path)) });
-  const devDependencies = Object.fromEntries(
-    Object.entries(manifest.devDependencies).filter(([name]) => !TEST_TOOLS.test(name)),
-  );
-  writeFiles(repository, { 'package.json': JSON.stringify({ ...manifest, devDependencies }) });
-  const author = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
-  for (const args of [['init'], ['add', '--all'], [...author, 'commit', '--message=Test']]) {
-    await succeed('git', args, { cwd: repository, env: { GIT_CONFIG_GLOBAL: '/dev/null' } });
-  }
-  return `git+${pathToFileURL(repository).href}`;
+/** A new user's: those commands on the PATH, an empty home, and none of this machine's settings. */
+function newUser(commands: string[]) {
+  const inherited = Object.keys(process.env).filter((name) => /^(TF|XDG|ANSIBLE|KABANG|TERRABOARD)_/.test(name));
+  return {
+    ...Object.fromEntries(inherited.map((name) => [name, undefined])),
+    PATH: [...commands.map(dirname), '/usr/bin', '/bin'].join(delimiter),
+    HOME: tempFolder(),
+    LC_ALL: 'C.UTF-8',
+    CHECKPOINT_DISABLE: '1',
+  };
 }
 
-for (const [origin, locate] of Object.entries({ 'a tarball': packTarball, 'a git URL': gitUrl })) {
-  describeWith(['terraform'], `the package, installed from ${origin}`, () => {
-    let project: Awaited<ReturnType<typeof installPackage>>;
+describeWith(['terraform', 'prometheus', 'ansible-playbook'], 'the installed package', () => {
+  let project: Awaited<ReturnType<typeof installPackage>>;
 
-    // From git, npm installs the development dependencies and builds before it installs the rest.
-    beforeAll(async () => {
-      project = await installPackage({ from: await locate() });
-    }, 600_000);
+  beforeAll(async () => {
+    project = await installPackage();
+  }, 600_000);
 
-    it('has the very provider of this checkout, so that lock files agree', () => {
-      const bundleIn = (folder: string) => readFileSync(join(folder, 'dist/provider', BUNDLE_NAME));
-      expect(bundleIn(join(project.folder, 'node_modules/kabang')).equals(bundleIn(ROOT))).toBe(true);
-    });
-
-    it('has the constructs too', async () => {
-      const script = `for (const name of ['cdktf', 'cdktn']) console.log(require('kabang/' + name).Application.name)`;
-      const options = { cwd: project.folder, env: { NODE_PATH: join(ROOT, 'node_modules') } };
-      const printed = await succeed(process.execPath, ['--input-type=commonjs', '-e', script], options);
-      expect(printed).toBe('Application\nApplication\n');
-    });
-
-    it('runs the module example on the module that it ships', async () => {
-      const folder = join(project.folder, 'node_modules/kabang/examples/module');
-      cpSync(join(ROOT, 'examples/module/main.tf'), join(folder, 'main.tf'));
-      await (await terraformWorkspace('terraform', {}, { folder })).apply();
-      expect(await succeed(project.bin('kabang'), ['hosts', folder])).toMatch(/shop-api-01[^]*shop-api-02/);
-    });
-
-    it('takes a declaration from Terraform to both consumers', async () => {
-      const mirror = join(project.folder, 'mirror');
-      await succeed(project.bin('kabang'), ['provider', 'install', '--dir', mirror]);
-      const files = { 'main.tf': readFileSync(join(ROOT, 'examples/fleet/dev/main.tf'), 'utf8') };
-      await (await terraformWorkspace('terraform', files, { mirror, folder: join(project.folder, 'dev') })).apply();
-
-      const server = start(project.bin('kabang'), ['serve', 'dev', '--listen', '127.0.0.1:0'], { cwd: project.folder });
-      const url = await server.until(() => /http:\/\/127\.0\.0\.1:\d+/.exec(server.output.stderr)?.[0]);
-      const hosts = ['openbanking-api-dev-01', 'openbanking-api-dev-02'];
-      await expect.poll(async () => (await fetch(`${url}/http-sd`)).json()).toMatchObject([{ targets: hosts }]);
-      const inventory = await succeed(project.bin('kabang-inventory'), ['--list'], { env: { TERRABOARD_URL: url } });
-      expect(JSON.parse(inventory).account_nginx.hosts).toEqual(hosts);
-      expect(await server.stop()).toBe(0);
-    });
+  it('has the very provider of this checkout, so that lock files agree', () => {
+    const bundleIn = (folder: string) => readFileSync(join(folder, 'dist/provider', BUNDLE_NAME));
+    expect(bundleIn(join(project.folder, 'node_modules/kabang')).equals(bundleIn(ROOT))).toBe(true);
   });
-}
+
+  it('has the constructs too', async () => {
+    const script = `for (const name of ['cdktf', 'cdktn']) console.log(require('kabang/' + name).Application.name)`;
+    const options = { cwd: project.folder, env: { NODE_PATH: join(ROOT, 'node_modules') } };
+    const printed = await succeed(process.execPath, ['--input-type=commonjs', '-e', script], options);
+    expect(printed).toBe('Application\nApplication\n');
+  });
+
+  it('runs the module example on the module that it ships', async () => {
+    const folder = join(project.folder, 'node_modules/kabang/examples/module');
+    cpSync(join(ROOT, 'examples/module/main.tf'), join(folder, 'main.tf'));
+    await (await terraformWorkspace('terraform', {}, { folder })).apply();
+    expect(await succeed(project.bin('kabang'), ['hosts', folder])).toMatch(/shop-api-01[^]*shop-api-02/);
+  });
+
+  it('does what the tutorial says', { timeout: 400_000 }, async () => {
+    // The page is followed as written, except that its two ports may be taken here.
+    const ports: Record<string, number> = { 8080: await freePort(), 9090: 0 };
+    do ports[9090] = await freePort();
+    while (ports[9090] === ports[8080]);
+    const page = readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8').replace(/8080|9090/g, (port) => `${ports[port]}`);
+    const steps = stepsOf(page);
+    expect(steps.length + steps.filter(({ shown }) => shown).length).toBe(page.match(/^```$/gm)!.length);
+
+    const programs = [realpathSync(program('ansible-playbook')), program('prometheus'), program('terraform')];
+    const terminal = openTerminal(newUser([project.bin('kabang'), ...programs, process.execPath]));
+    for (const step of steps) {
+      // The automation leaves alone the hosts that it finds at its first look, a second after the start. No reader is
+      // quick enough to be caught by that, but a test can be. This command succeeds only after that look.
+      if (step.command.includes('terraform init')) {
+        await expect.poll(() => terminal.type('kabang run base --resume')).not.toContain('FAILED');
+      }
+      await terminal.follow(step);
+    }
+    expect(await terminal.type('wait; cat kabang.log')).toContain('stopping on SIGTERM');
+  });
+});

@@ -22,7 +22,7 @@ export function npm(args: string[], cwd: string) {
 }
 
 /** Packs a copy of the built tree without `prepare`, which would rebuild dist/ under the tests that are using it. */
-export async function packTarball() {
+async function packTarball() {
   const scripts = { ...manifest.scripts, prepare: undefined };
   const copy = tempFolder({ 'package.json': JSON.stringify({ ...manifest, scripts }) });
   for (const path of [...manifest.files, 'README.md']) {
