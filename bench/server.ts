@@ -47,13 +47,13 @@ export async function serveUntilAnswer(
 ): Promise<{ server: Server; ms: number }> {
   const began = performance.now();
   const server = await startKabang(['serve', folder, '--data-dir', data, ...flags], { ready: false, env: PLAIN_NODE });
-  const ask = (): Promise<Buffer | undefined> => bytesAt(`${server.url}/http-sd`);
-  let answer = await ask();
-  while (!answer) {
-    // Asking over and over would take a good part of a core from the server.
-    await pause(5);
+  let answer: Buffer | undefined;
+  for (let askedAt = -Infinity; !answer; await pause(answer ? 0 : 5)) {
     if (server.child.exitCode !== null || server.child.signalCode) throw new Error(server.output.stderr);
-    if (server.output.stderr.includes('read the source')) answer = await ask();
+    // Asking over and over would take a good part of a core from the server.
+    if (performance.now() - askedAt < 1000 && !server.output.stderr.includes('read the source')) continue;
+    askedAt = performance.now();
+    answer = await bytesAt(`${server.url}/http-sd`);
   }
   const ms = performance.now() - began;
   const listed = (JSON.parse(answer.toString()) as { targets: string[] }[]).flatMap(({ targets }) => targets).length;

@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { messageOf } from '../model/errors.js';
 import { proxyFor } from '../net/proxy.js';
-import { createTransport } from '../net/transport.js';
+import type { Transport } from '../net/transport.js';
 import { createApi, parseApiUrl, type Api, type ApiOptions, type Fetch } from './request.js';
 
 /** Just under the longest string that V8 can hold. The discovery view of 100,000 hosts takes a small part of it. */
@@ -27,9 +27,12 @@ function readAuthorities(file: string): string {
 }
 
 function fetchFrom(server: URL, ca: string | undefined): Fetch {
-  const transport = createTransport({ tls: { ca }, maxBytes: MAX_ANSWER_BYTES });
+  let transport: Transport | undefined;
   const proxy = proxyFor(server, process.env);
   return async (url, { method, headers, body, signal }) => {
+    // Loaded late: checking a configuration needs no HTTP client.
+    const { createTransport } = await import('../net/transport.js');
+    transport ??= createTransport({ tls: { ca }, maxBytes: MAX_ANSWER_BYTES });
     const { origin, pathname, search } = new URL(url);
     const asked = { ...headers, 'accept-encoding': 'gzip' };
     const reply = await transport.send(

@@ -1,30 +1,49 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync } from 'node:fs';
-import { relative, sep } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import manifest from '../../package.json' with { type: 'json' };
 
-/** A module finds workers and other files from its own place. Every file of the bundle lies one folder below dist/. */
-const keepPlaces: Plugin = {
-  name: 'keep-places',
+/** Those that a start waits for. */
+const WORKERS = ['dist/terraboard-api/store/store-worker.js', 'dist/terraboard-api/sync/ingest-worker.js'];
+
+/** Packages that have only CommonJS code. To `import` one, Node first scans its source for the names that it exports. */
+const COMMON_JS = /^(?:fastify|@fastify\/compress|prom-client|pino|yaml|piscina|picomatch|undici)$/;
+
+const requireCommonJs: Plugin = {
+  name: 'require-commonjs',
   setup(bundler) {
-    bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
-      const place = JSON.stringify(`../${relative('dist', path).replaceAll(sep, '/')}`);
-      const contents = readFileSync(path, 'utf8');
-      return { contents: contents.replaceAll('import.meta.url', () => `new URL(${place}, import.meta.url).href`) };
-    });
+    bundler.onResolve({ filter: COMMON_JS }, ({ path }) => ({ path, namespace: 'required' }));
+    bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule('module').createRequire(import.meta.url)('${path}');`,
+    }));
   },
 };
+
+/** A module finds workers and other files from its own place. Every file of the bundle lies one folder below `root`. */
+function keepPlaces(root: string): Plugin {
+  return {
+    name: 'keep-places',
+    setup(bundler) {
+      bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
+        const place = JSON.stringify(`../${relative(root, path).replaceAll(sep, '/')}`);
+        const contents = readFileSync(path, 'utf8');
+        return { contents: contents.replaceAll('import.meta.url', () => `new URL(${place}, import.meta.url).href`) };
+      });
+    },
+  };
+}
 
 /**
  * Finding and reading two hundred modules slows every start. Dependencies stay outside, so that the versions that
  * users audit and update are the ones that run.
  */
-async function joinModulesOf(command: string): Promise<void> {
+async function joinModulesOf(entry: string): Promise<void> {
+  const root = dirname(dirname(entry));
   await build({
-    entryPoints: [command],
-    outbase: 'dist',
-    outdir: 'dist',
+    entryPoints: [entry],
+    outbase: root,
+    outdir: root,
     allowOverwrite: true,
     chunkNames: 'chunks/[name]-[hash]',
     bundle: true,
@@ -32,12 +51,12 @@ async function joinModulesOf(command: string): Promise<void> {
     packages: 'external',
     platform: 'node',
     format: 'esm',
-    plugins: [keepPlaces],
+    plugins: [requireCommonJs, keepPlaces(root)],
   });
 }
 
 export default async function compile(): Promise<void> {
   execFileSync('node_modules/.bin/tsc', ['--project', 'tsconfig.build.json'], { stdio: 'inherit' });
-  await joinModulesOf(manifest.bin.kabang);
+  for (const entry of [manifest.bin.kabang, ...WORKERS]) await joinModulesOf(entry);
   for (const command of Object.values(manifest.bin)) chmodSync(command, 0o755);
 }
