@@ -8,6 +8,7 @@ import { TimeoutError, withTimeout } from '../core/net/wait.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { confine } from '../fleet/confine.js';
 import { findHost, hostKeysOf, type Host } from '../fleet/hosts.js';
+import { inTurns } from '../fleet/steps.js';
 import { allows } from '../fleet/visibility.js';
 import { isFinal, type Entry, type Row } from './entry.js';
 import { NO_PROGRESS, obstacleTo, precedenceIn, type Progress } from './plan.js';
@@ -106,7 +107,11 @@ export class Answers {
     const catalog = this.parts.catalog();
     const open = which === 'open' ? await readRows(store, 'open') : undefined;
     const names =
-      typeof which === 'object' ? which : open ? [...open.keys()].sort() : hostKeysOf(confine(catalog, only));
+      typeof which === 'object'
+        ? which
+        : open
+          ? [...open.keys()].sort()
+          : await inTurns(hostKeysOf.steps(confine(catalog, only)));
     for (let at = 0; at < names.length; at += ROWS_PER_READ) {
       const some = names.slice(at, at + ROWS_PER_READ);
       const rows = open ?? (await readRows(store, some));

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import { CONTROL_NODE } from '../fleet/group-names.js';
 import { Inventory } from '../awx-inventory/inventory.js';
 import { namesOf, type InventoryOptions } from '../awx-inventory/options.js';
-import { inventoryPieces } from '../awx-inventory/render.js';
+import { inventoryPieces, layoutOf } from '../awx-inventory/render.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { inTurns, type Steps } from '../fleet/steps.js';
 
@@ -13,8 +13,10 @@ import { inTurns, type Steps } from '../fleet/steps.js';
 const PIECE = 65_536;
 
 function* rendering(catalog: Catalog, options: InventoryOptions, to: number): Steps<void> {
+  const inventory = new Inventory(catalog, options);
+  yield* layoutOf.steps(inventory);
   let waiting = '';
-  for (const text of inventoryPieces(new Inventory(catalog, options), CONTROL_NODE)) {
+  for (const text of inventoryPieces(inventory, CONTROL_NODE)) {
     waiting += text;
     if (waiting.length < PIECE) continue;
     yield writeFileSync(to, waiting);

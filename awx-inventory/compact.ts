@@ -2,11 +2,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { distinct, gathered, memoise } from '../fleet/collections.js';
 import type { Host } from '../fleet/hosts.js';
+import { flatMapping, type Steps } from '../fleet/steps.js';
 import { PRIORITIES } from '../fleet/group-fields.js';
 import type { Group, Inventory } from './inventory.js';
 import type { Variables } from './variables.js';
 
-export type Layout = Pick<Inventory, 'groups' | 'variablesOf'>;
+export interface Layout extends Pick<Inventory, 'variablesOf'> {
+  readonly groups: readonly Group[];
+}
 
 /** A host's own `vars` stay on it too: `group_vars/` would beat them on a group. AWX reads `kabang_enabled` there. */
 const MOVABLE = /^kabang_(?!(?:hostname|ip|instance_id|enabled|disabled_reason)$)/;
@@ -42,17 +45,23 @@ function nested(group: Group, applicationOf: ReadonlyMap<string, Group>): Group 
   return { ...group, hosts: hosts.slice(0, end), children: children.reverse() };
 }
 
+function* hostsIn(groups: readonly Group[]): Steps<Set<string>> {
+  const all = new Set<string>();
+  for (const { hosts } of groups) yield hosts.forEach((host) => all.add(host));
+  return all;
+}
+
 /** Ansible orders `all` by its top-level groups, which nesting changes, unless `all` lists the hosts itself. */
-function allOf(groups: readonly Group[], children: ReadonlySet<string>): Group {
+function* allOf(groups: readonly Group[], children: ReadonlySet<string>): Steps<Group> {
   const others = groups.filter(({ name }) => name !== 'ungrouped');
-  const grouped = new Set(gathered(others, ({ hosts }) => hosts));
+  const grouped = yield* hostsIn(others);
   const loose = groups.find(({ name }) => name === 'ungrouped')?.hosts.filter((host) => !grouped.has(host)) ?? [];
-  const hosts = gathered(others, (group) => (children.has(group.name) ? [] : group.hosts));
+  const hosts = yield* hostsIn(others.filter(({ name }) => !children.has(name)));
   return { name: 'all', hosts: distinct([...loose, ...hosts]), children: [], vars: {} };
 }
 
 /** A deeper group beats any priority, so an application may go deeper only if it beats its hosts' other groups anyway. */
-function withNesting(groups: readonly Group[]): Group[] {
+function* withNesting(groups: readonly Group[]): Steps<Group[]> {
   const children = new Set(gathered(groups, (group) => group.children));
   const isBelow = ({ name, vars }: Group): boolean =>
     !children.has(name) && Number(vars.ansible_group_priority ?? 1) < PRIORITIES.app;
@@ -60,30 +69,30 @@ function withNesting(groups: readonly Group[]): Group[] {
   for (const group of groups) {
     if (group.name === 'all' || isBelow(group)) continue;
     for (const host of group.hosts) rivals.set(host, (rivals.get(host) ?? 0) + 1);
+    yield;
   }
   const maySink = ({ isApplication, name, hosts }: Group): boolean =>
     !!isApplication && !children.has(name) && hosts.every((host) => rivals.get(host) === 1);
   const applicationOf = applicationsByHost(groups.filter(maySink));
-  const result = groups.map((group) =>
+  const result = yield* flatMapping(groups, (group) => [
     isBelow(group) && group.children.length === 0 ? nested(group, applicationOf) : group,
-  );
+  ]);
   const isAllAtRisk = result.some((group, at) => group.hosts.length < (groups[at] as Group).hosts.length);
-  return isAllAtRisk && !groups.some(({ name }) => name === 'all') ? [...result, allOf(groups, children)] : result;
+  return isAllAtRisk && !groups.some(({ name }) => name === 'all')
+    ? [...result, yield* allOf(groups, children)]
+    : result;
 }
 
-/** An application's variables are compared when its turn comes, so that a server can answer others in between. */
-export function compact(inventory: Inventory): Layout {
-  const groups = [...inventory.groups()];
+export function* compacting(inventory: Inventory): Steps<Layout> {
+  const groups = yield* inventory.listingGroups();
   const applicationOf = applicationsByHost(groups.filter(({ isApplication }) => isApplication));
   const agreedIn = memoise(({ hosts }: Group) =>
     agreedVariables(hosts.map((name) => inventory.variablesOf(inventory.host(name) as Host))),
   );
   return {
-    *groups() {
-      for (const group of withNesting(groups)) {
-        yield group.isApplication ? { ...group, vars: { ...agreedIn(group), ...group.vars } } : group;
-      }
-    },
+    groups: yield* flatMapping(yield* withNesting(groups), (group) => [
+      group.isApplication ? { ...group, vars: { ...agreedIn(group), ...group.vars } } : group,
+    ]),
     variablesOf(host) {
       const group = hasOneApplication(host) && applicationOf.get(host.hostname);
       const moved = group ? agreedIn(group) : {};

@@ -1,16 +1,17 @@
 // What the inventory has to rename or leave out. A request's options are not known here, so the whole fleet is judged.
 import type { Application, ApplicationDeclaration, Catalog, Place } from '../fleet/catalog.js';
-import { distinct, gathered, groupBy, memoise, remembered } from '../fleet/collections.js';
+import { distinct, groupBy, memoise, remembered } from '../fleet/collections.js';
 import { groupDeclarationsOf, selectGroups } from '../fleet/groups.js';
 import { findHost } from '../fleet/hosts.js';
 import { someOf } from '../fleet/phrases.js';
+import { flatMapping, sorting, stepwise, type Steps } from '../fleet/steps.js';
 import { hostKey, type ApplicationFields } from '../core/model/declaration.js';
 import { compareFindings, finding, type Finding } from '../core/model/findings.js';
 import { isMarker, isTemplate } from '../core/model/variables.js';
 import { DEFAULT_FIELDS, labelField, NAMED_FIELDS, WHOLE_APPLICATION, WRITTEN } from '../fleet/group-fields.js';
 import { CONFLICT_GROUP, CONTROL_NODE, UNGROUPED_GROUP } from '../fleet/group-names.js';
 import {
-  arrangeGroups,
+  arrangingGroups,
   alikeHostsOf,
   valuesOf,
   type AlikeHosts,
@@ -130,8 +131,9 @@ function displaced(
   });
 }
 
-function reservedHostnames(catalog: Catalog): Finding[] {
-  const suspects = [...catalog.applications.flatMap(markerHostsIn).map(({ hostname }) => hostname), ...CONTROL_NODE];
+function* reservedHostnames(catalog: Catalog): Steps<Finding[]> {
+  const markers = yield* flatMapping(catalog.applications, markerHostsIn);
+  const suspects = [...markers.map(({ hostname }) => hostname), ...CONTROL_NODE];
   const hosts = distinct(suspects).flatMap((name) => {
     const host = findHost(catalog, name);
     const problem = host && hostnameProblem(host);
@@ -158,24 +160,24 @@ const templateKeysIn = memoise(({ declarations, members }: Application): Finding
 );
 
 /** Each label is looked up only where it occurs: a fleet may have as many keys as hosts. */
-function valuesOfEveryField(hostSets: readonly AlikeHosts[]): FieldValue[] {
+function* valuesOfEveryField(hostSets: readonly AlikeHosts[]): Steps<FieldValue[]> {
   const labelled = new Map<string, AlikeHosts[]>();
   for (const hostSet of hostSets) {
     for (const key in hostSet[0].fields.labels) remembered(labelled, key, () => []).push(hostSet);
   }
   return [
-    ...[WHOLE_APPLICATION, ...NAMED_FIELDS].flatMap((field) => valuesOf(field, hostSets)),
-    ...[...labelled].flatMap(([key, some]) => valuesOf(labelField(key), some)),
+    ...(yield* flatMapping([WHOLE_APPLICATION, ...NAMED_FIELDS], (field) => valuesOf(field, hostSets))),
+    ...(yield* flatMapping(labelled, ([key, some]) => valuesOf(labelField(key), some))),
   ];
 }
 
 /** Bare names are judged for the default fields only: among labels, values such as `true` repeat in every fleet. */
-export const inventoryFindings = memoise((catalog: Catalog): readonly Finding[] => {
-  const hostSets = gathered(catalog.applications, ({ members }) => alikeHostsOf(members));
-  const values = valuesOfEveryField(hostSets);
+export const inventoryFindings = stepwise(function* (catalog: Catalog): Steps<readonly Finding[]> {
+  const hostSets = yield* flatMapping(catalog.applications, ({ members }) => alikeHostsOf(members));
+  const values = yield* valuesOfEveryField(hostSets);
   const bare = values.filter(({ field }) => DEFAULT_FIELDS.includes(field));
   const isHost = (name: string): boolean => catalog.membersNamed(name).some(({ hostname }) => hostname === name);
-  const grouping = arrangeGroups(values, bare, isHost);
+  const grouping = yield* arrangingGroups(values, bare, isHost);
   const written = writtenOutlines(valuesOf(WRITTEN, hostSets), selectGroups(catalog));
   const leftOut = grouping.leftOut.filter(({ name, isBare }) => !(isBare && written.has(name)));
   const findings = [
@@ -183,8 +185,8 @@ export const inventoryFindings = memoise((catalog: Catalog): readonly Finding[] 
     leftOut.map(omitted),
     merged(grouping, written),
     displaced(catalog, grouping, written, isHost),
-    reservedHostnames(catalog),
-    gathered(catalog.applications, templateKeysIn),
+    yield* reservedHostnames(catalog),
+    yield* flatMapping(catalog.applications, templateKeysIn),
   ];
-  return findings.flat().sort(compareFindings);
+  return yield* sorting(findings.flat(), compareFindings);
 });

@@ -5,6 +5,7 @@ import { compareText } from '../core/model/values.js';
 import { exactKey } from '../fleet/agreement.js';
 import type { Member } from '../fleet/catalog.js';
 import { distinct, groupBy, remembered } from '../fleet/collections.js';
+import { flatMapping, type Steps } from '../fleet/steps.js';
 import { WRITTEN } from '../fleet/group-fields.js';
 import { UNGROUPED_GROUP, variantNamer } from '../fleet/group-names.js';
 import type { AlikeHosts } from './groups.js';
@@ -23,14 +24,16 @@ export interface Scene {
   readonly isShared: (member: Member) => boolean;
 }
 
-function receiversOf(outlines: Outlines, { isShared }: Scene): Receivers[] {
+function* findingReceivers(outlines: Outlines, { isShared }: Scene): Steps<Receivers[]> {
   const direct = new Map<AlikeHosts, string[]>();
   for (const [name, { values }] of outlines) {
     for (const hostSet of values.flatMap(({ hostSets }) => hostSets)) remembered(direct, hostSet, () => []).push(name);
+    yield;
   }
   const parentsOf = parentsIn(outlines);
   const receivers = new Map<AlikeHosts | string, Receivers>();
   for (const [hostSet, names] of direct) {
+    yield;
     const carriers = [...reachedFrom(names, parentsOf)].filter((name) => outlines.get(name)?.varsOf);
     if (carriers.length === 0) continue;
     for (const [key, members] of groupBy(hostSet, (each) => (isShared(each) ? hostKey(each.hostname) : hostSet))) {
@@ -42,9 +45,10 @@ function receiversOf(outlines: Outlines, { isShared }: Scene): Receivers[] {
 }
 
 /** What each group gives to every one of its hosts. */
-function commonVars(receivers: readonly Receivers[]): Map<string, Vars> {
+function* commonVars(receivers: readonly Receivers[]): Steps<Map<string, Vars>> {
   const common = new Map<string, Vars>();
-  for (const [name, vars] of receivers.flatMap(({ given }) => [...given])) {
+  for (const [name, vars] of yield* flatMapping(receivers, ({ given }) => given)) {
+    yield;
     const before = common.get(name) ?? vars;
     const isKept = ([key, value]: [string, Json]): boolean =>
       Object.hasOwn(vars, key) && exactKey(value) === exactKey(vars[key]);
@@ -88,11 +92,12 @@ function decidedBy({ given }: Receivers, outlines: Outlines, rank: (a: string, b
  * A group holds the variables on which its hosts agree. Each set of others goes to a child of it. A child beats all
  * that its parent beats, and holds only what its parent would have won, so every host gets what it would get alone.
  */
-export function withVars(bare: Outlines, scene: Scene): Outlines {
+export function* addingVars(bare: Outlines, scene: Scene): Steps<Outlines> {
   if (![...bare.values()].some(({ varsOf }) => varsOf)) return bare;
-  const receivers = receiversOf(bare, scene);
+  const receivers = yield* findingReceivers(bare, scene);
   const outlines = new Map(bare);
-  for (const [name, common] of commonVars(receivers)) {
+  for (const [name, common] of yield* commonVars(receivers)) {
+    yield;
     const outline = bare.get(name) as Outline;
     const { ansible_group_priority: priority } = outline.vars;
     outlines.set(name, {
@@ -102,11 +107,12 @@ export function withVars(bare: Outlines, scene: Scene): Outlines {
   }
 
   const rank = ranking(outlines);
-  const rests = receivers.flatMap((each) =>
+  const rests = yield* flatMapping(receivers, (each) =>
     decidedBy(each, outlines, rank).map(([parent, vars]) => ({ parent, vars, ...each })),
   );
   const nameOf = variantNamer((name) => bare.has(name) || scene.isHost(name));
   for (const [parent, own] of groupBy(rests, (each) => each.parent)) {
+    yield;
     const children = [...groupBy(own, ({ vars }) => exactKey(vars)).values()].map((same) => {
       const hostSets = same.map(({ members }) => members as unknown as AlikeHosts);
       const name = nameOf(parent, distinct(hostSets.map(([{ fields }]) => fields.environment)));

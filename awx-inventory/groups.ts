@@ -3,8 +3,9 @@ import type { Vars } from '../core/model/declaration.js';
 import { sameValue } from '../fleet/agreement.js';
 import type { Member } from '../fleet/catalog.js';
 import { groupBy, remembered } from '../fleet/collections.js';
+import { type Steps } from '../fleet/steps.js';
 import type { GroupField } from '../fleet/group-fields.js';
-import { bareNameProblem, nameGroups, type Subject } from '../fleet/group-names.js';
+import { bareNameProblem, namingGroups, type Subject } from '../fleet/group-names.js';
 
 /** Members that no field can tell apart: most often all the hosts of an application. */
 export type AlikeHosts = readonly [Member, ...Member[]];
@@ -96,18 +97,19 @@ export function isNamedAfterParent({ field, value, hostSets }: FieldValue): bool
 export const NAMED_LIKE_HOST = 'a host has that name';
 
 /** `alsoBare` are those of the values that are to be groups as they are written. */
-export function arrangeGroups(
+export function* arrangingGroups(
   values: readonly FieldValue[],
   alsoBare: readonly FieldValue[],
   isHost: (name: string) => boolean,
-): Grouping {
-  const { names, collisions } = nameGroups(values);
+): Steps<Grouping> {
+  const { names, collisions } = yield* namingGroups(values);
   const leftOut: LeftOut[] = [];
 
   const prefixed = new Map<string, FieldValue>();
   for (const [fieldValue, name] of names) {
     if (isHost(name)) leftOut.push({ name, isBare: false, reason: NAMED_LIKE_HOST, values: [fieldValue] });
     else prefixed.set(name, fieldValue);
+    yield;
   }
 
   function problemWith(name: string): string | undefined {
@@ -118,6 +120,7 @@ export function arrangeGroups(
 
   const bare = groupBy(alsoBare, ({ value }) => value);
   for (const [name, namesakes] of bare) {
+    yield;
     const reason = problemWith(name);
     if (!reason) continue;
     leftOut.push({ name, isBare: true, reason, values: namesakes });

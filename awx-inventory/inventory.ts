@@ -2,18 +2,19 @@
 import type { Catalog, Member } from '../fleet/catalog.js';
 import { distinct, memoise } from '../fleet/collections.js';
 import { selectGroups } from '../fleet/groups.js';
-import { hostOf, selectHosts, type Host } from '../fleet/hosts.js';
+import { hostKeysOf, hostOf, selectHosts, type Host } from '../fleet/hosts.js';
+import { atOnce, flatMapping, Lazy, mapping, sorting, type Steps } from '../fleet/steps.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
 import { declaredAlls } from './declared-all.js';
 import { WHOLE_APPLICATION, WRITTEN } from '../fleet/group-fields.js';
 import { CONFLICT_GROUP, UNGROUPED_GROUP } from '../fleet/group-names.js';
-import { withVars } from './group-vars.js';
-import { arrangeGroups, alikeHostsOf, valuesOf, type AlikeHosts, type FieldValue } from './groups.js';
+import { addingVars } from './group-vars.js';
+import { arrangingGroups, alikeHostsOf, valuesOf, type AlikeHosts, type FieldValue } from './groups.js';
 import { hostnameProblem } from './hostnames.js';
 import { DEFAULT_OPTIONS, type InventoryOptions } from './options.js';
 import {
-  outlinesOf,
+  outlining,
   parentsIn,
   reachedFrom,
   valuesUnder,
@@ -50,16 +51,19 @@ export function* listedHosts(catalog: Catalog, options: InventoryOptions): Gener
   for (const host of selectHosts(catalog, options.filter)) if (isListed(host, options)) yield host;
 }
 
-export class Inventory {
-  /** A host counts once for each of its declarations. */
+interface Arrangement {
   readonly memberCount: number;
+  readonly outlines: Outlines;
+  /** Those of the declared groups named `all`. */
+  readonly alls: readonly FieldValue[];
+  /** Applications whose group is left out. */
+  readonly lost: readonly FieldValue[];
+}
+
+export class Inventory {
   readonly options: InventoryOptions;
   readonly #catalog: Catalog;
-  readonly #outlines: Outlines;
-  /** Those of the declared groups named `all`. */
-  readonly #alls: readonly FieldValue[];
-  /** Applications whose group is left out. */
-  readonly #lost: readonly FieldValue[];
+  readonly #arrangement = new Lazy({ start: () => this.#arranging() });
   /** The host's name, for each member that spells it in another case. */
   readonly #respelled = new Map<Member, string>();
   readonly #unreachable = new Set<string>();
@@ -69,23 +73,17 @@ export class Inventory {
   constructor(catalog: Catalog, options = DEFAULT_OPTIONS) {
     this.#catalog = catalog;
     this.options = options;
-    const hostSets = catalog.applications.flatMap(({ members }) =>
-      alikeHostsOf(members.filter((each) => this.#admit(each))),
-    );
-    this.memberCount = hostSets.reduce((count, hostSet) => count + hostSet.length, this.#unreachable.size);
-    const chosen = options.groupBy.flatMap((field) => valuesOf(field, hostSets));
-    const isHost = (name: string): boolean => this.#isHost(name);
-    this.#alls = declaredAlls(catalog, hostSets);
-    const values = [
-      ...valuesOf(WHOLE_APPLICATION, hostSets),
-      ...this.#alls.filter(({ vars = {} }) => Object.keys(vars).length > 0),
-      ...chosen,
-    ];
-    const grouping = arrangeGroups(values, options.bareNames ? chosen : [], isHost);
-    const written = writtenOutlines(valuesOf(WRITTEN, hostSets), selectGroups(catalog, options.filter));
-    const isShared = ({ hostname }: Member): boolean => this.#shared.has(hostKey(hostname));
-    this.#outlines = withVars(outlinesOf(grouping, written, isHost), { isHost, isShared });
-    this.#lost = grouping.leftOut.flatMap((each) => each.values).filter(({ field }) => field === WHOLE_APPLICATION);
+  }
+
+  /** Works out now what is otherwise worked out when first asked for. */
+  *prepare(): Steps<void> {
+    yield* hostKeysOf.steps(this.#catalog);
+    yield* this.#arrangement.steps();
+  }
+
+  /** A host counts once for each of its declarations. */
+  get memberCount(): number {
+    return this.#arrangement.get().memberCount;
   }
 
   /** Undefined if the inventory does not list it. */
@@ -112,43 +110,77 @@ export class Inventory {
     if (!host.reachable) return [this.#isHost(CONFLICT_GROUP) ? 'ungrouped' : CONFLICT_GROUP];
     const members = new Set(this.#catalog.membersNamed(host.hostname));
     const has = memoise((hostSet: AlikeHosts) => hostSet.some((member) => members.has(member)));
-    const direct = [...this.#outlines].filter(([, { values }]) => values.some(({ hostSets }) => hostSets.some(has)));
+    const { outlines } = this.#arrangement.get();
+    const direct = [...outlines].filter(([, { values }]) => values.some(({ hostSets }) => hostSets.some(has)));
     const names = [
       ...reachedFrom(
         direct.map(([name]) => name),
-        parentsIn(this.#outlines),
+        parentsIn(outlines),
       ),
     ];
     return names.length > 0 ? names.sort(compareText) : ['ungrouped'];
   }
 
   /** By name, then those that Kabang and Ansible fill themselves. Only one that users write may be empty. */
-  *groups(): Iterable<Group> {
-    for (const [name, { values, children, order, vars }] of [...this.#outlines].sort(([a], [b]) => compareText(a, b))) {
-      const own = this.#hostsOf(values);
+  groups(): Group[] {
+    return atOnce(this.listingGroups());
+  }
+
+  *listingGroups(): Steps<Group[]> {
+    const { outlines, alls, lost } = yield* this.#arrangement.steps();
+    const groups: Group[] = [];
+    for (const name of yield* sorting([...outlines.keys()], compareText)) {
+      const { values, children, order, vars } = outlines.get(name) as Outline;
+      const own = yield* this.#hostsOf(values);
       // Ansible lists a group's own hosts first, so a child's host that is to lead becomes its own too.
       const hosts =
         order.length > 0
-          ? distinct([...leading(order, this.#hostsOf(valuesUnder(this.#outlines, name))), ...own])
+          ? distinct([...leading(order, yield* this.#hostsOf(valuesUnder(outlines, name))), ...own])
           : own;
       const isApplication =
         values[0]?.field === WHOLE_APPLICATION && vars.ansible_group_priority === WHOLE_APPLICATION.priority;
-      yield { name, hosts, children, vars, isApplication };
+      groups.push({ name, hosts, children, vars, isApplication });
     }
 
     const unreachable = [...this.#unreachable].sort(compareText);
     const hasConflictGroup = unreachable.length > 0 && !this.#isHost(CONFLICT_GROUP);
-    if (hasConflictGroup) yield { name: CONFLICT_GROUP, hosts: unreachable, children: [], vars: {} };
+    if (hasConflictGroup) groups.push({ name: CONFLICT_GROUP, hosts: unreachable, children: [], vars: {} });
 
     // Ansible drops a host that no group lists, and takes those that have another group out of this one itself.
-    const ungrouped = [...this.#hostsOf(this.#lost), ...(hasConflictGroup ? [] : unreachable)];
-    const children = this.#outlines.has(UNGROUPED_GROUP) ? [UNGROUPED_GROUP] : [];
-    if (ungrouped.length + children.length > 0) yield { name: 'ungrouped', hosts: ungrouped, children, vars: {} };
+    const ungrouped = [...(yield* this.#hostsOf(lost)), ...(hasConflictGroup ? [] : unreachable)];
+    const children = outlines.has(UNGROUPED_GROUP) ? [UNGROUPED_GROUP] : [];
+    if (ungrouped.length + children.length > 0)
+      groups.push({ name: 'ungrouped', hosts: ungrouped, children, vars: {} });
 
-    if (this.#alls.length === 0) return;
-    const first = this.#alls.flatMap((each) => leading(each.order ?? [], this.#hostsOf([each])));
-    const rest = Array.from(this.hosts(), ({ hostname }) => hostname).sort(compareText);
-    yield { name: 'all', hosts: distinct([...first, ...rest]), children: [], vars: {} };
+    if (alls.length === 0) return groups;
+    const first: string[][] = [];
+    for (const each of alls) first.push(leading(each.order ?? [], yield* this.#hostsOf([each])));
+    const rest = yield* sorting(yield* mapping(this.hosts(), ({ hostname }) => hostname), compareText);
+    return [...groups, { name: 'all', hosts: distinct([...first.flat(), ...rest]), children: [], vars: {} }];
+  }
+
+  *#arranging(): Steps<Arrangement> {
+    const [catalog, options] = [this.#catalog, this.options];
+    const hostSets = yield* flatMapping(catalog.applications, ({ members }) =>
+      alikeHostsOf(members.filter((each) => this.#admit(each))),
+    );
+    const chosen = yield* flatMapping(options.groupBy, (field) => valuesOf(field, hostSets));
+    const isHost = (name: string): boolean => this.#isHost(name);
+    const alls = declaredAlls(catalog, hostSets);
+    const values = [
+      ...valuesOf(WHOLE_APPLICATION, hostSets),
+      ...alls.filter(({ vars = {} }) => Object.keys(vars).length > 0),
+      ...chosen,
+    ];
+    const grouping = yield* arrangingGroups(values, options.bareNames ? chosen : [], isHost);
+    const written = writtenOutlines(valuesOf(WRITTEN, hostSets), selectGroups(catalog, options.filter));
+    const isShared = ({ hostname }: Member): boolean => this.#shared.has(hostKey(hostname));
+    return {
+      memberCount: hostSets.reduce((count, hostSet) => count + hostSet.length, this.#unreachable.size),
+      outlines: yield* addingVars(yield* outlining(grouping, written, isHost), { isHost, isShared }),
+      alls,
+      lost: grouping.leftOut.flatMap((each) => each.values).filter(({ field }) => field === WHOLE_APPLICATION),
+    };
   }
 
   /** Whether a member brings its host into groups. It notes what it learns of that host on the way. */
@@ -165,12 +197,13 @@ export class Inventory {
     return this.host(name)?.hostname === name;
   }
 
-  #hostsOf(values: Outline['values']): string[] {
-    const names: string[] = [];
+  *#hostsOf(values: Outline['values']): Steps<string[]> {
+    const all: string[] = [];
     for (const hostSet of values.flatMap(({ hostSets }) => hostSets)) {
-      for (const member of hostSet) names.push(this.#respelled.get(member) ?? member.hostname);
+      for (const member of hostSet) all.push(this.#respelled.get(member) ?? member.hostname);
     }
-    names.sort(compareText);
+    yield;
+    const names = yield* sorting(all, compareText);
     return names.filter((name, at) => name !== names[at - 1]);
   }
 }

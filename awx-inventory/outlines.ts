@@ -3,6 +3,7 @@ import type { Vars } from '../core/model/declaration.js';
 import type { Member } from '../fleet/catalog.js';
 import { groupBy, remembered } from '../fleet/collections.js';
 import { varsFor, type Groups } from '../fleet/groups.js';
+import { visiting, type Steps } from '../fleet/steps.js';
 import { BARE_HANDICAP, WHOLE_APPLICATION } from '../fleet/group-fields.js';
 import { UNGROUPED_GROUP } from '../fleet/group-names.js';
 import type { FieldValue, Grouping } from './groups.js';
@@ -79,9 +80,10 @@ function joined(ours: Outline | undefined, written: Outline): Outline {
 }
 
 /** A parent takes over the members of a child that is left out, so that they keep the parent's variables. */
-function without(outlines: Outlines, isLeftOut: (name: string) => boolean): Outlines {
+function* without(outlines: Outlines, isLeftOut: (name: string) => boolean): Steps<Outlines> {
   const kept = new Map<string, Outline>();
   for (const [name, outline] of outlines) {
+    yield;
     if (isLeftOut(name)) continue;
     const near = [...reachedFrom(outline.children, (child) => (isLeftOut(child) ? outlines.get(child)?.children : []))];
     const inherited = near.filter(isLeftOut).flatMap((child) => outlines.get(child)?.values ?? []);
@@ -95,13 +97,13 @@ function without(outlines: Outlines, isLeftOut: (name: string) => boolean): Outl
 }
 
 /** Bare groups list their hosts themselves: as parents they would make other groups deeper, and depth beats priority. */
-export function outlinesOf(
+export function* outlining(
   { prefixed, bare }: Grouping,
   written: Outlines,
   isHost: (name: string) => boolean,
-): Outlines {
+): Steps<Outlines> {
   const outlines = new Map<string, Outline>();
-  for (const [name, each] of prefixed) outlines.set(name, prefixedOutline(each));
+  yield* visiting(prefixed, ([name, each]) => outlines.set(name, prefixedOutline(each)));
   for (const [name, values] of bare) {
     const priority = Math.min(...values.map(({ field }) => field.priority)) - BARE_HANDICAP;
     if (!written.has(name)) outlines.set(name, { ...EMPTY, values, vars: { ansible_group_priority: priority } });
@@ -111,5 +113,5 @@ export function outlinesOf(
     outlines.set(name === 'ungrouped' ? UNGROUPED_GROUP : name, joined(outlines.get(name), outline));
   }
   for (const { children } of written.values()) for (const child of children) remembered(outlines, child, () => EMPTY);
-  return without(outlines, isHost);
+  return yield* without(outlines, isHost);
 }

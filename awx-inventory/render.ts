@@ -1,9 +1,9 @@
 // The inventory as the JSON of Ansible's script protocol.
 import type { Catalog } from '../fleet/catalog.js';
 import { selectHosts } from '../fleet/hosts.js';
-import { atOnce, isPause, type Steps } from '../fleet/steps.js';
+import { atOnce, stepwise, type Steps } from '../fleet/steps.js';
 import { ApiError } from '../core/model/errors.js';
-import { compact, type Layout } from './compact.js';
+import { compacting, type Layout } from './compact.js';
 import { Inventory } from './inventory.js';
 import type { InventoryOptions } from './options.js';
 import { markedJson } from './unsafe.js';
@@ -44,17 +44,20 @@ export function refuseDoubtfulInventory(catalog: Catalog, options: InventoryOpti
   if (isEmpty && !options.allowEmpty) throw empty(catalog, options);
 }
 
-function trustworthyInventory(catalog: Catalog, options: InventoryOptions): Inventory {
+function* trustworthyInventory(catalog: Catalog, options: InventoryOptions): Steps<Inventory> {
   // An incomplete fleet is refused before the work of grouping it.
   refuseDoubtfulInventory(catalog, options, false);
   const inventory = new Inventory(catalog, options);
+  yield* inventory.prepare();
   refuseDoubtfulInventory(catalog, options, inventory.memberCount === 0);
   return inventory;
 }
 
-function layoutOf(inventory: Inventory): Layout {
-  return inventory.options.layout === 'compact' ? compact(inventory) : inventory;
-}
+export const layoutOf = stepwise(function* (inventory: Inventory): Steps<Layout> {
+  yield* inventory.prepare();
+  if (inventory.options.layout === 'compact') return yield* compacting(inventory);
+  return { groups: yield* inventory.listingGroups(), variablesOf: (host) => inventory.variablesOf(host) };
+});
 
 /** One line for each group and each host, so that two inventories can be compared with diff. */
 export function* inventoryPieces(
@@ -63,7 +66,7 @@ export function* inventoryPieces(
 ): Generator<string, void> {
   const layout = layoutOf(inventory);
   yield '{\n';
-  for (const { name, hosts: all, children, vars } of layout.groups()) {
+  for (const { name, hosts: all, children, vars } of layout.groups) {
     const hosts = all.filter((hostname) => !leftOut.has(hostname));
     // Names are never marked: AWX's import fails on that.
     const members = JSON.stringify(children.length > 0 ? { hosts, children } : { hosts }).slice(1, -1);
@@ -83,9 +86,8 @@ export function* inventoryPieces(
 function* collect(texts: Iterable<string>, expectedBytes: number): Steps<Buffer> {
   let buffer = Buffer.allocUnsafeSlow(expectedBytes);
   let length = 0;
-  let count = 0;
   for (const text of texts) {
-    if (isPause(count++)) yield;
+    yield;
     const needed = length + text.length * 3;
     if (needed > buffer.length) {
       const larger = Buffer.allocUnsafeSlow(needed * 2);
@@ -108,7 +110,8 @@ export function* renderingInventory(
   options: InventoryOptions,
   leftOut: ReadonlySet<string> = new Set(),
 ): Steps<Buffer> {
-  const inventory = trustworthyInventory(catalog, options);
+  const inventory = yield* trustworthyInventory(catalog, options);
+  yield* layoutOf.steps(inventory);
   return yield* collect(inventoryPieces(inventory, leftOut), inventory.memberCount * BYTES_FOR_HOST);
 }
 
@@ -123,7 +126,7 @@ export function renderHost(
   hostname: string,
   leftOut?: ReadonlySet<string>,
 ): string {
-  const inventory = trustworthyInventory(catalog, options);
+  const inventory = atOnce(trustworthyInventory(catalog, options));
   const host = inventory.host(hostname);
   return `${markedJson(host && !leftOut?.has(host.hostname) ? layoutOf(inventory).variablesOf(host) : {})}\n`;
 }

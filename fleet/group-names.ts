@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { compareText } from '../core/model/values.js';
 import { isMarker, isTemplate, LONGEST_GROUP_NAME } from '../core/model/variables.js';
-import { groupBy } from './collections.js';
+import { grouping, type Steps } from './steps.js';
 import { NOT_WORD } from './word-characters.js';
 
 export const CONFLICT_GROUP = 'kabang_conflict';
@@ -61,8 +61,8 @@ export function possibleNames(subject: Subject): string[] {
  * Names distinct subjects. In a collision every one gets a suffix, even one that needed no change: a play written for
  * the plain name then matches nothing, where it could otherwise pass to a newcomer's hosts.
  */
-export function nameGroups<S extends Subject>(subjects: Iterable<S>): Naming<S> {
-  const claims = groupBy(subjects, plainName);
+export function* namingGroups<S extends Subject>(subjects: Iterable<S>): Steps<Naming<S>> {
+  const claims = yield* grouping(subjects, plainName);
 
   const names = new Map<S, string>();
   const collisions = new Map<string, S[]>();
@@ -73,6 +73,7 @@ export function nameGroups<S extends Subject>(subjects: Iterable<S>): Naming<S> 
       if (claimants.length > 1 || isTooLong(name)) suffixed.push(subject);
       else names.set(subject, name);
     }
+    yield;
   }
 
   const taken = new Set(suffixed.length > 0 ? claims.keys() : []);
@@ -80,6 +81,7 @@ export function nameGroups<S extends Subject>(subjects: Iterable<S>): Naming<S> 
     const name = suffixedName(subject, taken);
     taken.add(name);
     names.set(subject, name);
+    yield;
   }
   return { names, collisions };
 }

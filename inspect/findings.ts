@@ -2,14 +2,15 @@ import { inventoryFindings } from '../awx-inventory/findings.js';
 import type { Catalog, FieldFault, Place } from '../fleet/catalog.js';
 import { groupBy, memoise } from '../fleet/collections.js';
 import { findingsOf } from '../fleet/findings.js';
+import { stepwise, type Steps } from '../fleet/steps.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareFindings, type Finding } from '../core/model/findings.js';
 import { canonicalIp } from '../core/model/formats.js';
 
 /** The findings of the sync, of the catalog and of the inventory, errors first. */
-export const allFindings = memoise((catalog: Catalog): readonly Finding[] =>
-  [...findingsOf(catalog), ...inventoryFindings(catalog)].sort(compareFindings),
-);
+export const allFindings = stepwise(function* (catalog: Catalog): Steps<readonly Finding[]> {
+  return withMore(yield* findingsOf.steps(catalog), yield* inventoryFindings.steps(catalog));
+});
 
 export function withMore(findings: readonly Finding[], more: readonly Finding[] = []): readonly Finding[] {
   return more.length === 0 ? findings : [...findings, ...more].sort(compareFindings);

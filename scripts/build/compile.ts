@@ -13,9 +13,11 @@ const COMMON_JS = /^(?:fastify|@fastify\/compress|prom-client|pino|yaml|piscina|
 const requireCommonJs: Plugin = {
   name: 'require-commonjs',
   setup(bundler) {
-    bundler.onResolve({ filter: COMMON_JS }, ({ path }) => ({ path, namespace: 'required' }));
+    bundler.onResolve({ filter: COMMON_JS }, ({ path, namespace }) =>
+      namespace === 'required' ? { path, external: true } : { path, namespace: 'required' },
+    );
     bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule('module').createRequire(import.meta.url)('${path}');`,
+      contents: `module.exports = require('${path}');`,
     }));
   },
 };
@@ -51,6 +53,7 @@ async function joinModulesOf(entry: string): Promise<void> {
     packages: 'external',
     platform: 'node',
     format: 'esm',
+    banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
     plugins: [requireCommonJs, keepPlaces(root)],
   });
 }

@@ -15,7 +15,7 @@ export function* previewingInventory(
   slice: Slice,
 ): Steps<InventoryPreview> {
   const preview: InventoryPreview = { refusal: null, total: 0, hosts: [] };
-  for (const [at, key] of hostKeysOf(catalog).entries()) {
+  for (const [at, key] of (yield* hostKeysOf.steps(catalog)).entries()) {
     if (isPause(at)) yield;
     const host = findHost(catalog, key, options.filter);
     if (!host || !isListed(host, options)) continue;
