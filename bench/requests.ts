@@ -42,6 +42,8 @@ const QUESTIONS: Record<string, string[]> = {
     '/api/ui/application?id=project-0/service-0/app-0',
     '/api/hosts/host-1',
     '/api/hosts/hots-1',
+    '/api/ui/absence?name=hots-2',
+    '/api/ui/groups',
     '/api/automations',
     '/api/status',
     '/api/findings',

@@ -5,6 +5,7 @@ import { distinct } from '../fleet/collections.js';
 import { hostKeysOf } from '../fleet/hosts.js';
 import { declares } from '../fleet/machines.js';
 import { incompleteText, placeText } from '../fleet/phrases.js';
+import { atOnce, flatMapping, type Steps } from '../fleet/steps.js';
 import { hostKey } from '../core/model/declaration.js';
 import { canonicalIp } from '../core/model/formats.js';
 import type { Machine } from '../core/model/resources.js';
@@ -34,14 +35,15 @@ function machineReason(catalog: Catalog, each: StateMachine): string {
   return `${subject}, which no host declares. Declare one, or serve with --adopt-machines.`;
 }
 
-function machinesCalled(catalog: Catalog, nameOrIp: string): StateMachine[] {
+function* machinesCalled(catalog: Catalog, nameOrIp: string): Steps<StateMachine[]> {
   const ip = canonicalIp(nameOrIp);
   const key = hostKey(nameOrIp);
   const isCalled = ({ ips, name }: Machine): boolean =>
     ip ? ips.some((each) => canonicalIp(each) === ip) : name?.toLowerCase() === key;
-  return [...catalog.states.values()]
-    .flatMap((record) => withHosts(record, [...record.machines()].filter(isCalled)))
-    .sort((a, b) => compareText(a.state.id, b.state.id));
+  const called = yield* flatMapping(catalog.states.values(), (record) =>
+    withHosts(record, [...record.machines()].filter(isCalled)),
+  );
+  return called.sort((a, b) => compareText(a.state.id, b.state.id));
 }
 
 /** What keeps Kabang from seeing the whole fleet as it is now. */
@@ -51,11 +53,11 @@ export function blindSpots({ syncFindings, incomplete }: Catalog): string[] {
 }
 
 /** What the states themselves say of a name that is not a host. */
-export function tracesOf(catalog: Catalog, nameOrIp: string): string[] {
+export function* findingTraces(catalog: Catalog, nameOrIp: string): Steps<string[]> {
   const refused = faultsOfHost(catalog, nameOrIp)
     .filter(({ code }) => code === 'invalid-field')
     .map(({ address, state, message }) => `${address} in ${state} declares it, but is invalid: ${message}.`);
-  const machines = machinesCalled(catalog, nameOrIp).slice(0, MOST_REASONS);
+  const machines = (yield* machinesCalled(catalog, nameOrIp)).slice(0, MOST_REASONS);
   return [...refused, ...machines.map((each) => machineReason(catalog, each))].slice(0, MOST_REASONS);
 }
 
@@ -73,8 +75,13 @@ export function nearHosts(catalog: Catalog, nameOrIp: string): string[] {
 }
 
 export function explainAbsence(catalog: Catalog, nameOrIp: string): Absence {
+  return atOnce(explainingAbsence(catalog, nameOrIp));
+}
+
+export function* explainingAbsence(catalog: Catalog, nameOrIp: string): Steps<Absence> {
+  yield* hostKeysOf.steps(catalog);
   const traces = [
-    ...tracesOf(catalog, nameOrIp),
+    ...(yield* findingTraces(catalog, nameOrIp)),
     ...catalog.applications
       .filter(({ id }) => id.endsWith(`/${nameOrIp}`))
       .map(({ id }) => `It is the name of an application: ask for ${id}.`),

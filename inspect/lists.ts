@@ -52,7 +52,7 @@ function closenessTo(search: string): (member: Member) => number | undefined {
 }
 
 function* matchingKeys(catalog: Catalog, { filter, search }: ListQuery): Steps<readonly string[]> {
-  const keys = hostKeysOf(catalog);
+  const keys = yield* hostKeysOf.steps(catalog);
   if (filter === EVERYTHING && search === '') return keys;
   const rankOf = search === '' ? (): number => CLOSENESS.part : closenessTo(search);
   const ranks = new Map<string, number>();

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { anyOf, DEFAULT_LIMIT, MAX_LIMIT } from '../core/server/parameters.js';
+import { callsOf } from '../fleet/calls/calls.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { confine } from '../fleet/confine.js';
 import { someOf } from '../fleet/phrases.js';
 import { atIf, integer, one, withFilters } from '../fleet/query.js';
-import { inTurns } from '../fleet/steps.js';
+import { inTurns, type Steps } from '../fleet/steps.js';
 import { confineSyncFindings } from '../fleet/visibility.js';
 import type { Only } from '../core/model/access.js';
 import type { HostAutomation } from '../core/model/automation.js';
@@ -14,12 +15,12 @@ import { applicationList, findingCode, findingList, hostDetail, hostList, severi
 import type { FindingList, HostDetail } from '../core/model/fleet-answers.js';
 import type { App } from '../core/server/app.js';
 import type { SendPast } from '../core/server/past.js';
-import { explainAbsence } from './absence.js';
+import { explainingAbsence } from './absence.js';
 import { DEPENDENCY_PARAMETERS, dependencyList, listDependencies } from './dependencies.js';
 import { allFindings, withMore } from './findings.js';
 import { withoutPort } from './flags.js';
 import { listApplications, listingHosts, type ListQuery } from './lists.js';
-import { hostsCalled, traceHost } from './trace.js';
+import { hostsCalled, preparingTraces, traceHost } from './trace.js';
 
 export interface InspectDeps {
   /** Throws a 503 until there is a fleet. */
@@ -78,15 +79,18 @@ export function listParameters(searched: string): typeof PAGE & { q: z.ZodType<s
   return { q, ...PAGE };
 }
 
-export function oneHost(catalog: Catalog, given: string): HostDetail {
+export function* askingForHost(catalog: Catalog, given: string): Steps<HostDetail> {
   const name = withoutPort(given);
   const hosts = hostsCalled(catalog, name);
   if (hosts.length > 1) {
     const names = someOf(hosts, ({ hostname }) => hostname);
     throw new ApiError(409, 'Several hosts', `${name} is the address of ${names}. Ask for one by its name.`);
   }
-  if (hosts[0]) return traceHost(catalog, hosts[0]);
-  const { reasons, near } = explainAbsence(catalog, name);
+  if (hosts[0]) {
+    yield* preparingTraces(catalog);
+    return traceHost(catalog, hosts[0]);
+  }
+  const { reasons, near } = yield* explainingAbsence(catalog, name);
   const offer = near.length > 0 ? [`Near names: ${near.join(', ')}.`] : [];
   throw new ApiError(404, 'No such host', [...reasons, ...offer].join(' '));
 }
@@ -95,9 +99,9 @@ export function inspectRoutes(
   app: App,
   { catalog, earlyFindings, moreFindings, past, departure, automationsOf }: InspectDeps,
 ): void {
-  function findingsFor(only: Only | undefined): readonly Finding[] {
+  async function findingsFor(only: Only | undefined): Promise<readonly Finding[]> {
     try {
-      return allFindings(confine(catalog(), only));
+      return await inTurns(allFindings.steps(confine(catalog(), only)));
     } catch (error) {
       // With nothing to tell, an empty list would pass for a sound fleet.
       const early = error instanceof ApiError ? (earlyFindings?.() ?? []) : [];
@@ -116,7 +120,7 @@ export function inspectRoutes(
   app.get('/api/findings', { config, schema: findingsSchema }, async ({ query, caller }, reply) =>
     past && query.at !== undefined
       ? past(reply, query.at)
-      : selectFindings(withMore(findingsFor(caller.only), await moreFindings?.(caller.only)), query),
+      : selectFindings(withMore(await findingsFor(caller.only), await moreFindings?.(caller.only)), query),
   );
 
   const lists = [
@@ -150,9 +154,11 @@ export function inspectRoutes(
     querystring: withFilters({ ...DEPENDENCY_PARAMETERS, ...listParameters('outbound'), ...atIf(past) }),
     response: { 200: dependencyList },
   };
-  app.get('/api/dependencies', { config, schema: dependenciesSchema }, ({ query, caller }, reply) => {
+  app.get('/api/dependencies', { config, schema: dependenciesSchema }, async ({ query, caller }, reply) => {
     if (past && query.at !== undefined) return past(reply, query.at);
-    return listDependencies(confine(catalog(), caller.only), { ...query, search: query.q });
+    const seen = confine(catalog(), caller.only);
+    await inTurns(callsOf.steps(seen));
+    return listDependencies(seen, { ...query, search: query.q });
   });
 
   const hostSchema = {
@@ -167,7 +173,7 @@ export function inspectRoutes(
     const [{ name }, { at }, { only }] = [request.params, request.query, request.caller];
     try {
       if (past && at !== undefined) return await past(reply, at);
-      const host = oneHost(confine(catalog(), only), name);
+      const host = await inTurns(askingForHost(confine(catalog(), only), name));
       return { ...host, automations: await automationsOf?.(host.hostname, only) };
     } catch (error) {
       if (!(error instanceof ApiError) || error.status !== 404) throw error;

@@ -8,6 +8,7 @@ import { findApplication } from '../fleet/indexes.js';
 import { isCandidate, stepFailed } from '../fleet/join.js';
 import { compareMembers } from '../fleet/order.js';
 import { environmentText } from '../fleet/phrases.js';
+import { type Steps } from '../fleet/steps.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareFindings, type Finding } from '../core/model/findings.js';
 import type { HostDetail, HostTarget } from '../core/model/fleet-answers.js';
@@ -15,7 +16,7 @@ import type { JoinStep } from '../core/model/joining.js';
 import { compareText } from '../core/model/values.js';
 import { readSdQuery, VIEW_NAMES, VIEW_PATHS } from '../http-sd/query.js';
 import { targetsOfHost } from '../http-sd/targets.js';
-import { findingsAt, faultsOfHost } from './findings.js';
+import { allFindings, findingsAt, faultsOfHost } from './findings.js';
 import { describeHost, describeMember, describePlace } from './lists.js';
 import { traceVariables } from './variables.js';
 
@@ -29,6 +30,12 @@ const IN_COMMON: Record<JoinStep, string> = {
 };
 
 export const inventoryOf = memoise((catalog: Catalog) => new Inventory(catalog));
+
+/** What the first `traceHost` in a catalog would work out in one go. */
+export function* preparingTraces(catalog: Catalog): Steps<void> {
+  yield* inventoryOf(catalog).prepare();
+  yield* allFindings.steps(catalog);
+}
 
 /** The host of that name, or else those with that IP address. */
 export function hostsCalled(catalog: Catalog, nameOrIp: string): Host[] {

@@ -7,7 +7,8 @@ import { someOf } from '../fleet/phrases.js';
 import { DISABLED_TEXTS } from '../core/model/disabled.js';
 import { canonicalIp } from '../core/model/formats.js';
 import type { Lock, Status } from '../core/model/status.js';
-import { nearHosts, tracesOf } from './absence.js';
+import { atOnce } from '../fleet/steps.js';
+import { nearHosts, findingTraces } from './absence.js';
 import { findingsAt } from './findings.js';
 
 export interface Wanted {
@@ -35,7 +36,7 @@ function obstacles(catalog: Catalog, { hostname, ip }: Wanted, filter: Filter): 
   const host = findHost(catalog, hostname, filter);
   if (!host) {
     if (findHost(catalog, hostname)) return ['It is declared, but does not pass the filter.'];
-    const traces = tracesOf(catalog, hostname);
+    const traces = atOnce(findingTraces(catalog, hostname));
     const near = nearHosts(catalog, hostname);
     const offer = near.length > 0 ? ` Near names: ${near.join(', ')}.` : '';
     return traces.length > 0 ? traces : [`No state declares it.${offer}`];

@@ -14,7 +14,7 @@ import { Renderer } from '../http-sd/renderer.js';
 import { DEPENDENCY_PARAMETERS, listDependencies } from '../inspect/dependencies.js';
 import { allFindings } from '../inspect/findings.js';
 import { listApplications, listHosts } from '../inspect/lists.js';
-import { findingsQuery, listParameters, oneHost, selectFindings } from '../inspect/routes.js';
+import { findingsQuery, askingForHost, listParameters, selectFindings } from '../inspect/routes.js';
 import { PastFleet } from '../terraboard-api/journal/past-fleet.js';
 import { fromStore } from '../terraboard-api/routes/store-errors.js';
 import { openDatabase, type StoreLocation } from '../terraboard-api/store/database.js';
@@ -61,7 +61,7 @@ function render(whole: Catalog, { route, query, name = '', only }: PastRequest):
       return listDependencies(confine(whole, only), { ...page, search });
     }
     case '/api/hosts/:name':
-      return oneHost(confine(whole, only), name);
+      return atOnce(askingForHost(confine(whole, only), name));
     case '/inventory':
       return atOnce(renderingInventory(confine(whole, only), readOptions(parameters)));
     default:

@@ -4,7 +4,7 @@ import type { ApplicationDeclaration, Catalog, Member } from '../../fleet/catalo
 import { distinct, groupBy } from '../../fleet/collections.js';
 import { findHost, type Host } from '../../fleet/hosts.js';
 import { findApplication } from '../../fleet/indexes.js';
-import { isPause, type Steps } from '../../fleet/steps.js';
+import { flatMapping, grouping, isPause, type Steps } from '../../fleet/steps.js';
 import { hostKey } from '../../core/model/declaration.js';
 import { ApiError } from '../../core/model/errors.js';
 import type { ApplicationSummary } from '../../core/model/fleet-answers.js';
@@ -12,7 +12,7 @@ import type { ApplicationDetail, ApplicationHost, Slice, Tally } from '../../cor
 import { compareText } from '../../core/model/values.js';
 import { findingsAt } from '../../inspect/findings.js';
 import { describeHost, describeMember, describePlace } from '../../inspect/lists.js';
-import { traceHost } from '../../inspect/trace.js';
+import { preparingTraces, traceHost } from '../../inspect/trace.js';
 import { chooseDeclaration, type ApplicationLink } from './application-choice.js';
 import { ownTargets } from './own-targets.js';
 
@@ -29,13 +29,13 @@ function tally(entries: readonly Tally[]): Tally[] {
 }
 
 /** Finding a host's groups means looking through all groups, so it is done once for hosts that must have the same. */
-function groupsOf(catalog: Catalog, hosts: readonly Host[]): Pick<ApplicationDetail, 'groups' | 'more_groups'> {
+function* groupsOf(catalog: Catalog, hosts: readonly Host[]): Steps<Pick<ApplicationDetail, 'groups' | 'more_groups'>> {
   const kindOf = ({ reachable, members }: Host): string =>
     JSON.stringify(reachable && members.map((member) => [...DEFAULT_FIELDS, WRITTEN].map(({ read }) => read(member))));
-  const kinds = [...groupBy(hosts, kindOf).values()].sort((a, b) => b.length - a.length);
-  const memberships = kinds
-    .slice(0, MOST.kindsOfHost)
-    .flatMap((alike) => traceHost(catalog, alike[0] as Host).groups.map((name) => ({ name, count: alike.length })));
+  const kinds = [...(yield* grouping(hosts, kindOf)).values()].sort((a, b) => b.length - a.length);
+  const memberships = yield* flatMapping(kinds.slice(0, MOST.kindsOfHost), (alike) =>
+    traceHost(catalog, alike[0] as Host).groups.map((name) => ({ name, count: alike.length })),
+  );
   return { groups: tally(memberships), more_groups: kinds.length > MOST.kindsOfHost };
 }
 
@@ -63,12 +63,13 @@ function* followingMembers(
       page.push({ ...describeHost(host), applications: onHost.map(describeMember), ...found });
     }
   }
-  return { total: hosts.length, hosts: page, jobs: tally(jobs), ...groupsOf(catalog, hosts) };
+  return { total: hosts.length, hosts: page, jobs: tally(jobs), ...(yield* groupsOf(catalog, hosts)) };
 }
 
 export function* tracingApplication(catalog: Catalog, choice: ApplicationChoice): Steps<ApplicationDetail> {
   const application = findApplication(catalog.applications, choice.id);
   if (!application) throw new ApiError(404, 'No such application', `Nothing declares or names ${choice.id}.`);
+  yield* preparingTraces(catalog);
   const { declarations } = application;
   const joins = [...groupBy(application.members, ({ join }) => join)];
   const membersOf = (declaration: ApplicationDeclaration | undefined): Member[] =>

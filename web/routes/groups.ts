@@ -28,11 +28,7 @@ const declarationsByName = memoise((catalog: Catalog) =>
 );
 
 function* serving(catalog: Catalog): Steps<Served> {
-  const groups = new Map<string, Group>();
-  for (const group of inventoryOf(catalog).groups()) {
-    groups.set(group.name, group);
-    yield;
-  }
+  const groups = new Map((yield* inventoryOf(catalog).listingGroups()).map((group) => [group.name, group]));
   const named = yield* gathering(catalog.applications, ({ members }) =>
     members.flatMap((member) => WRITTEN.read(member) ?? []),
   );

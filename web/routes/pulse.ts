@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Catalog } from '../../fleet/catalog.js';
 import { memoise } from '../../fleet/collections.js';
 import { confine } from '../../fleet/confine.js';
+import { inTurns } from '../../fleet/steps.js';
 import { ApiError } from '../../core/model/errors.js';
 import type { Finding, MoreFindings } from '../../core/model/findings.js';
 import { PULSE_HOLD_MS, type Pulse, type SourceHealth } from '../../core/model/pages.js';
@@ -70,10 +71,11 @@ export function pulseRoutes(
     return `${sync.revision()}.${allows(caller, 'read') ? digestOf(sync.sources()) : String(ready)}.${stamp}`;
   }
 
-  function fleetFor({ only }: Caller, more?: Finding[]): Pick<Pulse, 'waiting' | 'stale' | 'findings'> {
+  async function fleetFor({ only }: Caller, more?: Finding[]): Promise<Pick<Pulse, 'waiting' | 'stale' | 'findings'>> {
     try {
       const seen = confine(catalog(), only);
-      return { waiting: null, stale: doubtsAbout(seen), findings: countFindings(withMore(allFindings(seen), more)) };
+      const findings = withMore(await inTurns(allFindings.steps(seen)), more);
+      return { waiting: null, stale: doubtsAbout(seen), findings: countFindings(findings) };
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       const waiting = only ? 'The sources have not all been read yet.' : error.details;
@@ -81,13 +83,15 @@ export function pulseRoutes(
     }
   }
 
-  function pulseFor(caller: Caller, stamp: string, more?: Finding[]): Pulse {
+  async function pulseFor(caller: Caller, stamp: string, more?: Finding[]): Promise<Pulse> {
     const reads = allows(caller, 'read');
     const sources = sync.sources().map((source) => healthOf(source, sync.placeOf(source.name)));
-    const fleet = fleetFor(caller, more);
+    // Taken first, so that a change that comes meanwhile ends the next poll.
+    const tag = tagFor(caller, stamp);
+    const fleet = await fleetFor(caller, more);
     return {
       ...fleet,
-      tag: tagFor(caller, stamp),
+      tag,
       version,
       automations: [...automation.names],
       prometheus,

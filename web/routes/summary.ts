@@ -56,7 +56,7 @@ const summariseFleet = memoise(async (catalog: Catalog): Promise<FleetSummary> =
     },
     incomplete: catalog.incomplete.length > 0 ? incompleteText(catalog.incomplete) : null,
     unread: catalog.incomplete.some((id) => !id.endsWith('/*')),
-    findings: countByCode(allFindings(catalog)),
+    findings: countByCode(await inTurns(allFindings.steps(catalog))),
   };
 });
 
