@@ -49,27 +49,49 @@ function groupName(text: string): string | undefined {
 }
 
 const SHARED = {
-  project: { type: 'string', required: true, rule: name, description: 'The project. No `/`.' },
-  service: { type: 'string', required: true, rule: name, description: 'The service within the project. No `/`.' },
+  project: {
+    type: 'string',
+    required: true,
+    rule: name,
+    description: 'The project that it belongs to, such as `shop`. It must not contain `/`.',
+  },
+  service: {
+    type: 'string',
+    required: true,
+    rule: name,
+    description: 'The service within the project, such as `web`. It must not contain `/`.',
+  },
   application: {
     type: 'string',
     required: true,
     rule: name,
-    description: 'The application within the service. No `/`.',
+    description: 'The application within the service, such as `api`. It must not contain `/`.',
   },
   environment: {
     type: 'string',
     description: "Such as `prod`. Defaults to the source's `environment`, then to a workspace other than `default`.",
   },
   zone: { type: 'string', description: 'Where it runs, such as a data centre.' },
-  labels: { type: 'map(string)', rule: notAnsibleMarker, description: 'Your own labels. No key starts `__ansible_`.' },
+  labels: {
+    type: 'map(string)',
+    rule: notAnsibleMarker,
+    description: 'Your own labels, such as a `team`. A key must not start with `__ansible_`.',
+  },
 } as const satisfies Record<Exclude<keyof SharedFields, 'vars' | 'groups'>, Field>;
 
 export const FIELDS = {
   application: {
     ...SHARED,
-    accounts: { type: 'list(string)', rule: noComma, description: 'System accounts on its hosts. No commas.' },
-    domains: { type: 'list(string)', rule: noComma, description: 'Domains or URLs that it serves. No commas.' },
+    accounts: {
+      type: 'list(string)',
+      rule: noComma,
+      description: 'System accounts on its hosts. Each becomes an Ansible group, and must not contain a comma.',
+    },
+    domains: {
+      type: 'list(string)',
+      rule: noComma,
+      description: 'Domains or URLs that it serves. An item must not contain a comma.',
+    },
     vservers: { type: 'list(string)', description: 'Virtual servers of the load balancers in front of it.' },
     outbounds: { type: 'list(string)', description: 'Destinations that it connects to.' },
     keys: {
@@ -81,18 +103,18 @@ export const FIELDS = {
     ports: {
       type: 'list(string)',
       rule: rule((text) => !!parsePortEntry(text), 'is not PORT[/tcp|/udp][:name] with a port from 1 to 65535'),
-      description: 'Ports that it listens on, such as `80:nginx` or `53/udp`.',
+      description: 'Ports that it listens on, as `PORT[/tcp|/udp][:name]`, such as `80:nginx` or `53/udp`.',
     },
     metrics: {
       type: 'map(number)',
       rule: (key) => notAnsibleMarker(key) ?? notOwnLabel(key),
-      description: 'Label name to the port of an exporter, 1 to 65535.',
+      description: 'The ports that Prometheus is to scrape, each under a name, such as `{ nginx = 9913 }`.',
     },
     scrape: {
       type: 'map(object)',
-      description: 'For a key of `metrics`: its `job`, `path` and `scheme`, each optional.',
+      description: 'How to scrape a key of `metrics`: its `job`, `path` and `scheme`, each optional.',
     },
-    description: { type: 'string', prose: true, description: 'Free text.' },
+    description: { type: 'string', prose: true, description: 'What it is for, in free text.' },
     deployment: { type: 'string', description: 'How it is deployed, such as `docker`.' },
     vars: { type: 'map(any)', description: "Ansible variables of the application's group. Any JSON." },
     groups: { type: 'list(string)', rule: groupName, description: 'Ansible groups that its hosts are in.' },
@@ -103,7 +125,8 @@ export const FIELDS = {
       type: 'string',
       required: true,
       rule: hostname,
-      description: 'Letters, digits, `.`, `-` and `_`; not `all`, `ungrouped` or starting `-`. Compared ignoring case.',
+      description:
+        'Its name: letters, digits, `.`, `-` and `_`, compared ignoring case. It must not start with `-`, or be `all` or `ungrouped`.',
     },
     ip: {
       type: 'string',
@@ -113,9 +136,12 @@ export const FIELDS = {
     status: {
       type: 'string',
       rule: oneOf(HOST_STATUSES),
-      description: '`active` (the default), `provisioning` or `maintenance`.',
+      description: '`active` (the default), `provisioning` or `maintenance`. No play reaches a host in maintenance.',
     },
-    instance_id: { type: 'string', description: "The VM's own id, so that a rebuild shows." },
+    instance_id: {
+      type: 'string',
+      description: "The VM's own id. When it changes, Kabang knows that the machine was rebuilt.",
+    },
     vars: { type: 'map(any)', description: 'Ansible variables of the host. Any JSON.' },
     groups: {
       type: 'list(string)',

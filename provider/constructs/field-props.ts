@@ -6,21 +6,21 @@ type StringToken = string & {};
 
 /** The fields of an application. */
 export interface ApplicationFieldProps {
-  /** The project. No `/`. */
+  /** The project that it belongs to, such as `shop`. It must not contain `/`. */
   readonly project: string;
-  /** The service within the project. No `/`. */
+  /** The service within the project, such as `web`. It must not contain `/`. */
   readonly service: string;
-  /** The application within the service. No `/`. */
+  /** The application within the service, such as `api`. It must not contain `/`. */
   readonly application: string;
   /** Such as `prod`. Defaults to the source's `environment`, then to a workspace other than `default`. */
   readonly environment?: string;
   /** Where it runs, such as a data centre. */
   readonly zone?: string;
-  /** Your own labels. No key starts `__ansible_`. */
+  /** Your own labels, such as a `team`. A key must not start with `__ansible_`. */
   readonly labels?: Readonly<Record<string, string>>;
-  /** System accounts on its hosts. No commas. */
+  /** System accounts on its hosts. Each becomes an Ansible group, and must not contain a comma. */
   readonly accounts?: readonly string[];
-  /** Domains or URLs that it serves. No commas. */
+  /** Domains or URLs that it serves. An item must not contain a comma. */
   readonly domains?: readonly string[];
   /** Virtual servers of the load balancers in front of it. */
   readonly vservers?: readonly string[];
@@ -28,13 +28,13 @@ export interface ApplicationFieldProps {
   readonly outbounds?: readonly string[];
   /** Names of the keys that it uses. Private key text is refused. */
   readonly keys?: readonly string[];
-  /** Ports that it listens on, such as `80:nginx` or `53/udp`. */
+  /** Ports that it listens on, as `PORT[/tcp|/udp][:name]`, such as `80:nginx` or `53/udp`. */
   readonly ports?: readonly string[];
-  /** Label name to the port of an exporter, 1 to 65535. */
+  /** The ports that Prometheus is to scrape, each under a name, such as `{ nginx = 9913 }`. */
   readonly metrics?: Readonly<Record<string, number>>;
-  /** For a key of `metrics`: its `job`, `path` and `scheme`, each optional. */
+  /** How to scrape a key of `metrics`: its `job`, `path` and `scheme`, each optional. */
   readonly scrape?: Readonly<Record<string, Scrape>>;
-  /** Free text. */
+  /** What it is for, in free text. */
   readonly description?: string;
   /** How it is deployed, such as `docker`. */
   readonly deployment?: string;
@@ -46,25 +46,25 @@ export interface ApplicationFieldProps {
 
 /** The fields of a host. */
 export interface HostFieldProps {
-  /** The project. No `/`. */
+  /** The project that it belongs to, such as `shop`. It must not contain `/`. */
   readonly project: string;
-  /** The service within the project. No `/`. */
+  /** The service within the project, such as `web`. It must not contain `/`. */
   readonly service: string;
-  /** The application within the service. No `/`. */
+  /** The application within the service, such as `api`. It must not contain `/`. */
   readonly application: string;
   /** Such as `prod`. Defaults to the source's `environment`, then to a workspace other than `default`. */
   readonly environment?: string;
   /** Where it runs, such as a data centre. */
   readonly zone?: string;
-  /** Your own labels. No key starts `__ansible_`. */
+  /** Your own labels, such as a `team`. A key must not start with `__ansible_`. */
   readonly labels?: Readonly<Record<string, string>>;
-  /** Letters, digits, `.`, `-` and `_`; not `all`, `ungrouped` or starting `-`. Compared ignoring case. */
+  /** Its name: letters, digits, `.`, `-` and `_`, compared ignoring case. It must not start with `-`, or be `all` or `ungrouped`. */
   readonly hostname: string;
   /** An IPv4 or IPv6 address. Null and `""` mean none yet. */
   readonly ip?: string | null;
-  /** `active` (the default), `provisioning` or `maintenance`. */
+  /** `active` (the default), `provisioning` or `maintenance`. No play reaches a host in maintenance. */
   readonly status?: HostStatus | StringToken;
-  /** The VM's own id, so that a rebuild shows. */
+  /** The VM's own id. When it changes, Kabang knows that the machine was rebuilt. */
   readonly instance_id?: string;
   /** Ansible variables of the host. Any JSON. */
   readonly vars?: Readonly<Record<string, unknown>>;
@@ -76,7 +76,7 @@ export interface HostFieldProps {
 export interface GroupFieldProps {
   /** The Ansible group's name, which is served as written. */
   readonly name: string;
-  /** The project. No `/`. */
+  /** The project that it belongs to, such as `shop`. It must not contain `/`. */
   readonly project: string;
   /** Such as `prod`. Defaults to the source's `environment`, then to a workspace other than `default`. */
   readonly environment?: string;

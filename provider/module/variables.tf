@@ -1,5 +1,5 @@
 variable "project" {
-  description = "The project. No `/`."
+  description = "The project that it belongs to, such as `shop`. It must not contain `/`."
   type        = string
   nullable    = false
 
@@ -10,7 +10,7 @@ variable "project" {
 }
 
 variable "service" {
-  description = "The service within the project. No `/`."
+  description = "The service within the project, such as `web`. It must not contain `/`."
   type        = string
   nullable    = false
 
@@ -21,7 +21,7 @@ variable "service" {
 }
 
 variable "application" {
-  description = "The application within the service. No `/`."
+  description = "The application within the service, such as `api`. It must not contain `/`."
   type        = string
   nullable    = false
 
@@ -44,14 +44,14 @@ variable "zone" {
 }
 
 variable "labels" {
-  description = "Your own labels. No key starts `__ansible_`."
+  description = "Your own labels, such as a `team`. A key must not start with `__ansible_`."
   type        = map(string)
   default     = {}
   nullable    = false
 }
 
 variable "accounts" {
-  description = "System accounts on its hosts. No commas."
+  description = "System accounts on its hosts. Each becomes an Ansible group, and must not contain a comma."
   type        = list(string)
   default     = []
   nullable    = false
@@ -63,7 +63,7 @@ variable "accounts" {
 }
 
 variable "domains" {
-  description = "Domains or URLs that it serves. No commas."
+  description = "Domains or URLs that it serves. An item must not contain a comma."
   type        = list(string)
   default     = []
   nullable    = false
@@ -96,14 +96,14 @@ variable "keys" {
 }
 
 variable "ports" {
-  description = "Ports that it listens on, such as `80:nginx` or `53/udp`."
+  description = "Ports that it listens on, as `PORT[/tcp|/udp][:name]`, such as `80:nginx` or `53/udp`."
   type        = list(string)
   default     = []
   nullable    = false
 }
 
 variable "metrics" {
-  description = "Label name to the port of an exporter, 1 to 65535."
+  description = "The ports that Prometheus is to scrape, each under a name, such as `{ nginx = 9913 }`."
   type        = map(number)
   default     = {}
   nullable    = false
@@ -111,7 +111,7 @@ variable "metrics" {
 
 # Untyped, like hosts: converting to an object type would drop a misspelt attribute without a word.
 variable "scrape" {
-  description = "For a key of `metrics`: its `job`, `path` and `scheme`, each optional."
+  description = "How to scrape a key of `metrics`: its `job`, `path` and `scheme`, each optional."
   type        = any
   default     = {}
   nullable    = false
@@ -123,7 +123,7 @@ variable "scrape" {
 }
 
 variable "description" {
-  description = "Free text."
+  description = "What it is for, in free text."
   type        = string
   default     = null
 }

@@ -17,7 +17,7 @@ function text(most: number): z.ZodType<string> {
   return given.nullish().transform((value) => value ?? '');
 }
 
-const detail = text(4096);
+const detail = text(4096).describe('Text to show with the plan, of at most 4,096 characters');
 
 /** Undefined for a plan. A state marks its secrets in other places than a plan does, so it must not pass for one. */
 function whatElse(plan: unknown): string | undefined {
@@ -28,7 +28,7 @@ function whatElse(plan: unknown): string | undefined {
 
 export const submissionSchema = z.object(
   {
-    lineage: text(512).describe('Of the state that the plan is for'),
+    lineage: text(512).describe('Of the state that the plan is for; at most 512 characters'),
     state: text(512).describe(
       "That state's id, <source>/<path>. It need not exist yet, so this also places a first plan",
     ),
@@ -41,7 +41,7 @@ export const submissionSchema = z.object(
       .int('must be a whole number')
       .nullish()
       .transform((code) => code ?? 0)
-      .describe('0 for no changes, 1 for a failure, 2 for changes'),
+      .describe('0 for no changes (the default), 1 for a failure, 2 for changes'),
     plan_json: z
       .unknown()
       .superRefine((plan, context) => {

@@ -10,7 +10,7 @@ variable "name" {
 }
 
 variable "project" {
-  description = "The project. No `/`."
+  description = "The project that it belongs to, such as `shop`. It must not contain `/`."
   type        = string
   nullable    = false
 
