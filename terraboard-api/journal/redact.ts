@@ -9,7 +9,7 @@ import { extend, partOf, type Chain } from './patches.js';
 import { lastServedBefore, progressOf } from './steps.js';
 
 /** Gives what an entry published, under the new rules. It may change `published`. */
-type Redact = (published: Declarations) => Declarations;
+export type Redact = (published: Declarations) => Declarations;
 
 /** Gives the revision of the first entry that changed. From there on each is stored again, as its patch is another. */
 async function rewriteEntries(db: Db, state: string, redact: Redact): Promise<number | undefined> {

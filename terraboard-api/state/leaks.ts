@@ -10,7 +10,7 @@ export interface Leak {
   path: string[];
 }
 
-type Contents = Pick<State, 'resources' | 'outputs' | 'deposed'>;
+export type Contents = Pick<State, 'resources' | 'outputs' | 'deposed'>;
 
 function byName({ resources, outputs, deposed = [] }: Contents): JsonObject {
   return Object.fromEntries([

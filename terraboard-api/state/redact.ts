@@ -55,7 +55,7 @@ export interface Redactor {
   plan(json: unknown): void;
 }
 
-type Contents = Pick<State, 'resources' | 'outputs' | 'deposed'>;
+type Contents = Pick<State, 'resources' | 'outputs'>;
 type Visit = (resource: Resource) => void;
 
 export interface Unredacted {
@@ -125,10 +125,10 @@ export function createRedactor(settings: RedactionSettings = redactionSettings.p
     fingerprint: createHash('sha256').update(described).digest('hex'),
     state: (state, visit, known) => redactState(rules, state, visit, known),
     resource: (resource) => void redact(rules, [{ resource, marks: [] }]),
-    again: ({ resources, outputs, deposed = [] }, known) =>
+    again: ({ resources, outputs }, known) =>
       redactState(
         rules,
-        { instances: [...resources, ...deposed].map((resource) => ({ resource, marks: [] })), outputs },
+        { instances: resources.map((resource) => ({ resource, marks: [] })), outputs },
         () => {},
         known,
       ),

@@ -1,7 +1,7 @@
 // Reads a version back, a few packs at a time.
 import type { Output } from '../../core/model/history.js';
 import type { Deposed, Resource } from '../../core/model/resources.js';
-import type { State } from '../state/document.js';
+import type { StateHead } from '../state/document.js';
 import { parseExact } from '../state/json.js';
 import { countHashes, decompress, headOf, PACK_LENGTH, splitHashes, unpack } from './packing.js';
 import type { Db } from './tables.js';
@@ -94,14 +94,12 @@ export function readDeposed(bytes: Uint8Array | null): Deposed[] {
   return bytes ? (parseExact(decompress(bytes)) as Deposed[]) : [];
 }
 
-export async function readState(db: Db, version: number): Promise<State> {
-  const resources: Resource[] = [];
-  for await (const line of readLines(db, version)) resources.push(parseExact(line) as Resource);
+export async function headOfVersion(db: Db, version: number): Promise<StateHead> {
   const { outputs, deposed, ...identity } = await db
     .selectFrom('versions')
     .select(['lineage', 'serial', 'terraform_version as terraformVersion', 'outputs', 'deposed'])
     .where('id', '=', version)
     .executeTakeFirstOrThrow();
-  const state = { ...identity, resources, outputs: parseExact(decompress(outputs)) as Output[] };
-  return deposed ? { ...state, deposed: readDeposed(deposed) } : state;
+  const head = { ...identity, outputs: parseExact(decompress(outputs)) as Output[] };
+  return deposed ? { ...head, deposed: readDeposed(deposed) } : head;
 }

@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import type { Resource } from '../../core/model/resources.js';
 import type { State, StateHead } from '../state/document.js';
-import { stringifyExact } from '../state/json.js';
+import { parseExact, stringifyExact } from '../state/json.js';
 
 const HASH_DIGITS = 32;
 
@@ -124,27 +124,59 @@ export function headOf(line: string): Omit<Resource, 'attributes'> {
   return JSON.parse(`${line.slice(0, line.indexOf(',"attributes":'))}}`) as Omit<Resource, 'attributes'>;
 }
 
-/** Takes the resources of a version one at a time, and keeps them only compressed. */
-export class VersionPacker {
+class LinePacker {
+  /** Of the packs so far. */
+  bytes = 0;
   private readonly packs: Pack[] = [];
   private lines: string[] = [];
   private length = 0;
+
+  add(line: string): void {
+    this.lines.push(line);
+    this.length += line.length;
+    if (this.length >= PACK_LENGTH) this.flush();
+  }
+
+  flush(): Pack[] {
+    if (this.lines.length === 0) return this.packs;
+    const packed = pack(this.lines);
+    this.packs.push(packed);
+    [this.lines, this.length, this.bytes] = [[], 0, this.bytes + packed.data.length];
+    return this.packs;
+  }
+}
+
+export async function packLines(lines: AsyncIterable<string>): Promise<Pack[]> {
+  const packer = new LinePacker();
+  for await (const line of lines) packer.add(line);
+  return packer.flush();
+}
+
+/** Each is parsed when its turn comes. */
+export function* resourcesIn(packs: readonly Pack[]): Generator<Resource> {
+  for (const each of packs) for (const [, line] of unpack(each)) yield parseExact(line) as Resource;
+}
+
+/** Takes the resources of a version one at a time, and keeps them only compressed. */
+export class VersionPacker {
+  private readonly lines = new LinePacker();
   private readonly types = new Map<
     string,
     { count: number; attributes: number; names: Set<string>; keys: Set<string> }
   >();
 
+  get bytes(): number {
+    return this.lines.bytes;
+  }
+
   add(resource: Resource): void {
-    const line = toLine(resource);
-    this.lines.push(line);
-    this.length += line.length;
-    if (this.length >= PACK_LENGTH) this.flush();
+    this.lines.add(toLine(resource));
     this.summarise(resource);
   }
 
   finish({ lineage, serial, terraformVersion, outputs, deposed }: StateHead): PackedVersion {
-    this.flush();
-    const hashes = Buffer.concat(this.packs.map((each) => each.hashes));
+    const packs = this.lines.flush();
+    const hashes = Buffer.concat(packs.map((each) => each.hashes));
     const outputText = stringifyExact(outputs);
     const deposedText = deposed ? stringifyExact(deposed) : '';
     const summary = [...this.types].map(([type, entry]): TypeSummary => ({
@@ -161,16 +193,11 @@ export class VersionPacker {
       serial,
       terraformVersion,
       hashes: new Uint8Array(hashes),
-      packs: this.packs,
+      packs,
       outputs: compress(outputText),
       deposed: deposed ? compress(deposedText) : null,
       summary: compress(JSON.stringify(summary)),
     };
-  }
-
-  private flush(): void {
-    if (this.lines.length > 0) this.packs.push(pack(this.lines));
-    [this.lines, this.length] = [[], 0];
   }
 
   private summarise({ type, name, attributes }: Resource): void {

@@ -6,20 +6,19 @@ import { REDACTED } from '../../core/model/formats.js';
 import type { Machine } from '../../core/model/resources.js';
 import { withSeniority } from '../../fleet/adopt.js';
 import type { Declarations } from '../../fleet/holding.js';
-import { redactJournal } from '../journal/redact.js';
+import { redactJournal, type Redact } from '../journal/redact.js';
 import { discover } from '../state/discover.js';
-import type { State } from '../state/document.js';
 import { asObject } from '../state/json.js';
-import { hidePlaces, leaksOf, type Leak } from '../state/leaks.js';
+import type { Leak } from '../state/leaks.js';
 import { createRedactor, type Redactor } from '../state/redact.js';
 import type { ReadingRules } from '../state/rules.js';
 import { redactRun } from './automation.js';
-import { readState } from './contents.js';
 import { packDeclarations, unpackDeclarations } from './declarations.js';
 import { writeCommit } from './ledger.js';
-import { packVersion } from './packing.js';
+import { resourcesIn, type PackedVersion } from './packing.js';
 import type { StateRecord } from './records.js';
 import { redactPlan } from './redact-plans.js';
+import { contentOf, leaksBetween, redactVersion } from './redact-versions.js';
 import { dropUnusedInstances } from './retention.js';
 import type { Db } from './tables.js';
 import { addInstances, contentColumns, type ReadAgain } from './versions.js';
@@ -52,53 +51,59 @@ function redactDeclarations(published: Declarations, redactor: Redactor, known: 
   return { resources, machines: published.machines.map((each) => redactMachine(each, redactor, known)) };
 }
 
-/** The secrets that redaction took from the declarations and machines of a version. */
-function publishedSecrets(before: State, after: State, rules: ReadingRules): string[] {
-  const { resources, machines } = discover(after.resources, rules.machines);
+/** Those of some secrets that stood in the declarations and machines of a version. */
+function publishedAmong(leaks: readonly Leak[], { packs }: PackedVersion, rules: ReadingRules): string[] {
+  const { resources, machines } = discover(resourcesIn(packs), rules.machines);
   const addresses = new Set([...resources, ...machines].map(({ address }) => address));
-  return leaksOf(before, after).flatMap(({ path, secret }) => (addresses.has(path[0] as string) ? secret : []));
+  return leaks.flatMap(({ path, secret }) => (addresses.has(path[0] as string) ? secret : []));
+}
+
+function withHeldOf(published: Uint8Array | null, live: Declarations, redact: Redact): Uint8Array {
+  const { resources, machines } = unpackDeclarations(published);
+  const held = redact({
+    resources: resources.filter((each) => each.held),
+    machines: machines.filter((each) => each.held),
+  });
+  return packDeclarations({
+    resources: [...live.resources, ...held.resources],
+    machines: [...withSeniority(machines, live.machines), ...held.machines],
+  });
 }
 
 async function redactState(db: Db, id: string, redactor: Redactor, rules: ReadingRules, leaks: Leak[]): Promise<void> {
   const row = await db.selectFrom('states').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
   const record = JSON.parse(row.record) as StateRecord;
-  const leaked = leaks.map(({ secret }) => secret);
-  const found = new Set(leaked);
-  let current: State | undefined;
+  const found = new Set(leaks.map(({ secret }) => secret));
+  let current: PackedVersion | undefined;
 
   const versions = await db.selectFrom('versions').select(['id', 'digest', 'name']).where('state', '=', id).execute();
   for (const stored of versions) {
-    const state = await readState(db, stored.id);
     const isCurrent = stored.id === row.version;
-    redactor.again(state, isCurrent ? [] : [...leaked, ...hidePlaces(state, leaks)]);
-    const packed = packVersion(state);
-    if (isCurrent && record.current) [current, record.current.digest] = [state, packed.digest];
+    const packed = await redactVersion(db, stored.id, redactor, isCurrent ? [] : leaks);
+    if (isCurrent && record.current) [current, record.current.digest] = [packed, packed.digest];
     if (packed.digest === stored.digest) continue;
-    for (const secret of publishedSecrets(await readState(db, stored.id), state, rules)) found.add(secret);
     await addInstances(db, id, packed);
+    const columns = contentColumns(packed);
+    const taken = await leaksBetween(db, id, await contentOf(db, stored.id), columns);
+    for (const secret of publishedAmong(taken, packed, rules)) found.add(secret);
     // The old digest would let someone test guesses at the secret.
     const name = stored.name === stored.digest ? packed.digest : stored.name;
     await db
       .updateTable('versions')
-      .set({ name, ...contentColumns(packed) })
+      .set({ name, ...columns })
       .where('id', '=', stored.id)
       .execute();
   }
   await dropUnusedInstances(db, id);
 
   const known = [...found];
+  const redact: Redact = (published) => redactDeclarations(published, redactor, known);
   if (current) {
-    const { resources, machines } = unpackDeclarations(row.discovery);
-    const kept = { resources: resources.filter(({ held }) => held), machines: machines.filter(({ held }) => held) };
-    const [live, held] = [discover(current.resources, rules.machines), redactDeclarations(kept, redactor, known)];
-    const discovery = packDeclarations({
-      resources: [...live.resources, ...held.resources],
-      machines: [...withSeniority(machines, live.machines), ...held.machines],
-    });
+    const discovery = withHeldOf(row.discovery, discover(resourcesIn(current.packs), rules.machines), redact);
     const isSame = JSON.stringify(record) === row.record && row.discovery && !Buffer.compare(discovery, row.discovery);
     if (!isSame) await writeCommit(db, { states: [{ record, discovery, changed: true }], sources: [], advance: true });
   }
-  await redactJournal(db, id, (published) => redactDeclarations(published, redactor, known));
+  await redactJournal(db, id, redact);
 }
 
 export async function redactAgain(db: Db, transact: Transact, rules: ReadingRules): Promise<void> {
@@ -130,7 +135,8 @@ export async function redactCopies(db: Db, state: ReadAgain, rules: ReadingRules
   await db.updateTable('states').set({ redacted_again: null }).where('id', '=', state.id).execute();
   if (state.earlier === state.version) return false;
   const earlier = await db.selectFrom('versions').select('id').where('id', '=', state.earlier).executeTakeFirst();
-  const leaks = earlier ? leaksOf(await readState(db, earlier.id), await readState(db, state.version)) : [];
+  if (!earlier) return false;
+  const leaks = await leaksBetween(db, state.id, await contentOf(db, earlier.id), await contentOf(db, state.version));
   if (leaks.length > 0) await redactState(db, state.id, createRedactor(rules.redaction), rules, leaks);
   return leaks.length > 0;
 }

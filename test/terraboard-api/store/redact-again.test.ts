@@ -3,7 +3,7 @@ import { REDACTED } from '../../../core/model/formats.js';
 import { redactionSettings } from '../../../terraboard-api/state/redact.js';
 import { openDatabase } from '../../../terraboard-api/store/database.js';
 import { redactAgain } from '../../../terraboard-api/store/redact-again.js';
-import { compress, packVersion } from '../../../terraboard-api/store/packing.js';
+import { compress, PACK_LENGTH, packVersion } from '../../../terraboard-api/store/packing.js';
 import { madeUp } from '../../support/made-up.js';
 import { block, format4, resourceOf } from '../../support/reading.js';
 import { host, stateText } from '../../support/states.js';
@@ -78,6 +78,22 @@ describeStores('changed rules', (newLocation) => {
     const stored = await storedText(location);
     expect(stored).not.toMatch(secrets);
     expect(stored).toContain('plain-text');
+  });
+
+  test('reach a version that is too large to hold, whose secret comes after its copy', async () => {
+    const [location, backend] = [await newLocation(), new Backend()];
+    const first = await open(backend, { location });
+    await first.apply(stateText([host('a')]));
+    const filler = Array.from({ length: 20 }, (_, at) => resourceOf(`filler_${at}`, { text: ' '.repeat(PACK_LENGTH) }));
+    const resources = [resourceOf('c_d', { copy: `x${OLD}` }), ...filler, resourceOf('acme_api_key', { value: OLD })];
+    const past = packVersion({ lineage: null, serial: 0, terraformVersion: null, resources, outputs: [] });
+    await first.store.addPastVersion(first.term, `lab/${PATH}`, 'v0', past);
+    await first.close();
+
+    await open(backend, { location, redaction: OTHER_RULES });
+    const stored = await storedText(location);
+    expect([stored.includes(OLD), stored.includes(`"copy":"x${REDACTED}"`)]).toEqual([false, true]);
+    expect(new Set(stored.match(/"type":"filler_\d+","name"/g)).size).toBe(20);
   });
 
   test('reach copies whose original was never stored, once the state is read again, even after a restart', async () => {

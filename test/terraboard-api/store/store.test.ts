@@ -3,8 +3,8 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { SourceError } from '../../../terraboard-api/sources/source.js';
-import { stringifyExact } from '../../../terraboard-api/state/json.js';
-import { readState } from '../../../terraboard-api/store/contents.js';
+import { parseExact, stringifyExact } from '../../../terraboard-api/state/json.js';
+import { headOfVersion, readLines } from '../../../terraboard-api/store/contents.js';
 import { describeLocation, openDatabase, type StoreLocation } from '../../../terraboard-api/store/database.js';
 import { inspectStore } from '../../../terraboard-api/store/inspect.js';
 import { FORMAT } from '../../../terraboard-api/store/migrations.js';
@@ -19,6 +19,12 @@ import { Backend, openSync, type SyncOptions } from '../../support/sync.js';
 
 const PATH = 'web.tfstate';
 const fleet = (...names: string[]) => stateText(names.map((name) => host(name)));
+
+async function readState(db, version: number) {
+  const resources: any[] = [];
+  for await (const line of readLines(db, version)) resources.push(parseExact(line));
+  return { ...(await headOfVersion(db, version)), resources };
+}
 
 async function open(backend: Backend, options: SyncOptions) {
   const sync = await openSync(backend, options);
