@@ -27,8 +27,8 @@ export function unpackPatch(bytes: Uint8Array): Patch {
   return JSON.parse(inflateRawSync(bytes, { chunkSize: 1024 + bytes.length * 4 }).toString()) as Patch;
 }
 
-function piecesOf(before: readonly object[], after: readonly object[]): Piece[] {
-  const places = new Map(before.map((item, at) => [JSON.stringify(item), at]));
+function piecesOf(before: Iterable<object>, after: Iterable<object>): Piece[] {
+  const places = new Map(Array.from(before, (item, at) => [JSON.stringify(item), at]));
   const pieces: Piece[] = [];
   for (const item of after) {
     const place = places.get(JSON.stringify(item));
@@ -70,7 +70,7 @@ export function wholeOf(chain: Chain): Chain {
 /** The chain that ends in `packed` declarations. It starts again once its patches outweigh a whole copy. */
 export function extend(chain: Chain, packed: Uint8Array): Chain {
   if (chain.length === 0 || chain.length > MOST_PATCHES) return [packed];
-  const pieces = (part: Part): Piece[] => piecesOf(partOf(chain, part), unpackPart(packed, part));
-  const longer = [...chain, packPatch({ resources: pieces('resources'), machines: pieces('machines') })];
+  const resources = piecesOf(partOf(chain, 'resources'), unpackPart(packed, 'resources'));
+  const longer = [...chain, packPatch({ resources, machines: piecesOf(machinesOf(chain), unpackMachines(packed)) })];
   return longer.slice(1).reduce((sum, { length }) => sum + length, 0) < packed.length ? longer : [packed];
 }
