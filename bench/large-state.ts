@@ -1,14 +1,18 @@
 // One state of 100 MB: the memory that it takes to load, change, compare, search and fetch it.
-import { renameSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import type { SourceStatus } from '../core/model/status.js';
 import { tempFolder } from '../test/support/files.js';
 import { startKabang } from '../test/support/kabang.js';
 import { succeed } from '../test/support/processes.js';
 import { largeState } from './fleet.js';
 import { print } from './report.js';
-import { peakMemory, type Server } from './server.js';
+import { bytesAt, peakMemory, type Server } from './server.js';
 
 const MACHINES = Number(process.env.MACHINES ?? 50_000);
+const MOST_MB = 700;
+const BUDGETED = 'sources: [{ name: lab, type: local, path: states }]\nlimits: { memory-mib: 1024 }';
 
 const PARSE = `JSON.parse(fs.readFileSync(process.argv[1], 'utf8')); console.log(process.resourceUsage().maxRSS * 1024)`;
 
@@ -44,6 +48,30 @@ function stepsOf(server: Server, write: (serial: number) => void): Record<string
   };
 }
 
+/** Three large states arrive at once. Each must be loaded or refused. */
+async function withinBudget(file: string): Promise<void> {
+  const folder = tempFolder({ 'kabang.yaml': BUDGETED });
+  mkdirSync(join(folder, 'states'));
+  for (const name of ['a', 'b']) copyFileSync(file, join(folder, `states/${name}.tfstate`));
+  writeFileSync(join(folder, 'states/c.tfstate'), largeState(MACHINES * 2.5, 1));
+  const server = await startKabang(['serve', '--config', join(folder, 'kabang.yaml')], { ready: false });
+  while (!(await bytesAt(`${server.url}/http-sd`))) await pause(500);
+  const { states } = (await server.get('/api/status')).sources[0] as SourceStatus;
+  const loaded = states.filter(({ status }) => status === 'loaded').length;
+  const refused = states.filter(({ reason }) => reason?.includes('limits.memory-mib')).length;
+  expect('loaded or refused', loaded + refused, 3);
+  expect('searched', (await server.get('/api/search/attribute?value=m6i.xlarge')).total >= 2 * MACHINES, true);
+  const value = peakMemory(server);
+  await server.stop();
+  print({
+    what: `Peak memory with two of them and one of 2.5 times the size (${loaded} loaded, ${refused} refused)`,
+    unit: 'MB',
+    value,
+    baseline: { name: '`memory-mib: 1024`', value: 2 ** 30 / 1e6 },
+    target: { most: 1 },
+  });
+}
+
 export async function large(): Promise<void> {
   const folder = tempFolder();
   const file = join(folder, 'large.tfstate');
@@ -64,13 +92,9 @@ export async function large(): Promise<void> {
     value: Number(await succeed(process.execPath, ['-e', PARSE, file])) / 1e6,
   };
   const size = `a state of ${Math.round(statSync(file).size / 1e6)} MB`;
+  const target = { most: MOST_MB / baseline.value };
   for (const [name, value] of peaks) {
-    print({ what: `Peak memory with ${size}, after ${name}`, unit: 'MB', value, baseline });
+    print({ what: `Peak memory with ${size}, after ${name}`, unit: 'MB', value, baseline, target });
   }
-  print({
-    what: `Peak memory with ${size}, over all that`,
-    unit: 'MB',
-    value: Math.max(...peaks.values()),
-    target: { most: 700 },
-  });
+  await withinBudget(file);
 }
