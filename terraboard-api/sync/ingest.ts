@@ -9,6 +9,7 @@ import { createRedactor } from '../state/redact.js';
 import type { ReadingRules } from '../state/rules.js';
 import { packDeclarations, unpackDeclarations } from '../store/declarations.js';
 import { shortHash, VersionPacker, type PackedVersion } from '../store/packing.js';
+import { checkPacks, whyTooMany } from './weight.js';
 
 /** Declarations as they are stored, with their `tally`. */
 export interface Publishable {
@@ -53,6 +54,7 @@ export function createIngester(rules: ReadingRules & { adoptMachines: boolean })
       const document = visitDocument(bytes, { redactor, encryption }, (resource) => {
         discoverer.add(resource);
         packer.add(resource);
+        checkPacks(packer.bytes);
         if (rules.adoptMachines && looksLikeMachine(resource, rules.machines)) passedOver.add(resource.type);
         // With its id, an object that fails again at the same address is a new one.
         if (resource.tainted) tainted.push(shortHash(JSON.stringify([resource.address, resource.attributes.id])));
@@ -61,6 +63,8 @@ export function createIngester(rules: ReadingRules & { adoptMachines: boolean })
       const { deposed, failedChecks, untriedChecks } = document.signs;
       const version = packer.finish(document.state);
       const declared = discoverer.finish();
+      const reason = whyTooMany(declared, bytes.length);
+      if (reason) return { kind: 'unreadable', reason };
       const { certain, uncertain } = withHeld(unpackDeclarations(published), declared);
       return {
         kind: 'state',

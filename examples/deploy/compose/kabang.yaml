@@ -5,5 +5,3 @@ auth:
   tokens:
     - { name: prometheus, token-file: /run/secrets/prometheus-token, scopes: [discovery] }
     - { name: operator, token-file: /run/secrets/operator-token, scopes: [read, sync] }
-# Raise these together with mem_limit.
-limits: { max-state-mib: 32, max-plan-mib: 32 }

@@ -10,5 +10,3 @@ auth:
   tokens:
     - { name: prometheus, token-file: /etc/kabang/tokens/prometheus-token, scopes: [discovery] }
     - { name: operator, token-file: /etc/kabang/tokens/operator-token, scopes: [read, sync] }
-# Raise these together with the container's memory.
-limits: { max-state-mib: 32, max-plan-mib: 32 }

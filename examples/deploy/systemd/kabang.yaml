@@ -10,5 +10,3 @@ auth:
   tokens:
     - { name: prometheus, token-file: /etc/kabang/secrets/prometheus-token, scopes: [discovery] }
     - { name: operator, token-file: /etc/kabang/secrets/operator-token, scopes: [read, sync] }
-# Raise these together with MemoryMax.
-limits: { max-state-mib: 32, max-plan-mib: 32 }
