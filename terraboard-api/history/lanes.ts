@@ -3,7 +3,7 @@ import { finished } from 'node:stream';
 import type { FastifyReply } from 'fastify';
 import { ApiError } from '../../core/model/errors.js';
 import { unspool, type Spooled } from '../long-text.js';
-import type { MemoryBudget } from '../memory.js';
+import type { Claim, MemoryBudget } from '../memory.js';
 import { fromStore } from '../routes/store-errors.js';
 import { streamJson } from '../routes/stream.js';
 import { openThreads, type Remote, type Threads } from '../threads.js';
@@ -20,22 +20,25 @@ const LANES = {
 
 export type Lane = keyof typeof LANES;
 
-/** The size of a stored plan shows only when it is opened. */
-export const UNKNOWN_PLAN_BYTES = 64 * 2 ** 20;
+/** What a question costs shows only as it is answered, so it is admitted as a document of this size. */
+const QUESTION_BYTES = { lists: 0, contents: 4 * 2 ** 20, search: 4 * 2 ** 20 };
+const UNKNOWN_PLAN_BYTES = 64 * 2 ** 20;
 
-export function flagWhenCallerLeaves(reply: FastifyReply): Abandoned {
-  const abandoned = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-  reply.raw.once('close', () => Atomics.store(abandoned, 0, 1));
-  return abandoned;
-}
+type Ask<Answers> = (answers: Remote<Answers>, abandoned: Abandoned) => Promise<Spooled>;
 
 export interface Lanes<Answers> {
   use: (lane: Lane) => Remote<Answers>;
-  /** Sends the JSON text that a lane has made. */
-  send: (reply: FastifyReply, answer: Promise<Spooled>) => Promise<FastifyReply>;
-  /** Waits for memory for a plan of this size, which stays set aside until the answer is sent or the result is called. */
-  admit: (reply: FastifyReply, planBytes: number) => Promise<() => void>;
+  /** Asks a lane once there is memory for it, and sends the JSON text that it makes. */
+  answer: (reply: FastifyReply, work: { lane: Lane; opensPlan?: boolean }, ask: Ask<Answers>) => Promise<FastifyReply>;
+  /** Waits for memory for a plan of this size, which stays set aside until the answer is sent. */
+  admit: (reply: FastifyReply, planBytes: number) => Promise<void>;
   close: () => Promise<void>;
+}
+
+function flagWhenCallerLeaves(reply: FastifyReply): Abandoned {
+  const abandoned = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  reply.raw.once('close', () => Atomics.store(abandoned, 0, 1));
+  return abandoned;
 }
 
 export function openLanes<Answers>(worker: URL, settings: unknown, memory: MemoryBudget): Lanes<Answers> {
@@ -55,20 +58,24 @@ export function openLanes<Answers>(worker: URL, settings: unknown, memory: Memor
     return streamJson(reply, unspool(text));
   }
 
-  async function admit(reply: FastifyReply, planBytes: number): Promise<() => void> {
-    const [claim, ended] = [memory.claim(), new AbortController()];
-    finished(reply.raw, () => {
-      ended.abort(new ApiError(408, 'Abandoned', 'The caller has left.'));
-      claim.release();
-    });
-    await claim.waitFor(planBytes, ended.signal);
-    return claim.release;
+  async function roomFor(reply: FastifyReply, documentBytes: number): Promise<Claim> {
+    const [claim, left] = [memory.claim(), new AbortController()];
+    const stopWatching = finished(reply.raw, () => left.abort(new ApiError(408, 'Abandoned', 'The caller has left.')));
+    await claim.waitFor(documentBytes, left.signal).finally(stopWatching);
+    return claim;
   }
 
+  const use = (lane: Lane): Remote<Answers> => lanes[lane].serving(settings, memory.heapBytes);
   return {
-    use: (lane) => lanes[lane].serving(settings, memory.heapBytes),
-    send,
-    admit,
+    use,
+    async answer(reply, { lane, opensPlan }, ask) {
+      const abandoned = flagWhenCallerLeaves(reply);
+      const { release } = await roomFor(reply, opensPlan ? UNKNOWN_PLAN_BYTES : QUESTION_BYTES[lane]);
+      return send(reply, ask(use(lane), abandoned).finally(release));
+    },
+    async admit(reply, planBytes) {
+      finished(reply.raw, (await roomFor(reply, planBytes)).release);
+    },
     async close() {
       await Promise.all(Object.values(lanes).map((threads) => threads.close()));
     },

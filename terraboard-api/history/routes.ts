@@ -2,7 +2,7 @@
 import type { ZodType } from 'zod';
 import type { App } from '../../core/server/app.js';
 import type { NativeAnswers } from './answers.js';
-import { flagWhenCallerLeaves, UNKNOWN_PLAN_BYTES, type Lane, type Lanes } from './lanes.js';
+import type { Lane, Lanes } from './lanes.js';
 import { QUERIES } from './queries.js';
 import * as schemas from './schemas.js';
 
@@ -68,16 +68,8 @@ export function nativeRoutes(app: App, lanes: Lanes<NativeAnswers>): void {
   for (const name of Object.keys(ROUTES) as (keyof NativeAnswers)[]) {
     const { url, lane, summary, answer, opensPlan } = ROUTES[name];
     const schema = { tags: ['States'], summary, querystring: QUERIES[name], response: answer && { 200: answer } };
-    app.get(url, { config: { scope: 'read' }, schema }, async ({ query }, reply) => {
-      const abandoned = flagWhenCallerLeaves(reply);
-      const release = opensPlan ? await lanes.admit(reply, UNKNOWN_PLAN_BYTES) : undefined;
-      return lanes.send(
-        reply,
-        lanes
-          .use(lane)
-          [name](query as never, abandoned)
-          .finally(release),
-      );
-    });
+    app.get(url, { config: { scope: 'read' }, schema }, ({ query }, reply) =>
+      lanes.answer(reply, { lane, opensPlan }, (answers, abandoned) => answers[name](query as never, abandoned)),
+    );
   }
 }

@@ -39,14 +39,22 @@ export async function redactVersion(
   }
   const packer = new VersionPacker();
   const instances = packs.length > PACKS_HELD_WHOLE ? read : [...read()];
-  redactor.state({ instances, outputs: head.outputs }, (resource) => isDeposed(resource) || packer.add(resource), known.concat(inHead));
+  redactor.state(
+    { instances, outputs: head.outputs },
+    (resource) => isDeposed(resource) || packer.add(resource),
+    known.concat(inHead),
+  );
   return packer.finish(head);
 }
 
 type Content = Pick<Tables['versions'], 'instances' | 'outputs' | 'deposed'>;
 
 export function contentOf(db: Db, id: number): Promise<Content> {
-  return db.selectFrom('versions').select(['instances', 'outputs', 'deposed']).where('id', '=', id).executeTakeFirstOrThrow();
+  return db
+    .selectFrom('versions')
+    .select(['instances', 'outputs', 'deposed'])
+    .where('id', '=', id)
+    .executeTakeFirstOrThrow();
 }
 
 function onlyIn(db: Db, state: string, one: Content, other: Content): Promise<Head[]> {

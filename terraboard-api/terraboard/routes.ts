@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { ANSWERS, type Answer } from '../../core/model/terraboard.js';
 import type { App } from '../../core/server/app.js';
-import { flagWhenCallerLeaves, UNKNOWN_PLAN_BYTES, type Lane, type Lanes } from '../history/lanes.js';
+import type { Lane, Lanes } from '../history/lanes.js';
 import type { Published } from '../sync/published.js';
 import type { TerraboardAnswers } from './answers.js';
 import { listLocks } from './locks.js';
@@ -46,16 +46,10 @@ export function terraboardRoutes(
     const [url, lane, summary] = ROUTES[name];
     const params = url.includes(':lineage') && { params: z.object({ lineage: z.string() }) };
     const schema = { tags: TAGS, summary, querystring: QUERIES[name], ...params, response: { 200: ANSWERS[name] } };
-    app.get(url, { config, schema }, async (request, reply) => {
+    app.get(url, { config, schema }, (request, reply) => {
       const { lineage = '' } = request.params as { lineage?: string };
-      const asking = { lineage, abandoned: flagWhenCallerLeaves(reply) };
-      const release = await lanes.admit(reply, name === 'plans' ? UNKNOWN_PLAN_BYTES : 0);
-      return lanes.send(
-        reply,
-        lanes
-          .use(lane)
-          [name](request.query as never, asking)
-          .finally(release),
+      return lanes.answer(reply, { lane, opensPlan: name === 'plans' }, (answers, abandoned) =>
+        answers[name](request.query as never, { lineage, abandoned }),
       );
     });
   }
