@@ -1,6 +1,5 @@
 // Terraform's azurerm backend: a blob for each state, locked by a lease.
 import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { ContainerClient, RestError, StorageSharedKeyCredential } from '@azure/storage-blob';
 import type { BlobItem, ContainerListBlobsOptions, IHttpClient } from '@azure/storage-blob';
 import { during, Refusal, unexpectedAnswer, type Step } from '../failures.js';
@@ -128,7 +127,9 @@ export async function openAzure(settings: Settings, context: SourceContext): Pro
       });
       if (!found?.readableStreamBody) return undefined;
       const id = version === CURRENT ? found.versionId : version;
-      return { bytes: await buffer(found.readableStreamBody), version: id, modifiedAt: found.lastModified };
+      // Node's `buffer` would copy a large state once more, into a Blob.
+      const chunks = (await (found.readableStreamBody as Readable).toArray()) as Buffer[];
+      return { bytes: Buffer.concat(chunks), version: id, modifiedAt: found.lastModified };
     });
   }
 

@@ -1,5 +1,6 @@
 // Terraform's http backend. It has no listing and no change token, and a lock shows only to one who tries to take it.
-import { hash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { groupBy } from '../../../fleet/collections.js';
 import { during, Refusal } from '../failures.js';
 import { listParts } from '../parts.js';
@@ -20,6 +21,18 @@ function byPath(addresses: string[]): Map<string, URL> {
       return [(url.pathname.slice(1) || 'state') + suffix, url];
     }),
   );
+}
+
+const HASHED_AT_ONCE = 4 * 2 ** 20;
+
+/** A large state would hold up every request, at each listing. */
+async function digestOf(bytes: Uint8Array): Promise<string> {
+  const digest = createHash('sha256');
+  for (let at = 0; at < bytes.length; at += HASHED_AT_ONCE) {
+    digest.update(bytes.subarray(at, at + HASHED_AT_ONCE));
+    await nextTurn();
+  }
+  return digest.digest('hex');
 }
 
 export function openHttp(settings: HttpSettings, context: SourceContext): Source {
@@ -50,7 +63,7 @@ export function openHttp(settings: HttpSettings, context: SourceContext): Source
         context.memory,
         signal,
         (watched) => read(path, watched(AbortSignal.any([signal]))),
-        (content) => content && hash('sha256', content.bytes),
+        (content) => content && digestOf(content.bytes),
       );
       return token ? [{ path, workspace: 'default', token }] : [];
     });

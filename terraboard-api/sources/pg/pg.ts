@@ -67,6 +67,15 @@ function translate(error: unknown, permission: string): SourceError {
 
 /** A larger state is fetched only once there is memory for it. */
 const UNASKED_BYTES = 2 ** 20;
+/** As one value, a state would take four times its size on its way through the driver, and hold up every request. */
+const PIECE_BYTES = 2 ** 20;
+
+/** A state that is empty or too large has one, without bytes. */
+interface Piece {
+  size: number | null;
+  place: number | null;
+  piece: Buffer | null;
+}
 
 export function openPg(settings: PgSettings, { accepts, enters, secureContext, maxBytes }: SourceContext): Source {
   const ignore = (): void => {};
@@ -159,18 +168,23 @@ export function openPg(settings: PgSettings, { accepts, enters, secureContext, m
     const [schema, workspace] = splitPath(path);
     return during({ operation: `read the workspace ${workspace} in the schema ${schema}`, permission }, async () => {
       const text = `
-        SELECT octet_length(data) AS size, CASE WHEN octet_length(data) <= $2::bigint THEN data END AS data
-        FROM ${tableIn(schema)} WHERE name = $1`;
-      const readUpTo = async (most: number): Promise<{ data: string | null } | undefined> => {
-        const [found] = await queryWith(signal)<{ size: number | null; data: string | null }>(text, [workspace, most]);
-        const size = found?.size ?? 0;
-        if (size <= most) return found;
+        SELECT size, place, substring(bytes FROM place FOR ${PIECE_BYTES}) AS piece
+        FROM (
+          SELECT octet_length(data) AS size, CASE WHEN octet_length(data) <= $2::bigint THEN convert_to(data, 'UTF8') END AS bytes
+          FROM ${tableIn(schema)} WHERE name = $1 LIMIT 1
+        ) AS state LEFT JOIN LATERAL generate_series(1, octet_length(bytes), ${PIECE_BYTES}) AS place ON true`;
+      const readUpTo = async (most: number): Promise<Piece[]> => {
+        const pieces = await queryWith(signal)<Piece>(text, [workspace, most]);
+        const size = pieces[0]?.size ?? 0;
+        if (size <= most) return pieces;
         if (size > maxBytes) throw tooLarge(maxBytes);
         needRoom(signal, size);
         return readUpTo(size);
       };
-      const row = await readUpTo(Math.min(maxBytes, UNASKED_BYTES));
-      return row && { bytes: Buffer.from(row.data ?? '') };
+      const pieces = await readUpTo(Math.min(maxBytes, UNASKED_BYTES));
+      // To sort them, the server would copy the whole state for each.
+      pieces.sort((a, b) => (a.place ?? 0) - (b.place ?? 0));
+      return pieces.length > 0 ? { bytes: Buffer.concat(pieces.flatMap(({ piece }) => piece ?? [])) } : undefined;
     });
   }
 

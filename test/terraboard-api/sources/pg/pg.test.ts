@@ -100,6 +100,13 @@ describeWith(['initdb', 'terraform'], 'pg source, on PostgreSQL', () => {
     expect(await source.text('web/a%2Fb')).toBe(FIRST);
   });
 
+  it('reads a state of several pieces, which part inside a character', async () => {
+    const area = await server.area();
+    const text = Array.from({ length: 2 ** 17 }, (_, at) => `${at}${'한'.repeat(5)}`).join('');
+    const path = await area.put('web', text);
+    expect((await (await openWith(area.settings)).text(path)) === text).toBe(true);
+  });
+
   it('sees the lock of a large id, and none of another database', async () => {
     const [area, other] = [await server.area(), await server.area()];
     await area.put('web', FIRST);
