@@ -86,13 +86,15 @@ describeStores('changed rules', (newLocation) => {
     await first.apply(stateText([host('a')]));
     const filler = Array.from({ length: 20 }, (_, at) => resourceOf(`filler_${at}`, { text: ' '.repeat(PACK_LENGTH) }));
     const resources = [resourceOf('c_d', { copy: `x${OLD}` }), ...filler, resourceOf('acme_api_key', { value: OLD })];
-    const past = packVersion({ lineage: null, serial: 0, terraformVersion: null, resources, outputs: [] });
+    const deposed = [{ ...resourceOf('e_f', { old: `y${OLD}` }), deposed: '1' }];
+    const past = packVersion({ lineage: null, serial: 0, terraformVersion: null, resources, deposed, outputs: [] });
     await first.store.addPastVersion(first.term, `lab/${PATH}`, 'v0', past);
     await first.close();
 
     await open(backend, { location, redaction: OTHER_RULES });
     const stored = await storedText(location);
-    expect([stored.includes(OLD), stored.includes(`"copy":"x${REDACTED}"`)]).toEqual([false, true]);
+    expect(stored.includes(OLD)).toBe(false);
+    expect(stored.match(/"(?:copy|old)":"[^"]*"/g)?.sort()).toEqual([`"copy":"x${REDACTED}"`, `"old":"y${REDACTED}"`]);
     expect(new Set(stored.match(/"type":"filler_\d+","name"/g)).size).toBe(20);
   });
 
