@@ -35,8 +35,9 @@ function assignment(text: string, place: string, expected: string): [name: strin
 function readHostLine(line: string, place: string, group: string, inventory: StaticInventory): void {
   const [pattern = '', ...words] = splitWords(line, place);
   // Ansible would make a host of these, and the name of that host could then show a password.
+  if (/^[^=]*[\s\p{Cf}]/u.test(pattern))
+    refuse(place, "a host's name holds a space or an invisible character; retype it");
   if (pattern.includes('=')) refuse(place, `expected a host; a variable of the group goes under [${group}:vars]`);
-  if (/[\s\p{Cf}]/u.test(pattern)) refuse(place, "a host's name holds a space or an invisible character; retype it");
   if (pattern === '---' || /[^:]:$/.test(pattern)) refuse(place, 'this line is YAML, but the file starts as INI');
   const variables = words.map((word): [string, Value] => {
     const [name, value] = assignment(word, place, 'name=value after the host; quote a value that holds spaces');

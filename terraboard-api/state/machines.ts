@@ -42,7 +42,11 @@ export const machineSettings = z.strictObject({
     .describe(
       'New resource types, or keys that replace those of a built-in type. Each key takes attribute paths, such as `nics.ip`, which are tried in order.',
     ),
-  ignore: namesSetting.default([]).describe('Resource types that are not machines here.'),
+  ignore: namesSetting
+    .default([])
+    .describe(
+      "Resource types that are not machines here. `ansible_host` leaves out the hosts and groups of Ansible's providers.",
+    ),
 });
 
 export type MachineSettings = z.output<typeof machineSettings>;

@@ -68,7 +68,7 @@ test.each([
   ['[web]\na ansible_password="hunter2', /f:2: a quote is not closed/],
   ['[web]\na ansible_password=my hunter2', /f:2: expected name=value/],
   ['[web]\nansible_password=hunter2', /f:2: .*\[web:vars\]/],
-  ['[web]\na\u00a0ansible_host', /f:2: .*invisible/],
+  ['[web]\na\u00a0ansible_host=b', /f:2: .*invisible/],
   ['[web]\na\n[web:vars]\nhunter2', /f:4: expected name=value/],
   ['[web]\na\n[wbe:vars]\nx=1', /f:3: there is no group wbe/],
   ['[a:children]\nmissing', /f:2: there is no group missing/],
@@ -93,8 +93,7 @@ test.each([
   ['- targets: [a]\n---\n- targets: [b]', /f:3: a second document/],
   ['[{"targets": ["a"]', /f:1: /],
 ])('refuses bad input %# with the line and the cause, and without its values', (text, message) => {
-  expect(() => filesOf({ f: text })).toThrow(message);
-  expect(() => filesOf({ f: text })).not.toThrow('hunter2');
+  expect(() => filesOf({ f: text })).toThrow(new RegExp(`^(?![^]*hunter2)[^]*(?:${message.source})`));
 });
 
 test('refuses an encoding that it would have to guess', () => {

@@ -62,6 +62,8 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
             ports: [token, '0'],
             metrics: { [token]: 70000 },
             scrape: { app: { path: 'metrics' } },
+            vars: { ansible_ssh_common_args: token },
+            groups: ['_meta'],
           });
           application.addHost('web', { hostname: 'all', ip: '10.0.0', instanceId: 'i-1' } as never);
         });
@@ -69,6 +71,8 @@ describe.each(Object.entries(LIBRARIES))('%s', (_name, library) => {
         '[prod/api] ports[1]: "0" is not PORT',
         '70000 is not a port from 1 to 65535',
         '[prod/api] scrape["app"]["path"]: "metrics" must start with "/"',
+        '[prod/api] vars["ansible_ssh_common_args"]: is a setting of Ansible that a state may not make',
+        '[prod/api] groups[0]: "_meta" is a name that Ansible reserves',
         '[prod/api/web] hostname: "all" is a name that Ansible reserves',
         '[prod/api/web] ip: "10.0.0" is not an IPv4 or IPv6 address',
         '[prod/api/web] instanceId: is not a field; write instance_id',
