@@ -4,7 +4,7 @@ import { DEFAULT_FIELDS, type GroupField } from '../fleet/group-fields.js';
 /** The parameters beside the filters, with what the API document and the script's help say of them. */
 export const OPTIONS = {
   address: 'what ansible_host holds: ip (the default), hostname or labels.<key>',
-  group_by: `the fields whose values become groups; by default ${namesOf(DEFAULT_FIELDS)}`,
+  group_by: `the fields whose values become groups, or empty for none; by default ${namesOf(DEFAULT_FIELDS)}`,
   group_names: 'the style of names: "prefixed" (the default) gives account_nginx; "both" also gives nginx',
   layout: '"flat" (the default) has everything on each host; "compact" is quicker for Ansible to read',
   allow_empty: 'accept an inventory with no hosts',

@@ -55,9 +55,15 @@ function targetLabelKeys(lists: string[] | undefined, context: z.RefinementCtx):
 const SHARED = {
   address: one(address)
     .default('hostname')
-    .describe('What a host is reached by: `hostname` (the default), `ip` or `labels.<key>`.'),
-  per_host: flag.describe('`true` gives a group for each host, labelled with its hostname and IP address.'),
-  metric: many(filled).describe('Only applications with this key in `metrics`; of their endpoints, only that one.'),
+    .describe(
+      'What a host is reached by: `hostname` (the default), `ip` or `labels.<key>`. A host without it is left out. A label must hold no port.',
+    ),
+  per_host: flag.describe(
+    '`true` gives a group for each host, labelled with its hostname and IP address. The answer is about eight times as large.',
+  ),
+  metric: many(filled).describe(
+    'Only applications with this key in `metrics`, as declared or as its label; of their endpoints, only that one. Repeatable.',
+  ),
   shard: one(z.string().refine(isShard, mustBe('I/N with I from 0 to N-1, such as 0/3'))).describe(
     "`I/N`, with I from 0: the hosts that Prometheus's `hashmod` keeps.",
   ),

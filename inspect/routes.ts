@@ -164,7 +164,8 @@ export function inspectRoutes(
   const hostSchema = {
     tags,
     summary: 'One host: its declarations, joins, targets, groups and findings',
-    description: 'For a host that is absent, the 404 says when it went and why, and offers near names.',
+    description:
+      'For a host that is absent, the 404 says when it went and why, and offers near names. A 409 names the hosts that share an address.',
     params: z.object({ name: z.string().describe('A hostname, in any case, or an IP address. A port is ignored.') }),
     querystring: z.strictObject(atIf(past)),
     response: { 200: hostDetail },

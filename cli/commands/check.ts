@@ -22,7 +22,10 @@ function listOption(flags: string, description: string): Option {
 
 export function register(program: Command): void {
   addFleetOptions(program.command('check').description("list the fleet's findings, or what a plan would change"))
-    .option('--plan <file>', 'the output of "terraform show -json" for a plan, or - for standard input')
+    .option(
+      '--plan <file>',
+      'the output of "terraform show -json" for a plan, of at most 500 MiB; "-" is standard input',
+    )
     .option('--state <id>', 'the state that the plan changes, as SOURCE/PATH')
     .addOption(listOption('--fail-on <list>', 'also fail on any of lost-hosts, lost-targets and warnings'))
     .addOption(listOption('--ignore <codes>', 'findings of these codes fail nothing'))

@@ -52,7 +52,10 @@ export function register(program: Command): void {
         repeated,
       )
       .option('--old-playbook-dir <folder>', 'also read the group_vars/ and host_vars/ beside the playbooks')
-      .option('--job <name>', 'the job of host:port targets without a job label: the job_name that scrapes them today')
+      .option(
+        '--job <name>',
+        'the job of host:port targets without a job label: the job_name that scrapes them today (default: metrics)',
+      )
       .option('--json', 'print the declarations, the HCL and the notes as JSON')
       .addHelpText('after', HELP)
       .action(async (paths: string[], { json, ...flags }: ImportFlags & PrintFlags) => {

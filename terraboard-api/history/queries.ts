@@ -34,7 +34,7 @@ export const QUERIES = {
     lineage: exact,
     terraform_version: exact,
     status: anyOf(z.enum(STATE_STATUSES)).describe(`${ANY_OF}. By default, all but gone`),
-    locked: flag.optional(),
+    locked: flag.optional().describe('With `true`, only locked states; with `false`, only the others'),
     order: z.enum(['id', 'modified']).default('id').describe('By id, or with the last modified first'),
     ...page,
   }),

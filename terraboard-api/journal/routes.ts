@@ -17,17 +17,21 @@ const querystring = withFilters({
   since: one(z.string().regex(CURSOR, mustBe("the `next` of an answer, or an event's id"))).describe(
     "Go on after this: the `next` of an answer, or an event's id.",
   ),
-  wait: one(integer(0, LONGEST_WAIT_SECONDS)).default(0).describe('Seconds to wait for an event, if there is none.'),
+  wait: one(integer(0, LONGEST_WAIT_SECONDS))
+    .default(0)
+    .describe('Seconds to wait for an event, if there is none; at most 300.'),
   from: one(instant).describe('Only events at or after this time, in RFC 3339.'),
   to: one(instant).describe('Only events at or before this time.'),
-  host: many(filled).describe('A hostname, or an IP address that the host had before or after. Repeat for "any of".'),
+  host: many(filled).describe(
+    'A hostname, or an IP address that the host had before or after. Repeat for "any of", up to 100 times.',
+  ),
   type: many(choice(EVENT_TYPES)).describe('Repeat for "any of".'),
   limit: one(integer(0, MAX_LIMIT))
     .default(DEFAULT_LIMIT)
     .describe(`How many to give: ${DEFAULT_LIMIT} by default, at most ${MAX_LIMIT}.`),
   order: one(choice(['asc', 'desc']))
     .default('asc')
-    .describe('`desc` gives the newest first.'),
+    .describe('`desc` gives the newest first, and `since` then goes on to older ones.'),
 });
 
 const schema = {
