@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { createClient, type Client } from '../../../core/client/index.js';
-import { faultsOf, LAPTOP, openTab, PHONE, startBrowser } from '../../support/browser.js';
+import { faultsInBothLooks, openTab, startBrowser } from '../../support/browser.js';
 import { ROOT, tempFolder, writeFiles } from '../../support/files.js';
 import { startKabang } from '../../support/kabang.js';
 import { describeWith } from '../../support/programs.js';
@@ -46,15 +46,10 @@ describeWith(['terraform', 'chromium'], 'the pages of states', () => {
   const badges = () => tab.page.locator('main .badge').allInnerTexts();
   const matching = (...patterns: RegExp[]) => patterns.map((pattern) => expect.stringMatching(pattern));
 
-  /** Without loading the page anew, which takes far longer. */
+  /** By way of another page, so that nothing of the last one is still on screen. */
   async function open(path: string) {
-    for (const each of ['/nowhere', path]) {
-      await tab.page.evaluate(
-        `history.pushState(null, '', ${JSON.stringify(each)}); dispatchEvent(new Event('popstate'))`,
-      );
-      await tab.page.evaluate('new Promise(requestAnimationFrame)');
-    }
-    await tab.settled();
+    await tab.open('/nowhere');
+    await tab.open(path);
     return tab.text();
   }
 
@@ -70,13 +65,7 @@ describeWith(['terraform', 'chromium'], 'the pages of states', () => {
   const versions = (lineage: string, ...lists: Instance[][]) =>
     lists.map((instances, at) => stateText(instances, { lineage, serial: at + 1 }));
 
-  async function expectSound() {
-    await tab.page.setViewportSize(PHONE);
-    await tab.page.emulateMedia({ colorScheme: 'dark' });
-    expect(await faultsOf(tab.page)).toEqual([]);
-    await tab.page.setViewportSize(LAPTOP);
-    await tab.page.emulateMedia({ colorScheme: 'light' });
-  }
+  const expectSound = async () => expect(await faultsInBothLooks(tab.page)).toEqual([]);
 
   beforeAll(async () => {
     const sources = ['lab', 'far'].map((name) => ({ name, type: 'local', path: name }));
