@@ -93,9 +93,13 @@ export async function diffVersions(
 /** An open overview asks for the same few again and again. Digests name contents, so an entry is never stale. */
 const knownCounts = new LRUCache<string, Counts>({ max: 10_000 });
 
+/** With deposed objects, as the pages count. */
 export async function countChanges(db: Db, from: VersionRow, to: VersionRow): Promise<Counts> {
   const key = from.digest + to.digest;
-  const counts = knownCounts.get(key) ?? countsOf(await changedInstances(db, from, to));
+  const known = knownCounts.get(key);
+  if (known) return known;
+  const counts = countsOf(await changedInstances(db, from, to));
+  for (const { action } of await deposedDiffs(db, from, to)) counts[action] += 1;
   knownCounts.set(key, counts);
   return counts;
 }

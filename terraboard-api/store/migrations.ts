@@ -53,6 +53,7 @@ const MIGRATIONS: Migration[] = [
     `alter table plans add column state text`,
     `alter table plans add column summary text not null default ''`,
     `alter table plans add column secrets text`,
+    `create index plans_by_state on plans (state)`,
     `create table journal_revisions (number bigint primary key, nonce text not null, time bigint not null)`,
     `create index journal_revisions_by_time on journal_revisions (time, number)`,
     `create table journal_sources (revision bigint primary key, records text not null, adopt_machines integer not null)`,

@@ -121,6 +121,13 @@ function suite(newLocation: () => Promise<StoreLocation>) {
     expect(await client.diff(ID, { from: second!.id })).toMatchObject({ total: 0, outputs: [] });
   });
 
+  test("the pages' search marks the match, newest version first", async () => {
+    const { hits } = await server.get('/api/ui/search?name=web&key=input&value=a%26b+&history=true');
+    const excerpts = [{ path: ['value', 'query'], before: '"', match: 'a&b', after: '<c>"' }];
+    const hit = (current: boolean) => ({ state: ID, address: 'terraform_data.web', version: { current }, excerpts });
+    expect(hits).toMatchObject([hit(true), hit(false)]);
+  });
+
   test('recent changes', async () => {
     expect((await server.get('/api/ui/changes')).changes).toMatchObject([
       { state: `lab/${ODD}` },

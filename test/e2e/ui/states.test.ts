@@ -129,7 +129,7 @@ describeWith(['terraform', 'chromium'], 'the pages of states', () => {
     test('say why something is replaced, that an import also changes, and that a secret changes', async () => {
       await open(`/plan?id=${ids.mixed}`);
       expect(await fold('terraform_data.node')).toContain('because triggers_replace cannot be changed in place');
-      expect(await fold('terraform_data.disk')).toContain('because it was named with -replace');
+      expect(await fold('terraform_data.disk')).toContain('because its replacement was asked for');
       expect(await fold('terraform_data.old')).toMatch(/imported from old-1\s+to change.*"adopted"/s);
       expect(await fold('terraform_data.vault')).toMatch(/input secret changes/);
       await expectSound();
@@ -251,6 +251,7 @@ describeWith(['terraform', 'chromium'], 'the pages of states', () => {
     expect(await open('/state?id=lab/deposed.tfstate&tab=diff')).toMatch(
       new RegExp(`−1 removed.*deposed object ${deposed}`, 's'),
     );
+    expect(await open('/')).toMatch(/lab\/deposed\.tfstate\s+serial[^\n]*\s+−1/);
   });
 
   test('a page past the end says so', async () => {

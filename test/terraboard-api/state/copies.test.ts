@@ -24,6 +24,19 @@ function beside({ blocks = [], outputs }: Source, attributes: object, type = 'an
 const copyBeside = (source: Source, copy: unknown) => beside(source, { copy }).attributes.copy;
 
 describe('a secret is hidden wherever it recurs', () => {
+  test('in a deposed object too', () => {
+    const attributes = { pin: 'its-own', password: 'by-name', copy: `a${PLAIN}`, kept: 'plain-text' };
+    const { deposed } = stateOf(
+      format4([block('a_b', attributes, [['pin']], { deposed: 'abcd1234' }), ...marked(PLAIN).blocks!]),
+    );
+    expect(deposed![0]!.attributes).toEqual({
+      pin: REDACTED,
+      password: REDACTED,
+      copy: `a${REDACTED}`,
+      kept: 'plain-text',
+    });
+  });
+
   test.each(
     Object.entries({
       'a mark': marked(PLAIN),

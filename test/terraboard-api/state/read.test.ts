@@ -46,8 +46,10 @@ describe('files that Terraform and OpenTofu wrote', () => {
     expect(stringifyExact(outputs.find(({ name }) => name === 'big')?.value)).toBe('9007199254740993');
   });
 
-  test('the tainted object is kept and the deposed one is not', () => {
-    const web = fixture('deposed-tainted.tfstate').resources.filter(({ name }) => name === 'web');
+  test('the tainted object is an instance, and the deposed one is kept apart', () => {
+    const { resources, deposed } = fixture('deposed-tainted.tfstate');
+    expect(deposed).toMatchObject([{ index: 0, attributes: { triggers_replace: { value: '1' } } }]);
+    const web = resources.filter(({ name }) => name === 'web');
     expect(web).toMatchObject([
       { index: 0, tainted: true, attributes: { triggers_replace: { value: '2' } } },
       { index: 1, tainted: false },

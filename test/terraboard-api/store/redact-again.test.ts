@@ -120,6 +120,21 @@ describeStores('changed rules', (newLocation) => {
       expect(text).not.toMatch(RegExp(`${OLD}|${NEW}`));
   });
 
+  test('reach deposed objects, and keep them', async () => {
+    const [location, backend] = [await newLocation(), new Backend()];
+    const first = await open(backend, { location });
+    await first.apply(
+      stateText([{ type: 'a_b', name: 'c', deposed: 'abcd1234', attributes: { unused: OLD, kept: 'plain-text' } }]),
+    );
+    expect(await storedText(location)).toContain(OLD);
+    await first.close();
+
+    await open(backend, { location, redaction: OTHER_RULES });
+    const stored = await storedText(location);
+    expect(stored).not.toContain(OLD);
+    expect(stored).toContain('plain-text');
+  });
+
   test('leave history alone when a value becomes a secret only later', async () => {
     const [location, backend] = [await newLocation(), new Backend()];
     const labelled = (note: string) => stateText([host('a', { labels: { note } })]);

@@ -7,7 +7,7 @@ import { get } from '../data/api.js';
 import { useData } from '../data/use-data.js';
 import { Badge } from '../parts/badge.js';
 import { Card } from '../parts/card.js';
-import { Empty, NoMatch } from '../parts/empty.js';
+import { Empty } from '../parts/empty.js';
 import { Loaded } from '../parts/loaded.js';
 import { Page } from '../parts/page.js';
 import { Pager } from '../parts/pager.js';
@@ -114,7 +114,9 @@ function Results(): JSX.Element {
     <Loaded data={useData((call) => get('/api/ui/search', query, call), query)}>
       {({ total, hits }) =>
         total === 0 ? (
-          <NoMatch noun="attribute" />
+          <Empty icon="search" title="No attribute matches">
+            Try less text, or fewer filters. Secrets are not stored, so they are never found.
+          </Empty>
         ) : (
           <>
             <Table

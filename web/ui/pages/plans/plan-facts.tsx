@@ -35,9 +35,9 @@ export function PlanStatus({ plan: { verdict, partial } }: { plan: PlanSummary }
   return <Badge tone={tone === 'good' ? 'plain' : tone}>partial, {text}</Badge>;
 }
 
-export function PlanTallies({ plan, words }: { plan: PlanSummary; words?: boolean }): JSX.Element {
+export function PlanTallies({ plan }: { plan: PlanSummary }): JSX.Element {
   const tallies = PLANNED_ACTIONS.map((action) => [PLAN_MARKS[action], plan.counts[action]] as const);
-  return <Tallies words={words} of={tallies} none={plan.outputs > 0 ? 'outputs only' : ''} />;
+  return <Tallies words of={tallies} none={plan.outputs > 0 ? 'outputs only' : ''} />;
 }
 
 export function CiLink({ url }: { url: string }): JSX.Element {

@@ -47,8 +47,8 @@ function Details({ plan }: { plan: PlanDetail }): JSX.Element {
       )}
       {plan.states.length === 0 && !plan.state && (
         <Notice tone="accent" icon="state" title="No state is known for this plan.">
-          A first plan has no lineage to find it by. Send the state's id with it, as <code>"state": "source/path"</code>
-          .
+          {plan.lineage ? 'No stored state has its lineage.' : 'A first plan has no lineage to find it by.'} Send the
+          state's id with it, as <code>"state": "source/path"</code>.
         </Notice>
       )}
       <Card>

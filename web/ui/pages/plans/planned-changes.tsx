@@ -14,7 +14,7 @@ import { PLAN_MARKS, PlanTallies } from './plan-facts.js';
 const REASONS = new Map([
   ['replace_because_cannot_update', 'it cannot be changed in place'],
   ['replace_because_tainted', 'it is tainted'],
-  ['replace_by_request', 'it was named with -replace'],
+  ['replace_by_request', 'its replacement was asked for'],
   ['replace_by_triggers', 'something in its replace_triggered_by changes'],
   ['delete_because_no_resource_config', 'it is not in the configuration'],
   ['delete_because_no_module', 'its module is not in the configuration'],
@@ -70,7 +70,7 @@ export function PlannedChanges({ plan, paging }: { plan: PlanDetail; paging: Pag
   const note = !plan.secrets_compared && 'Secrets are not compared: an earlier release stored this plan';
   return (
     <>
-      <Card title="Resources" note={note} action={<PlanTallies words plan={plan} />}>
+      <Card title="Resources" note={note} action={<PlanTallies plan={plan} />}>
         {total === 0 && <Empty icon="plan" title="This plan lists no change to a resource" />}
         <Folds of={resources} open={total <= FEW_CHANGES} />
         <Pager quiet total={total} noun="resource" {...paging} />

@@ -116,29 +116,36 @@ function Resources({ id, version }: { id: string; version: number }): JSX.Elemen
       Show all resources
     </a>
   );
+  const folds = (shown: Shown[], open: boolean): JSX.Element[] =>
+    shown.map((each) => <ResourceFold key={`${each.address} ${each.deposed}`} resource={each} open={open} />);
+  const { deposed = [] } = data.value ?? {};
+  const none = only ? (
+    <Empty icon="search" title={`This version has no ${deposed.length > 0 ? 'live ' : ''}${only}`} />
+  ) : (
+    <NoMatch noun={deposed.length > 0 ? 'live resource' : 'resource'} />
+  );
   return (
-    <Card title={only && 'One resource'} action={all}>
-      <Loaded data={data}>
-        {({ total, resources, deposed }) => {
-          const count = total + deposed.length;
-          if (count === 0)
-            return only ? <Empty icon="search" title={`This version has no ${only}`} /> : <NoMatch noun="resource" />;
-          const shown: Shown[] = [...(paging.offset === 0 ? deposed : []), ...resources];
-          return (
-            <>
-              {shown.map((resource) => (
-                <ResourceFold
-                  key={`${resource.address} ${resource.deposed}`}
-                  resource={resource}
-                  open={!!only || count === 1}
-                />
-              ))}
-              <Pager quiet={!!only || total === 0} total={total} noun="resource" {...paging} />
-            </>
-          );
-        }}
-      </Loaded>
-    </Card>
+    <div class="contents-cards">
+      {deposed.length > 0 && (
+        <Card title="Deposed objects" note="Replaced, but not yet destroyed">
+          {folds(deposed, !!only)}
+        </Card>
+      )}
+      <Card title={only && 'One resource'} action={all}>
+        <Loaded data={data}>
+          {({ total, resources }) =>
+            total === 0 ? (
+              none
+            ) : (
+              <>
+                {folds(resources, total === 1)}
+                <Pager quiet={!!only} total={total} noun="resource" {...paging} />
+              </>
+            )
+          }
+        </Loaded>
+      </Card>
+    </div>
   );
 }
 
