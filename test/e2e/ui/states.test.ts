@@ -8,7 +8,7 @@ import { faultsInBothLooks, openTab, startBrowser } from '../../support/browser.
 import { ROOT, tempFolder, writeFiles } from '../../support/files.js';
 import { startKabang } from '../../support/kabang.js';
 import { describeWith } from '../../support/programs.js';
-import { host, stateText, type Instance } from '../../support/states.js';
+import { application, host, stateText, type Instance } from '../../support/states.js';
 import { terraformWorkspace } from '../../support/terraform.js';
 
 const CONFIGURATION = `
@@ -190,7 +190,7 @@ describeWith(['terraform', 'chromium'], 'the pages of states', () => {
   ])('a state that is %s says since when, is not called current, and is found', async (name, word, spoil) => {
     const id = `lab/${name}.tfstate`;
     // A state that vanishes stays missing for as long as it has a declaration.
-    await put(id, ...versions(name, [name === 'missing' ? host('kept') : thing('a', {})]));
+    await put(id, ...versions(name, name === 'missing' ? [application(), host('kept')] : [thing('a', {})]));
     await spoil(id);
     await expect
       .poll(async () => (await client.sync(), (await client.state(id)).status))

@@ -66,7 +66,7 @@ function Summary({ state, versions, version }: SummaryProps): JSX.Element {
           facts={[
             ['Workspace', state.workspace],
             ['Environment', state.environment],
-            ['Version', name],
+            ['Version', name ?? (versions.busy && <span aria-busy>–</span>)],
             ['Terraform', version?.terraform_version],
             ['Resources', version && formatCount(version.resource_count)],
             ['Held', !isEarlier && held > 0 && counted(held, 'declaration')],
