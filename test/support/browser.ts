@@ -67,6 +67,8 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.mi
 /** What axe finds, of any impact, and whether the page is wider than the screen. */
 export async function faultsOf(page: Page, rules?: string[]): Promise<string[]> {
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
+  // What draws itself to its size learns of a new one in the next frame, and is drawn by the one after.
+  await page.evaluate('new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))');
   const options = JSON.stringify({ runOnly: rules, resultTypes: ['violations'], preload: false });
   // The whole result is large, and would cross to this process a value at a time.
   const violations = JSON.parse(

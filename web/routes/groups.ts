@@ -2,7 +2,7 @@
 import type { Group } from '../../awx-inventory/inventory.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { groupBy, memoise } from '../../fleet/collections.js';
-import { WRITTEN } from '../../fleet/group-fields.js';
+import { groupsOf } from '../../fleet/group-fields.js';
 import { groupDeclarationsOf } from '../../fleet/groups.js';
 import { findHost } from '../../fleet/hosts.js';
 import { gathering, Lazy, type Steps } from '../../fleet/steps.js';
@@ -29,9 +29,7 @@ const declarationsByName = memoise((catalog: Catalog) =>
 
 function* serving(catalog: Catalog): Steps<Served> {
   const groups = new Map((yield* inventoryOf(catalog).listingGroups()).map((group) => [group.name, group]));
-  const named = yield* gathering(catalog.applications, ({ members }) =>
-    members.flatMap((member) => WRITTEN.read(member) ?? []),
-  );
+  const named = yield* gathering(catalog.applications, ({ members }) => members.flatMap(groupsOf));
   const children = groupDeclarationsOf(catalog).flatMap(({ fields }) => fields.children ?? []);
   const written = new Set([...declarationsByName(catalog).keys(), ...named, ...children]);
   const names = [...groups.keys()].sort((a, b) => Number(written.has(b)) - Number(written.has(a)) || compareText(a, b));

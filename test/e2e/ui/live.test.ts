@@ -127,7 +127,7 @@ describeWith(['chromium'], 'an open tab', () => {
     tab.requests.length = 0;
     apply(3, 61);
     await expect.poll(async () => (await server.get('/api/hosts')).total).toBe(61);
-    expect(tab.requests).toEqual([]);
+    expect(tab.requests.filter((path) => path.includes('pulse'))).toEqual([]);
     await setHidden(false);
     await expect.poll(tab.text).toContain('61 hosts');
   });

@@ -114,14 +114,14 @@ describe('the pages', () => {
     host('web01', pay, { name: 'pay' }),
   ]);
 
-  async function get(url: string, servers: { url: string }[]) {
+  async function get(url: string, servers: { url: string }[], fleet = catalog) {
     const { looks } = await lookAtAll(connectAll(servers.map((each) => each.url)));
     const app = await createServer({
       tokens: [{ name: 'pay', token: 'pay', scopes: ['discovery'], only: { project: ['pay'] } }],
     });
     coverageRoutes(
       app,
-      () => catalog,
+      () => fleet,
       () => looks,
     );
     return (await app.inject({ url, headers: { authorization: 'Bearer pay' } })).json();
@@ -144,10 +144,29 @@ describe('the pages', () => {
     expect(JSON.stringify(confined)).not.toMatch(/shop|web02|127\.0\.0\.1/);
   });
 
+  it.each(['/api/ui/coverage?', '/api/ui/health?host=web01&host=web02&'])(
+    "%s gives a declaration neither a port that it lost nor another declaration's hosts",
+    async (path) => {
+      const worker = { ...pay, application: 'worker' };
+      const fleet = catalogOf({
+        'a/one': [
+          application(pay),
+          host('web01', pay),
+          application({ ...worker, metrics: { queue: 9090, own: 9500 } }),
+          host('web01', worker, { name: 'worker' }),
+        ],
+        'a/two': [application(worker), host('web02', worker)],
+      });
+      const link = 'id=pay/web/worker&state=a/one&address=kabang-resource_application.worker';
+      const { targets } = await get(path + link, [await prometheusWith([])], fleet);
+      expect(targets).toMatchObject([{ target: 'web01:9500', status: 'absent' }]);
+    },
+  );
+
   it("tell what else is scraped on a host, but not another team's", async () => {
     const of = (project: string) => ({ meta: { __meta_kabang_project: project } });
     const targets = [scraped('web01:9100', of('pay')), scraped('web01:8000', of('shop')), scraped('web01:8001')];
-    const whole = await get('/api/ui/health?host=web01&whole=true', [await prometheusWith(targets)]);
+    const whole = await get('/api/ui/health?host=web01', [await prometheusWith(targets)]);
     const told = whole.targets.map(({ target, status }: any) => `${target} ${status}`);
     expect(told).toEqual(['web01:9090 absent', 'web01:7000 absent', 'web01:9100 up']);
   });

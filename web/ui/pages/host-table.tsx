@@ -46,7 +46,6 @@ const COLUMNS: Column<HostSummary>[] = [
 
 /** `filters` are those that chose the hosts: with them, a name that is a machine in two environments means one. */
 export function HostTable({ hosts, filters }: { hosts: readonly HostSummary[]; filters?: Filters }): JSX.Element {
-  const health = useHealthColumn(hosts, { ...filters, whole: 'true' });
-  const columns = [...HOST_COLUMNS, ...useStatusColumn(hosts), ...health, ...COLUMNS];
+  const columns = [...HOST_COLUMNS, ...useStatusColumn(hosts), ...useHealthColumn(hosts, filters), ...COLUMNS];
   return <Table columns={columns} rows={hosts} keyOf={({ hostname }) => hostname} />;
 }

@@ -88,13 +88,16 @@ function Misled({ detail: { note, chosen } }: { detail: ApplicationDetail }): JS
 
 interface ChosenProps {
   detail: ApplicationDetail;
-  /** Those that select the application in the chosen declaration's environment. */
-  filters: { application: string } & Query;
   paging: Paging;
 }
 
-function Hosts({ detail: { hosts, total }, filters, paging }: ChosenProps): JSX.Element {
-  const columns = [...HOST_COLUMNS, ...useStatusColumn(hosts), ...useHealthColumn(hosts, filters), ...COLUMNS];
+function placeOf({ chosen }: ApplicationDetail): Query {
+  return { id: chosen?.id, state: chosen?.state, address: chosen?.address };
+}
+
+function Hosts({ detail, paging }: ChosenProps): JSX.Element {
+  const { hosts, total } = detail;
+  const columns = [...HOST_COLUMNS, ...useStatusColumn(hosts), ...useHealthColumn(hosts, placeOf(detail)), ...COLUMNS];
   if (total === 0) {
     return (
       <Empty icon="host" title="No host joins this declaration">
@@ -110,16 +113,16 @@ function Hosts({ detail: { hosts, total }, filters, paging }: ChosenProps): JSX.
   );
 }
 
-function Chosen({ detail, filters, paging }: ChosenProps): JSX.Element {
+function Chosen({ name, detail, paging }: ChosenProps & { name: string }): JSX.Element {
   return (
     <>
-      <PathDiagram name={filters.application} detail={detail} />
+      <PathDiagram name={name} detail={detail} />
       <FindingsCard findings={detail.findings} total={detail.findings_total} />
-      {detail.jobs.length > 0 && <CoverageCard filters={filters} />}
+      {detail.chosen && detail.jobs.length > 0 && <CoverageCard of={placeOf(detail)} />}
       {detail.chosen && <CallsCard of={detail.chosen.fields} />}
       {detail.chosen && <Fields declaration={detail.chosen} />}
       <Card title="Hosts">
-        <Hosts detail={detail} filters={filters} paging={paging} />
+        <Hosts detail={detail} paging={paging} />
       </Card>
     </>
   );
@@ -171,7 +174,7 @@ export function ApplicationPage(): JSX.Element {
           <>
             <Misled detail={detail} />
             <Declarations id={id} detail={detail} />
-            {!detail.undecided && <Chosen filters={filters} detail={detail} paging={paging} />}
+            {!detail.undecided && <Chosen name={application} detail={detail} paging={paging} />}
           </>
         )}
       </Loaded>

@@ -128,10 +128,10 @@ function Counts({ counts, listed }: { counts: Coverage['counts']; listed: number
   );
 }
 
-/** The counts, and the targets that are down or absent. Without `filters`, of the whole fleet. */
-export function CoverageCard({ filters = {} }: { filters?: Query }): JSX.Element | null {
+/** The counts, and the targets that are down or absent. Of one declaration, or else of the whole fleet. */
+export function CoverageCard({ of = {} }: { of?: Query }): JSX.Element | null {
   return (
-    <HealthCard health={useHealth('/api/ui/coverage', filters)}>
+    <HealthCard health={useHealth('/api/ui/coverage', of)}>
       {({ counts, targets = [] }) => {
         const known = targets.filter(({ status }) => status !== 'unknown');
         return (

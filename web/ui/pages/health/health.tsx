@@ -54,9 +54,9 @@ export function Scraped({ targets }: { targets: readonly Scraping[] }): JSX.Elem
   return times.length > 0 ? <Age of={Math.min(...times)} /> : null;
 }
 
-/** A column for a list of these hosts, about their targets that pass `filters`. There is none with nothing to tell. */
-export function useHealthColumn(hosts: readonly HostSummary[] = [], filters: Query = {}): Column<HostSummary>[] {
-  const { value, error } = useHealth('/api/ui/health', { ...filters, host: hosts.map(({ hostname }) => hostname) });
+/** A column for a list of these hosts, with their filters or one declaration. There is none with no Prometheus. */
+export function useHealthColumn(hosts: readonly HostSummary[] = [], query: Query = {}): Column<HostSummary>[] {
+  const { value, error } = useHealth('/api/ui/health', { ...query, host: hosts.map(({ hostname }) => hostname) });
 
   function cell({ hostname }: HostSummary): JSX.Element | null {
     if (error !== undefined) return <span class="muted">not known</span>;

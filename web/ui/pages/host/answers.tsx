@@ -122,7 +122,7 @@ function changeText({ field, before, after }: ChangeText): string {
   return after === undefined ? `${field} lost ${before}` : `${field} gained ${after}`;
 }
 
-function useLastChange(host: string): Answer {
+function useLastChange({ hostname: host, contested }: HostDetail): Answer {
   const to = useAsOf();
   const { value, error } = useData((call) => client.events({ host, to, order: 'desc', limit: 1 }, call), host);
   if (error !== undefined) return unknown('The history could not be read.');
@@ -131,7 +131,8 @@ function useLastChange(host: string): Answer {
   if (!event) return { says: 'none recorded', because: 'Its declarations have not changed since its history began.' };
   const verb = verbOf(event);
   const what = changeTexts(event).map(changeText).join(', ');
-  const by = event.who ? `, by ${event.who}` : '';
+  const where = contested && event.environment ? ` in ${event.environment}` : '';
+  const by = where + (event.who ? `, by ${event.who}` : '');
   return {
     says: to ? formatTime(event.time) : <Age of={event.time} />,
     tone: 'accent',
@@ -162,7 +163,7 @@ export function Answers({ host, health }: { host: HostDetail; health: Health }):
       <Tile question="Declared" icon="state" answer={isDeclared(host)} />
       <Tile question="Configured" icon="run" answer={past || isConfigured(host.automations, anyAutomation)} />
       <Tile question="Up" icon="target" answer={past || isUp(health)} />
-      <Tile question="Last change" icon="activity" answer={useLastChange(host.hostname)} />
+      <Tile question="Last change" icon="activity" answer={useLastChange(host)} />
     </dl>
   );
 }

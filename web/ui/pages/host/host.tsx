@@ -21,7 +21,7 @@ import { Declaration } from './declaration.js';
 
 function Explanation({ host }: { host: HostDetail }): JSX.Element {
   const { hostname, applications, findings, automations } = host;
-  const health = useHealth('/api/ui/health', { host: hostname, whole: 'true' });
+  const health = useHealth('/api/ui/health', { host: hostname });
   return (
     <>
       <Answers host={host} health={health} />
