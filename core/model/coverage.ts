@@ -38,7 +38,7 @@ export interface Asking {
   readonly error: string | null;
 }
 
-/** A declared target, or anything else that Prometheus scrapes or probes on a host. */
+/** A declared target, or anything else that Prometheus scrapes on a host. */
 export type HostScraping = Omit<TargetHealth, 'application'>;
 
 /** GET /api/ui/coverage and /api/ui/health */

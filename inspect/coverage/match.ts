@@ -118,18 +118,22 @@ export function matchHost(host: Host, comparison: Comparison): Match[] {
   });
 }
 
-/** What Prometheus scrapes or probes on a host beside its metrics ports, such as a node_exporter. */
-export function otherScrapings(host: Host, comparison: Comparison): Scraping[] {
+/** What Prometheus has at a host beside its metrics ports. */
+function othersAt(host: Host, comparison: Comparison): { seen: Seen; isScraped: boolean }[] {
   const { only } = comparison;
   const claimed = new Set(gathered(matchHost(host, comparison), ({ found }) => found));
   return seenAt(host.members, comparison)
-    .map(({ seen }) => seen)
-    .filter((seen) => seen.status !== 'dropped' && !claimed.has(seen) && (!only || allows(only, seen)))
-    .sort(compareSeen)
-    .map((seen) => describe(seen.target, seen));
+    .filter(({ seen }) => seen.status !== 'dropped' && !claimed.has(seen) && (!only || allows(only, seen)))
+    .sort((a, b) => compareSeen(a.seen, b.seen));
 }
 
-/** Each metrics port of a host, then the others. */
+/** Such as a node_exporter. A probe is left out: it is "up" whenever its exporter answers, even about a dead host. */
+export function otherScrapings(host: Host, comparison: Comparison): Scraping[] {
+  return othersAt(host, comparison).flatMap(({ seen, isScraped }) => (isScraped ? describe(seen.target, seen) : []));
+}
+
+/** Each metrics port of a host, then whatever else Prometheus scrapes or probes there. */
 export function scrapingsOf(host: Host, comparison: Comparison): Scraping[] {
-  return [...gathered(matchHost(host, comparison), ({ scrapings }) => scrapings), ...otherScrapings(host, comparison)];
+  const others = othersAt(host, comparison).map(({ seen }) => describe(seen.target, seen));
+  return [...gathered(matchHost(host, comparison), ({ scrapings }) => scrapings), ...others];
 }

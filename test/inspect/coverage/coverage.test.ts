@@ -163,9 +163,10 @@ describe('the pages', () => {
     },
   );
 
-  it("tell what else is scraped on a host, but not another team's", async () => {
+  it("tell what else is scraped on a host, but not a probe of it, nor another team's", async () => {
     const of = (project: string) => ({ meta: { __meta_kabang_project: project } });
     const targets = [scraped('web01:9100', of('pay')), scraped('web01:8000', of('shop')), scraped('web01:8001')];
+    targets.push(scraped('web01:22', { ...of('pay'), scrapeUrl: 'http://box:9115/probe?target=web01:22' }));
     const whole = await get('/api/ui/health?host=web01', [await prometheusWith(targets)]);
     const told = whole.targets.map(({ target, status }: any) => `${target} ${status}`);
     expect(told).toEqual(['web01:9090 absent', 'web01:7000 absent', 'web01:9100 up']);
