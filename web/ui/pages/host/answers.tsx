@@ -128,7 +128,7 @@ function useLastChange({ hostname: host, contested }: HostDetail): Answer {
   if (error !== undefined) return unknown('The history could not be read.');
   if (!value) return LOADING;
   const [event] = value.events;
-  if (!event) return { says: 'none recorded', because: 'Its declarations have not changed since its history began.' };
+  if (!event) return { says: 'none recorded', because: 'Kabang has seen no change of what is declared of it.' };
   const verb = verbOf(event);
   const what = changeTexts(event).map(changeText).join(', ');
   const where = contested && event.environment ? ` in ${event.environment}` : '';
