@@ -164,8 +164,9 @@ interface TalliesProps {
 }
 
 /** `+2 ~1 −3`, or with `words`, spelled out. What is zero is left out. */
-export function Tallies({ of, words, none = 'no visible resource change' }: TalliesProps): JSX.Element {
+export function Tallies({ of, words, none = 'no visible resource change' }: TalliesProps): JSX.Element | null {
   const some = of.filter(([, count]) => count > 0);
+  if (some.length === 0 && !none) return null;
   return (
     <span class="tallies">
       {some.map(([{ sign, tone, word }, count]) => (

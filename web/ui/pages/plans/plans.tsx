@@ -24,7 +24,7 @@ const COLUMNS: Column<ListedPlan>[] = [
     ),
   },
   { title: 'Status', fit: 'tight', cell: (plan) => <PlanStatus plan={plan} /> },
-  { title: 'Resources', cell: (plan) => plan.verdict !== 'unchanged' && <PlanTallies plan={plan} /> },
+  { title: 'Resources', cell: (plan) => <PlanTallies plan={plan} /> },
   { title: 'State', cell: (plan) => <PlanStates plan={plan} /> },
   { title: 'Terraform', spare: true, fit: 'tight', cell: (plan) => plan.terraform_version || null },
   {
