@@ -120,6 +120,8 @@ export class Placement {
   /** Whether the user's own group_vars/ wins for every member, as it might not once this is in there too. */
   #isOverridden(estate: Estate, group: string, name: string): boolean {
     const gives = (each: string): boolean => this.#folders('group_vars', each).has(name);
+    // Plays on localhost get the variables of all too.
+    if (group === 'all') return gives(group);
     const members = membersOf(estate, group);
     return members.length > 0 && members.every((host) => estate.hosts.get(host)?.groups.some(gives));
   }

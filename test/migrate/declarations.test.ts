@@ -204,6 +204,8 @@ test('plays on localhost get a copy of the variables of all, but for those that 
   const { files } = placed(inventory, { 'group_vars/all.yml': 'ntp: new' });
   expect(files).toEqual({ 'group_vars/all.yml': 'copy', 'host_vars/localhost.yml': 'release: 7\n' });
   expect(placed(`localhost\n${inventory}`).files).toEqual({});
+  const overridden = placed('[g]\na\n[all:vars]\ndir={{ x }}', { 'group_vars/g.yml': 'dir: /g' });
+  expect(overridden.files).toEqual({ 'group_vars/all.yml': 'dir: "{{ x }}"\n', 'group_vars/g.yml': 'copy' });
 });
 
 test('a host keeps a value that the move would change', () => {
