@@ -58,7 +58,7 @@ function handedOver([first]: unknown[]): ArrayBuffer[] {
 const FINISH_MS = 2000;
 
 function startPool(file: URL, options: ThreadOptions, heapBytes: number): Piscina<Call, Reply> {
-  const pool = new Piscina<Call, Reply>({
+  return new Piscina<Call, Reply>({
     filename: file.href,
     minThreads: options.resident ? 1 : 0,
     maxThreads: options.threads ?? 1,
@@ -72,8 +72,6 @@ function startPool(file: URL, options: ThreadOptions, heapBytes: number): Piscin
     atomics: 'disabled',
     recordTiming: false,
   });
-  // A thread that dies during a call rejects that call; one that dies idle costs nothing.
-  return pool.on('error', () => {});
 }
 
 /** `file` has `export default serveCalls(create)`. No thread starts before it is needed; one that dies is replaced. */
@@ -84,7 +82,14 @@ export function openThreads<Service>(file: URL, options: ThreadOptions = {}): Th
   const underWay = new Set<Promise<Reply>>();
 
   function warm(): void {
-    if (!closed) pool ??= startPool(file, options, heapBytes);
+    if (!closed) pool ??= startPool(file, options, heapBytes).on('error', dropIfDead);
+  }
+
+  /** Piscina would let the calls that wait for a thread wait for ever, once its last one has died or failed to start. */
+  function dropIfDead(): void {
+    if (closed || pool?.threads.length !== 0) return;
+    void pool.destroy();
+    pool = undefined;
   }
 
   async function close(): Promise<void> {
@@ -98,6 +103,7 @@ export function openThreads<Service>(file: URL, options: ThreadOptions = {}): Th
     if (!pool || closed) throw new Error('the server is stopping');
     const running = pool.run(call, { transferList: handedOver(call.args) as never });
     underWay.add(running);
+    running.catch(dropIfDead);
     const reply = await running.finally(() => underWay.delete(running));
     if ('refusal' in reply) throw new ApiError(...reply.refusal);
     return reply.value;

@@ -26,6 +26,13 @@ test('a thread that dies costs only its call', async () => {
   expect(await service.sizes(new Uint8Array(3))).toEqual([3]);
 });
 
+test('a call that waits for a thread that dies is not left waiting', async () => {
+  const { service } = start();
+  const outcomes = await Promise.allSettled([service.die(), service.sizes(new Uint8Array(3))]);
+  expect(outcomes).toMatchObject([{ status: 'rejected' }, { status: 'rejected' }]);
+  expect(await service.sizes(new Uint8Array(3))).toEqual([3]);
+});
+
 test('no thread starts after closing, even if none had started before', async () => {
   const { serving, warm, close } = openThreads<{ any(): void }>(new URL('file:///no-such-worker.js'), {
     resident: true,
