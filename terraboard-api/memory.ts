@@ -55,7 +55,7 @@ export class MemoryBudget {
   claim(): Claim {
     let held = 0;
     const take = (need: number): boolean => {
-      if (need - held > this.free) return false;
+      if (need > held && !this.hasRoom(need - held, held)) return false;
       [this.free, held] = [this.free - Math.max(0, need - held), Math.max(held, need)];
       return true;
     };
@@ -85,6 +85,12 @@ export class MemoryBudget {
           release();
         }),
     };
+  }
+
+  /** A large fleet takes more than its third. Then less runs side by side, but one claim at a time always may. */
+  private hasRoom(more: number, held: number): boolean {
+    const isAlone = this.free + held === this.largestDocument + this.heapBytes;
+    return more <= this.free && (isAlone || process.memoryUsage.rss() + more <= this.bytes);
   }
 
   private needOf(documentBytes: number): number {

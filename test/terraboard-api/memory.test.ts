@@ -1,12 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { MemoryBudget } from '../../terraboard-api/memory.js';
 import { needRoom, withRoom } from '../../terraboard-api/sources/room.js';
 
 const MIB = 2 ** 20;
 
 /** Reads of states within 1 GiB, each of which goes on until it is ended. */
-function readings() {
+function readings(usedMib = 200) {
+  vi.spyOn(process.memoryUsage, 'rss').mockReturnValue(usedMib * MIB);
   const memory = new MemoryBudget(1024 * MIB);
   const underWay = new Map<string, () => void>();
   function read(name: string, mib: number, stop = new AbortController().signal) {
@@ -32,6 +33,16 @@ test('large states take turns in the order in which they came, and a small one n
   expect(await after()).toEqual(['first', 'small']);
   expect(await after('first')).toEqual(['small', 'second']);
   expect(await after('second')).toEqual(['small', 'third']);
+});
+
+test.each([
+  [200, ['first', 'second']],
+  [950, ['first']],
+])('with %i MiB in use, %j are read at once', async (usedMib, together) => {
+  const { read, after } = readings(usedMib);
+  for (const name of ['first', 'second']) void read(name, 4);
+  expect(await after()).toEqual(together);
+  expect(await after('first')).toEqual(['second']);
 });
 
 test('a state that can never have room is refused at once', async () => {
