@@ -124,7 +124,11 @@ export interface Discovery extends ResourceAnswer<DiscoveryState> {
 export type DiscoveryUpdate<State = DiscoveryState> = Omit<Discovery, 'states'> & { states: Iterable<State> };
 
 /** Machines are seldom needed. Decoding them only on demand saves a seventh of the server's memory at 100,000 hosts. */
-export type PackedState = Omit<DiscoveryState, 'machines'> & { machines: () => Iterable<Machine> };
+export type PackedState = Omit<DiscoveryState, 'resources' | 'machines'> & {
+  /** They may be decoded each time they are gone through. */
+  resources: Iterable<Resource & Holdable>;
+  machines: () => Iterable<Machine>;
+};
 
 /** A state as the catalog takes it. */
 export type CatalogState = DiscoveryState | PackedState;

@@ -7,7 +7,12 @@ import type { Move } from './revisions.js';
 
 function* decoded(states: readonly PastState[]): Iterable<PackedState> {
   for (const { record, chain } of states)
-    if (record.current) yield stateOf(record, partOf(chain, 'resources'), () => machinesOf(chain));
+    if (record.current)
+      yield stateOf(
+        record,
+        () => partOf(chain, 'resources'),
+        () => machinesOf(chain),
+      );
 }
 
 /** The part of a catalog's update that a move decides. Its states are decoded one at a time. */

@@ -2,6 +2,8 @@
 // The hosts of an application differ in a few members, so a restart parses less than half the text.
 import { isObject, shallowEqual } from '../../core/model/values.js';
 
+const ROWS_PER_LINE = 2000;
+
 type Row = Record<string, unknown>;
 
 /** What the rows after the first have under a name: a value each, or objects that differ only in these columns. */
@@ -35,14 +37,23 @@ function columnsOf(first: Row, others: readonly Row[]): Column[] {
   return found;
 }
 
-export function stringifyRows(rows: readonly object[]): string {
+function runsOf(rows: readonly object[]): Run[] {
   const runs: Run[] = [];
   for (let start = 0, end = 1; start < rows.length; start = end++) {
     while (end < rows.length && sameShape(rows[start], rows[end])) end++;
     const [first, others] = [rows[start] as Row, rows.slice(start + 1, end) as Row[]];
     runs.push(others.length === 0 ? first : [first, others.length, columnsOf(first, others)]);
   }
-  return JSON.stringify(runs);
+  return runs;
+}
+
+/** A long list has several lines, each a JSON array, so that its reader can let others run between them. */
+export function stringifyRows(rows: readonly object[]): string {
+  const lines: string[] = [];
+  for (let at = 0; at === 0 || at < rows.length; at += ROWS_PER_LINE) {
+    lines.push(JSON.stringify(runsOf(rows.slice(at, at + ROWS_PER_LINE))));
+  }
+  return lines.join('\n');
 }
 
 function rowAt(position: number, first: Row, columns: readonly Column[]): Row {
@@ -55,12 +66,12 @@ function rowAt(position: number, first: Row, columns: readonly Column[]): Row {
 }
 
 /** Neighbours share what they have in common, so copy a row before changing it. */
-export function parseRows(text: string): object[] {
-  const rows: Row[] = [];
-  for (const run of JSON.parse(text) as Run[]) {
-    const [first, others, columns] = Array.isArray(run) ? run : [run, 0, []];
-    rows.push(first);
-    for (let position = 0; position < others; position++) rows.push(rowAt(position, first, columns));
+export function* parseRows(text: string): Generator<object> {
+  for (const line of text.split('\n')) {
+    for (const run of JSON.parse(line) as Run[]) {
+      const [first, others, columns] = Array.isArray(run) ? run : [run, 0, []];
+      yield first;
+      for (let position = 0; position < others; position++) yield rowAt(position, first, columns);
+    }
   }
-  return rows;
 }

@@ -1,5 +1,5 @@
 // The part of a state that the discovery view publishes, as it is stored: compressed JSON.
-import type { Machine } from '../../core/model/resources.js';
+import type { Machine, Resource } from '../../core/model/resources.js';
 import type { Declarations } from '../../fleet/holding.js';
 import { parseRows, stringifyRows } from './columns.js';
 import { compress, decompress, expand } from './packing.js';
@@ -34,10 +34,12 @@ export function* unpackMachines(bytes: Uint8Array | null): Generator<Machine> {
   }
 }
 
+export function unpackResources(bytes: Uint8Array | null): Iterable<Resource> {
+  return bytes ? (parseRows(decompress(bytes.subarray(LENGTH_BYTES, borderOf(bytes)))) as Iterable<Resource>) : [];
+}
+
 export function unpackPart<Part extends keyof Declarations>(bytes: Uint8Array | null, part: Part): Declarations[Part] {
-  if (!bytes) return [];
-  if (part === 'machines') return [...unpackMachines(bytes)] as Declarations[Part];
-  return parseRows(decompress(bytes.subarray(LENGTH_BYTES, borderOf(bytes)))) as Declarations[Part];
+  return [...(part === 'machines' ? unpackMachines(bytes) : unpackResources(bytes))] as Declarations[Part];
 }
 
 export function unpackDeclarations(bytes: Uint8Array | null): Declarations {

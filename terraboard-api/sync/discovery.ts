@@ -1,9 +1,16 @@
 // The discovery view of what is published, and the feed that follows it within the process.
 import { compareFindings, type Finding } from '../../core/model/findings.js';
 import type { Policy } from '../../core/model/policy.js';
-import type { DiscoveryState, DiscoveryUpdate, Feed, PackedState, StateIdentity } from '../../core/model/resources.js';
+import type {
+  DiscoveryState,
+  DiscoveryUpdate,
+  Feed,
+  Holdable,
+  PackedState,
+  StateIdentity,
+} from '../../core/model/resources.js';
 import { asHeld } from '../../fleet/holding.js';
-import { unpackMachines, unpackPart } from '../store/declarations.js';
+import { unpackMachines, unpackResources } from '../store/declarations.js';
 import type { StoredState } from '../store/ledger.js';
 import type { SourceRecord, StateRecord } from '../store/records.js';
 import { sourceFindings, stateFindings } from './findings.js';
@@ -23,21 +30,31 @@ interface Records {
 
 export function stateOf(
   record: StateRecord,
-  resources: PackedState['resources'],
+  resources: () => PackedState['resources'],
   machines: PackedState['machines'],
 ): PackedState {
-  const state = { ...identityOf(record), environment: record.environment, resources, machines };
-  if (record.missingSince === null) return state;
-  return { ...state, resources: resources.map(asHeld), machines: () => Array.from(machines(), asHeld) };
+  function* marked<Item extends Holdable>(items: Iterable<Item>): Generator<Item> {
+    for (const item of items) yield record.missingSince === null ? item : asHeld(item);
+  }
+  return {
+    ...identityOf(record),
+    environment: record.environment,
+    resources: { [Symbol.iterator]: () => marked(resources()) },
+    machines: () => marked(machines()),
+  };
 }
 
 function forCatalog({ record, discovery }: StoredState): PackedState {
-  return stateOf(record, unpackPart(discovery, 'resources'), () => unpackMachines(discovery));
+  return stateOf(
+    record,
+    () => unpackResources(discovery),
+    () => unpackMachines(discovery),
+  );
 }
 
 export function storedState(stored: StoredState): DiscoveryState {
   const state = forCatalog(stored);
-  return { ...state, machines: [...state.machines()] };
+  return { ...state, resources: [...state.resources], machines: [...state.machines()] };
 }
 
 /** A source that has shown no state yet may have any, and stands here as `SOURCE/*`. */

@@ -36,6 +36,7 @@ describe.each([
       const update = await feed.next(since, signal);
       const states = [...update.states].map(({ machines, ...state }) => ({
         ...state,
+        resources: [...state.resources],
         machines: Array.isArray(machines) ? machines : [...machines()],
       }));
       return { ...update, states };

@@ -25,7 +25,7 @@ test('rows come back as plain JSON would give them, in names, order and values',
           row,
           ...Array.from({ length: more }, () => varied(row, () => leaves.next().value)),
         ]);
-        expect(JSON.stringify(parseRows(stringifyRows(rows)))).toBe(JSON.stringify(rows));
+        expect(JSON.stringify([...parseRows(stringifyRows(rows))])).toBe(JSON.stringify(rows));
       },
     ),
     { numRuns: 1000 },
@@ -39,6 +39,13 @@ test('the stored form, which every later release must read', () => {
     '[{"name":"attributes","columns":[{"name":"name","values":["b","c"]}]}]],{"held":true}]';
   const rows = [host('a'), host('b'), host('c'), { held: true }];
   expect(stringifyRows(rows)).toBe(stored);
-  expect(parseRows(stored)).toEqual(rows);
-  expect(parseRows(JSON.stringify(rows))).toEqual(rows);
+  expect([...parseRows(stored)]).toEqual(rows);
+  expect([...parseRows(JSON.stringify(rows))]).toEqual(rows);
+});
+
+test('a long list takes several lines, whatever its own text holds', () => {
+  const rows = Array.from({ length: 4001 }, (_, at) => ({ note: `one\n${at}` }));
+  const text = stringifyRows(rows);
+  expect(text.split('\n')).toHaveLength(3);
+  expect([...parseRows(text)]).toEqual(rows);
 });
