@@ -50,9 +50,7 @@ describeWith(['terraform', 'prometheus', 'ansible-playbook'], 'the installed pac
 
   it('does what the tutorial says', { timeout: 400_000 }, async () => {
     // The page is followed as written, except that its two ports may be taken here.
-    const ports: Record<string, number> = { 8080: await freePort(), 9090: 0 };
-    do ports[9090] = await freePort();
-    while (ports[9090] === ports[8080]);
+    const ports: Record<string, number> = { 8080: await freePort(), 9090: await freePort() };
     const page = readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8').replace(/8080|9090/g, (port) => `${ports[port]}`);
     const steps = stepsOf(page);
     expect(steps.length + steps.filter(({ shown }) => shown).length).toBe(page.match(/^```$/gm)!.length);

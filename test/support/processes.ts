@@ -1,6 +1,7 @@
 import { spawn, type SpawnOptions } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterFile } from './cleanup.js';
 
@@ -51,11 +52,22 @@ export async function succeed(command: string, args: string[], options: SpawnOpt
   return stdout;
 }
 
-/** For programs that cannot listen on port 0 and say where they landed. */
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
+// The system gives out ports from 32768 up, so one of those could go to another test before its program listens.
+// Each worker has a range of its own below them, and starts anywhere in it, in case another run shares the machine.
+const PORTS_EACH = 2000;
+const FIRST_PORT = 12_000 + (Number(process.env.VITEST_POOL_ID ?? 0) % 10) * PORTS_EACH;
+let nextPort = randomInt(PORTS_EACH);
+
+/** For programs that cannot listen on port 0 and say where they landed, and for addresses where nothing must listen. */
+export async function freePort(): Promise<number> {
+  const port = FIRST_PORT + (nextPort++ % PORTS_EACH);
+  const server = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(server, 'listening');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') return freePort();
+    throw error;
+  }
   await once(server.close(), 'close');
   return port;
 }
