@@ -56,7 +56,7 @@ test.each([
   await expect
     .poll(() => serve.output.stderr)
     .toContain(`cannot reload the token sd, so the old one stays in use: ${cause}`);
-  expect(await metrics()).toContain('kabang_reload_up{credential="token sd"} 0');
+  await expect.poll(metrics).toContain('kabang_reload_up{credential="token sd"} 0');
   expect(await statusWith('second-token')).toBe(200);
   writeFiles(folder, { token: 'second-token' });
   await expect.poll(metrics).toContain('kabang_reload_up{credential="token sd"} 1');

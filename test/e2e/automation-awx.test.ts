@@ -6,8 +6,6 @@ import { tempFolder, writeFiles } from '../support/files.js';
 import { startKabang } from '../support/kabang.js';
 import { application, host, stateText } from '../support/states.js';
 
-const eventually = <Value>(read: () => Value) => expect.poll(read, { timeout: 30_000 });
-
 function state(...names: string[]) {
   const hosts = names.map((name, index) => host(name, { ip: `127.0.0.${index + 1}` }));
   return { 'states/web.tfstate': stateText([application(), ...hosts], { serial: names.length }) };
@@ -27,7 +25,7 @@ test('a new host gets one job, though the answer to its launch is lost and the s
     startKabang(['serve', '--config', join(folder, 'kabang.yaml'), '--data-dir', join(folder, 'data')]);
   let server = await serve();
   const counts = async () => (await server.get('/api/automations')).automations[0].counts;
-  await eventually(counts).toMatchObject({ assumed: 1 });
+  await expect.poll(counts).toMatchObject({ assumed: 1 });
 
   awx.faults.mishap = ({ isLaunch }) => {
     if (isLaunch) server.child.kill('SIGKILL');
@@ -37,7 +35,7 @@ test('a new host gets one job, though the answer to its launch is lost and the s
   await server.exited;
   server = await serve();
 
-  await eventually(counts).toMatchObject({ assumed: 1, configured: 1 });
+  await expect.poll(counts).toMatchObject({ assumed: 1, configured: 1 });
   expect(awx.launches).toMatchObject([{ limit: 'new', touched: [{ host: 'new', address: '127.0.0.2' }] }]);
   const run = await server.get('/api/runs/1');
   expect(run).toMatchObject({

@@ -28,7 +28,7 @@ function follow(options: Partial<FollowOptions> = {}) {
     const asked = calls.length;
     if (update instanceof Error) calls.at(-1)!.reject(update);
     else calls.at(-1)!.resolve(update);
-    await expect.poll(() => calls.length, { interval: 2, timeout: 30_000 }).toBe(asked + 1);
+    await expect.poll(() => calls.length, { interval: 2 }).toBe(asked + 1);
     return calls.at(-1)!.since;
   }
   return { ...follower, answer, calls, errors, hosts: () => hostKeysOf(follower.current()) };

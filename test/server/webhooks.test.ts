@@ -8,7 +8,6 @@ import { kabang, startKabang } from '../support/kabang.js';
 import { freePort } from '../support/processes.js';
 import { application, host, stateText } from '../support/states.js';
 
-const eventually = <Value>(read: () => Value) => expect.poll(read, { timeout: 30_000 });
 const state = (...names: string[]) => ({
   'states/web.tfstate': stateText([application(), ...names.map((name) => host(name))], { serial: names.length }),
 });
@@ -26,7 +25,7 @@ test('a dead receiver shows in the findings and metrics, and gets its events aft
   let server = await startKabang(['serve', ...args]);
   const metrics = async () => (await fetch(`${server.url}/metrics`)).text();
   writeFiles(folder, state('old', 'a'));
-  await eventually(metrics).toContain('kabang_webhook_up{webhook="cmdb"} 0');
+  await expect.poll(metrics).toContain('kabang_webhook_up{webhook="cmdb"} 0');
   expect(await metrics()).toContain('kabang_findings{severity="error",code="webhook-failing"} 1');
   expect(await metrics()).toMatch(/kabang_webhook_attempts_total{webhook="cmdb",result="failed"} [3-9]/);
   expect(JSON.stringify(await server.get('/api/findings'))).toContain('The webhook cmdb has delivered nothing');
@@ -37,8 +36,8 @@ test('a dead receiver shows in the findings and metrics, and gets its events aft
   writeFiles(folder, state('old', 'a', 'b'));
   receiver.answer = () => [200];
   server = await startKabang(['serve', ...args]);
-  await eventually(receiver.lines).toEqual(['kabang.host.added a', 'kabang.host.added b']);
-  await eventually(metrics).toContain('kabang_webhook_up{webhook="cmdb"} 1');
+  await expect.poll(receiver.lines).toEqual(['kabang.host.added a', 'kabang.host.added b']);
+  await expect.poll(metrics).toContain('kabang_webhook_up{webhook="cmdb"} 1');
   expect(await server.stop()).toBe(0);
 });
 

@@ -154,6 +154,6 @@ test.each([true, false])('the retention covers plans only on request: %s', async
   });
   // A whole pass lies between the next two beginnings.
   const enough = passes + 2;
-  await expect.poll(() => passes, { timeout: 10_000 }).toBeGreaterThanOrEqual(enough);
+  await expect.poll(() => passes).toBeGreaterThanOrEqual(enough);
   expect(await store.deletePlan(id)).toBe(!expirePlans);
 });
