@@ -4,6 +4,7 @@ import type { AutomationSummary, HostAutomation, RunSummary } from '../core/mode
 import type { AutomationStore } from '../core/model/automation-store.js';
 import { hostKey } from '../core/model/declaration.js';
 import { ApiError } from '../core/model/errors.js';
+import { timeOf } from '../core/model/typed-time.js';
 import { TimeoutError, withTimeout } from '../core/net/wait.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { confine } from '../fleet/confine.js';
@@ -35,10 +36,6 @@ export interface Standing {
 
 const ROWS_PER_READ = 1000;
 const QUICK_MS = 3000;
-
-function timeOf(milliseconds: number): string {
-  return new Date(milliseconds).toISOString();
-}
 
 /** The reconciler is a moment behind the fleet. A pipeline that asks just after an apply must not be told `configured`. */
 function upToDate(entry: Entry | undefined, host: Host, { inventory, fields }: Automation, catalog: Catalog): Entry {

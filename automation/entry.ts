@@ -59,7 +59,7 @@ export function isFinal({ status, retry }: Entry): boolean {
 }
 
 /** Whether later automations may go ahead. */
-export function isDone({ status }: Entry): boolean {
+export function isDone({ status }: { readonly status: AutomationStatus }): boolean {
   return status === 'configured' || status === 'assumed';
 }
 

@@ -1,12 +1,9 @@
 import { finding, type Finding } from '../../core/model/findings.js';
+import { timeOf } from '../../core/model/typed-time.js';
 import type { StoredWebhook, WebhookRecord } from '../../core/model/webhooks.js';
 
 /** Kabang cannot see a receiver catch up, so a gap is shown for this long. */
 const GAP_SHOWN_MS = 86_400_000;
-
-function timeOf(milliseconds: number): string {
-  return new Date(milliseconds).toISOString();
-}
 
 export function hasRecentGap({ gap }: WebhookRecord, now: number): boolean {
   return gap !== undefined && (!gap.told || now - gap.at < GAP_SHOWN_MS);

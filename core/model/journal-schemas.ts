@@ -21,7 +21,7 @@ const details = {
 
 const eventType = z.enum(EVENT_TYPES);
 
-export const fleetEvent = z.union([
+const fleetEvent = z.union([
   z.object({ type: eventType.extract(['host.added', 'host.changed', 'host.removed']), host: z.string(), ...details }),
   z.object({
     type: eventType.extract(['application.added', 'application.changed', 'application.removed']),

@@ -14,6 +14,11 @@ export type Zone = (time: number) => number;
 export const LOCAL: Zone = (time) => -new Date(time).getTimezoneOffset() * MINUTE_MS;
 export const UTC: Zone = () => 0;
 
+/** As answers and messages give a time: `2026-12-21T18:00:00.000Z`. */
+export function timeOf(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}
+
 /** As in `2026-12-22 03:00:00+09:00`. Nothing is rounded, so typing it gives the same instant. */
 export function localTimeText(time: string | number, zone: Zone = LOCAL): string {
   const instant = new Date(time).getTime();

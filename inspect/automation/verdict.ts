@@ -1,4 +1,5 @@
 // What a host's status with an automation means to someone who waits for it.
+import { isDone } from '../../automation/entry.js';
 import type { AutomationSummary, HostAutomation } from '../../core/model/automation.js';
 
 export interface Verdict {
@@ -16,10 +17,6 @@ export interface Verdict {
 export interface Position {
   readonly automation: AutomationSummary;
   readonly standing: HostAutomation;
-}
-
-function isDone({ status }: HostAutomation): boolean {
-  return status === 'configured' || status === 'assumed';
 }
 
 /** A pause lets the run that is under way end. */

@@ -123,7 +123,7 @@ export function hostChanges(before: Catalog, after: Catalog): HostChanges {
   return result;
 }
 
-function targetsOf(catalog: Catalog, applications: readonly Application[]): TargetLine[] {
+function targetsOf(applications: readonly Application[]): TargetLine[] {
   return VIEW_NAMES.flatMap((view) => {
     const groupsOf = groupsByApplication(readSdQuery(view));
     return applications.flatMap((application) =>
@@ -143,7 +143,7 @@ export function targetChanges(before: Catalog, after: Catalog): GainsAndLosses<T
   // Only the default view lists a target once for each application. Elsewhere it stays, whoever labels it.
   const keyOf = ({ route, target, application }: TargetLine): string =>
     JSON.stringify([route, target, route === VIEW_PATHS.default && application]);
-  return compare(targetsOf(before, touched.before), targetsOf(after, touched.after), keyOf);
+  return compare(targetsOf(touched.before), targetsOf(touched.after), keyOf);
 }
 
 function groupsOf(catalog: Catalog): Map<string, readonly string[]> {

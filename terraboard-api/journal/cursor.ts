@@ -3,8 +3,8 @@
 import type { Only } from '../../core/model/access.js';
 import { ApiError } from '../../core/model/errors.js';
 import { CURSOR } from '../../core/model/journal.js';
+import { timeOf } from '../../core/model/typed-time.js';
 import type { Db } from '../store/tables.js';
-import { timeOf } from '../sync/findings.js';
 import { confineHappening, viewOf } from './event-view.js';
 import { unpackHappening } from './happenings.js';
 import { oldestRevision, revisionNumbered } from './revisions.js';

@@ -1,9 +1,9 @@
 // Finds a revision of the journal, and what differs between two of them.
 import { ApiError } from '../../core/model/errors.js';
 import { revisionNumber } from '../../core/model/resources.js';
+import { timeOf } from '../../core/model/typed-time.js';
 import type { SourceRecord } from '../store/records.js';
 import type { Db, Tables } from '../store/tables.js';
-import { timeOf } from '../sync/findings.js';
 import { statesAt, type PastState } from './chains.js';
 
 export type PastRevision = Tables['journal_revisions'];

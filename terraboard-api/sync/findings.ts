@@ -1,11 +1,8 @@
 // What the sync has to report. No message holds a time that moves, since any change makes a new revision.
 import { finding, type Finding } from '../../core/model/findings.js';
+import { timeOf } from '../../core/model/typed-time.js';
 import { someOf } from '../../fleet/phrases.js';
 import type { SourceRecord, StateRecord } from '../store/records.js';
-
-export function timeOf(milliseconds: number): string {
-  return new Date(milliseconds).toISOString();
-}
 
 export function sourceFindings({ name, place, configured, ready, empty, lastError }: SourceRecord): Finding[] {
   if (lastError !== null) {

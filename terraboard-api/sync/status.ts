@@ -1,7 +1,7 @@
 import type { SourceStatus, StateStatus } from '../../core/model/status.js';
+import { timeOf } from '../../core/model/typed-time.js';
 import { compareText } from '../../core/model/values.js';
 import type { StateRecord } from '../store/records.js';
-import { timeOf } from './findings.js';
 import type { Published } from './published.js';
 
 function stateStatus({ id, path, workspace, status, reason, lock, held, current }: StateRecord): StateStatus[] {

@@ -22,7 +22,7 @@ function machine(number: number, size: string): Instance[] {
   ];
 }
 
-export function ledgerState(serial: number, more: Instance[] = []) {
+function ledgerState(serial: number, more: Instance[] = []) {
   const isLatest = serial >= HOSTS_BY_SERIAL.length;
   const hosts = HOSTS_BY_SERIAL[serial - 1] ?? HOSTS_BY_SERIAL.at(-1)!;
   const settings = ['[server]', 'port = 8443', `workers = ${isLatest ? 16 : 8}`, 'timeout = "30s"', ''].join('\n');

@@ -1,5 +1,5 @@
 // What a failed apply leaves in a state of format 4, beside tainted objects.
-import { isJsonObject, type JsonObject } from '../json.js';
+import { asObjects, type JsonObject } from '../json.js';
 
 export interface FailureSigns {
   /** The keys of the objects that a replacement has set aside, and not yet destroyed. */
@@ -10,13 +10,9 @@ export interface FailureSigns {
   untriedChecks: string[];
 }
 
-function objectsIn(list: unknown): JsonObject[] {
-  return Array.isArray(list) ? list.filter(isJsonObject) : [];
-}
-
 export function failureSigns(file: JsonObject, deposed: string[]): FailureSigns {
   // A `check` block only warns: the apply goes on, and succeeds.
-  const checks = objectsIn(file.check_results).filter(({ object_kind: kind }) => kind !== 'check');
+  const checks = asObjects(file.check_results).filter(({ object_kind: kind }) => kind !== 'check');
   const withStatus = (...statuses: unknown[]): string[] =>
     checks.filter(({ status }) => statuses.includes(status)).map(({ config_addr: address }) => String(address));
   return {

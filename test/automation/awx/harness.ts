@@ -4,7 +4,7 @@ import type { Outcome } from '../../../automation/runner.js';
 import { startAwx, type AwxOptions } from '../../support/awx.js';
 import { tempFolder } from '../../support/files.js';
 
-export const ADDRESSES: Record<string, string> = { a: '127.0.0.1', b: '127.0.0.2', c: '127.0.0.3', d: '127.0.0.4' };
+const ADDRESSES: Record<string, string> = { a: '127.0.0.1', b: '127.0.0.2', c: '127.0.0.3', d: '127.0.0.4' };
 
 export function statuses(outcome: Outcome) {
   if (outcome.kind !== 'ended') return outcome;

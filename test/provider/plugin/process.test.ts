@@ -7,19 +7,14 @@ import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
 import { describe, expect, it } from 'vitest';
 import { BUNDLE_NAME } from '../../../provider/install.js';
-import { createCertificate } from '../../../provider/plugin/certificate.js';
 import { ROOT, tempFolder } from '../../support/files.js';
+import { selfSigned } from '../../support/http.js';
 import { run, start } from '../../support/processes.js';
 
 const EXECUTABLE = join(ROOT, 'dist/provider', BUNDLE_NAME);
 const SCHEMA = '/tfplugin6.Provider/GetProviderSchema';
 
-function newIdentity() {
-  const { key, certificate } = createCertificate();
-  return { key, cert: certificate.toString() };
-}
-
-const cli = newIdentity();
+const cli = selfSigned();
 const CLI_ENVIRONMENT = {
   TF_PLUGIN_MAGIC_COOKIE: 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2',
   PLUGIN_PROTOCOL_VERSIONS: '5,6',
@@ -62,7 +57,7 @@ describe('the plugin', () => {
   it('answers the CLI that started it, and nobody else', async () => {
     const plugin = await startPlugin();
     expect(await call(plugin.dial({}), SCHEMA)).toBe('refused');
-    expect(await call(plugin.dial(newIdentity()), SCHEMA)).toBe('refused');
+    expect(await call(plugin.dial(selfSigned()), SCHEMA)).toBe('refused');
     expect(await call(plugin.dial(), SCHEMA)).toBe('0');
   });
 

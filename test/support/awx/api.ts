@@ -3,7 +3,7 @@ import { isActive, isEnabled, type Controller, type Job, type Template } from '.
 
 export type Answer = [status: number, body?: unknown];
 
-export const KABANG_USER = 7;
+const KABANG_USER = 7;
 const NOT_FOUND: Answer = [404, { detail: 'Not found.' }];
 const NOT_ALLOWED: Answer = [405, { detail: 'Method "POST" not allowed.' }];
 const NOT_FILTERS = ['page', 'page_size', 'order_by', 'no_truncate'];
