@@ -50,7 +50,7 @@ function readImplied(resource: Resource, state: StatePlace): Declaration {
     return { carrier: 'provider', kind: 'group', ...readFields('group', { name, project, vars, children: members }) };
   }
   const { fields, problems } = readFields('host', hostValues(resource, state));
-  // Nobody wrote the labels.
+  // Kabang made the labels, so their problems are not for the user to fix.
   return { carrier: 'provider', kind: 'host', fields, problems: problems.filter(({ path }) => path[0] !== 'labels') };
 }
 

@@ -8,7 +8,7 @@ import { flatMapping, type Steps } from './steps.js';
 
 const PARTS = ['application', 'service', 'project'];
 
-/** Each may be compared with the whole fleet. Where more are wrong at once, the cause is no slip. */
+/** A look-up may walk the whole fleet. Where more than this many names are wrong at once, the cause is no slip. */
 const MOST_LOOKED_UP = 100;
 
 interface Spelling {

@@ -20,7 +20,7 @@ export interface Gate {
   readonly ignore: readonly string[];
 }
 
-/** Each may be meant, so neither is an error. But no alert follows a target that is gone, so somebody must say so. */
+/** Only warnings, since they may be intended. They fail the check anyway: no alert follows a target that is gone. */
 const STOPPING: readonly FindingCode[] = ['production-destroyed', 'hosts-unmonitored'];
 
 /** A flag may be repeated, or hold a list. It may be empty, as a pipeline's unset variable is. */

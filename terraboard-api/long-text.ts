@@ -42,7 +42,7 @@ export function opening(head: object, name: string): string {
   return `${JSON.stringify(head).slice(0, -1)},"${name}":`;
 }
 
-/** There is at least one. */
+/** Gives at least one chunk, even of an empty text. */
 export async function* chunksOf(text: LongText): AsyncGenerator<string, void> {
   let chunk = '';
   async function* add(part: LongText): AsyncGenerator<string> {

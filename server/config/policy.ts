@@ -7,7 +7,7 @@ import { unique } from '../../core/settings/schemas.js';
 import { labelKeyOf } from '../../fleet/filter.js';
 import { withFilters } from '../../fleet/query.js';
 
-/** Every host has the others. */
+/** The fields that a rule may require: all but those that every host has anyway. */
 const REQUIRABLE = Object.keys({ ...FIELDS.application, ...FIELDS.host }).filter(
   (name) => !['project', 'service', 'application', 'hostname', 'status'].includes(name),
 );

@@ -18,7 +18,7 @@ const exact = listSetting.optional().describe(ANY_OF);
 const id = z.string().min(1).describe("The state's id: <source>/<path>");
 const version = countSetting.optional().describe(`A version's id. ${DEFAULT_VERSION}`);
 
-/** Longer than a public key. What is pasted often has a space at its end. */
+/** The limit leaves room for a public key. The text is trimmed, since what is pasted often ends in a space. */
 const typed = z
   .string()
   .trim()

@@ -34,7 +34,7 @@ async function inTurn<Content>(
     } catch (error) {
       if (lacked === 0) throw error;
     }
-    // It may have been larger than what had come so far.
+    // Twice as much, since the body may be larger than what had come of it so far.
     await claim.waitFor(lacked * 2, stop);
   }
 }

@@ -51,7 +51,7 @@ function redactDeclarations(published: Declarations, redactor: Redactor, known: 
   return { resources, machines: published.machines.map((each) => redactMachine(each, redactor, known)) };
 }
 
-/** Those of some secrets that stood in the declarations and machines of a version. */
+/** The secrets among `leaks` that stood in a version's declarations or machines. */
 function publishedAmong(leaks: readonly Leak[], { packs }: PackedVersion, rules: ReadingRules): string[] {
   const { resources, machines } = discover(resourcesIn(packs), rules.machines);
   const addresses = new Set([...resources, ...machines].map(({ address }) => address));

@@ -15,7 +15,7 @@ export function isWriting(lock: Lock | undefined): boolean {
   return lock !== undefined && !lock.idle;
 }
 
-/** Not every backend shows an id, so the rest has to tell too. */
+/** Tells one run's lock from another's. Not every backend shows an id, so the other fields count too. */
 function runOf({ id, who, created, info, idle }: Lock): string {
   return JSON.stringify([id, who, created, info, idle]);
 }

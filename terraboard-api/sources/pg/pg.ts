@@ -70,7 +70,7 @@ const UNASKED_BYTES = 2 ** 20;
 /** As one value, a state would take four times its size on its way through the driver, and hold up every request. */
 const PIECE_BYTES = 2 ** 20;
 
-/** A state that is empty or too large has one, without bytes. */
+/** A part of a state. One that is empty or too large comes as a single piece without bytes. */
 interface Piece {
   size: number | null;
   place: number | null;

@@ -1,4 +1,4 @@
-// The little that is read of the API's answers.
+// The parts of the API's answers that Kabang reads.
 import { z } from 'zod';
 
 const linkSchema = z.object({ data: z.object({ id: z.string(), type: z.string().optional() }).nullish() }).optional();

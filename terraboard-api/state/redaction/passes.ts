@@ -61,7 +61,7 @@ export class Passes {
 
   private *first(subjects: Iterable<Marked>): Generator<Met> {
     const { rules, secrets } = this;
-    // Of its own, because this may run in the middle of a second pass, to see which names the state shows.
+    // A new sweep, because this may run in the middle of a second pass, to see which names the state shows.
     const sweep = new Sweep(rules, secrets);
     for (const { resource, marks, unseen } of subjects) {
       applyMarks(resource, marks, (value, name) => secrets.learn(value, name, evidenceOf(resource, name, rules.names)));

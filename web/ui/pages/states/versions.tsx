@@ -21,9 +21,9 @@ export function versionName({ serial, name }: Version): string {
 export interface Versions {
   /** Newest first. */
   all: readonly MarkedVersion[];
-  /** Of a state that is gone too. */
+  /** The last version that was stored, even if the state is gone. */
   latest: Version | undefined;
-  /** What to call that one. */
+  /** What the page calls `latest`, such as "current". */
   latestWord: string;
   busy: boolean;
 }
