@@ -10,9 +10,12 @@ test('the thread that answers loads no SQL builder and no HTTP client for a loca
   const folder = tempFolder({
     'lab/web.tfstate': stateText([host('a')]),
     'hooks.mjs': `import { writeSync } from 'node:fs';\n${hooks}`,
-    'register.mjs': `import { register } from 'node:module';
+    'register.mjs': `import { writeSync } from 'node:fs';
+      import { createRequire, register } from 'node:module';
       import { isMainThread } from 'node:worker_threads';
-      if (isMainThread) register('./hooks.mjs', import.meta.url);`,
+      if (isMainThread) register('./hooks.mjs', import.meta.url);
+      const required = () => Object.keys(createRequire(import.meta.url).cache).join('\\n');
+      if (isMainThread) process.on('exit', () => writeSync(1, required()));`,
   });
   const env = { NODE_OPTIONS: `--import=${join(folder, 'register.mjs')}` };
   const server = await startKabang(['serve', join(folder, 'lab')], { env });
