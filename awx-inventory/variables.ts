@@ -47,7 +47,10 @@ function applicationsOf(members: readonly Member[]): Variables[] {
 export function hostVariables(host: Host, address: Address): Variables {
   const { members } = host;
   const [first] = members;
-  const variables: Variables = {};
+  // Where it is in doubt which machine this is, it is in doubt whose variables these are.
+  const hasOwn = host.reachable && members.some(({ declaration }) => declaration.fields.vars);
+  // Not a spread: Node 20 makes a new hidden class for each key that is added after one.
+  const variables: Variables = hasOwn ? Object.fromEntries(Object.entries(hostVars(host))) : {};
 
   function set(name: string, value: unknown): void {
     if (value !== undefined) variables[name] = value;
@@ -66,7 +69,5 @@ export function hostVariables(host: Host, address: Address): Variables {
   set('kabang_state', first.declaration.state.id);
   set('kabang_enabled', !host.disabled);
   set('kabang_disabled_reason', host.disabled);
-  // Where it is in doubt which machine this is, it is in doubt whose variables these are.
-  const own = host.reachable && members.some(({ declaration }) => declaration.fields.vars);
-  return own ? { ...hostVars(host), ...variables } : variables;
+  return variables;
 }

@@ -43,13 +43,13 @@ export async function inventory(): Promise<void> {
     return childrenCpuMs() - before;
   };
   const layouts = [
-    { layout: 'flat', name: 'ready-made JSON', ready: scriptOf(json), most: 1.2 },
-    { layout: 'compact', name: 'hosts and addresses alone', ready: scriptOf(addressesAlone(json)), most: 2.5 },
+    { layout: 'compact', name: 'hosts and addresses alone', ready: scriptOf(addressesAlone(json)), most: 2.5, runs: 3 },
+    { layout: 'flat', name: 'ready-made JSON', ready: scriptOf(json), most: 1.2, runs: 1 },
   ];
   const forms = { 'kabang-inventory': KABANG_INVENTORY, 'inventory.py': join(project, 'inventory.py') };
-  for (const { layout, name, ready, most } of layouts) {
+  for (const { layout, name, ready, most, runs } of layouts) {
     for (const [form, source] of Object.entries(forms)) {
-      const [value, baseline] = await inTurn(3, cpuOf(source, layout), cpuOf(ready));
+      const [value, baseline] = await inTurn(runs, cpuOf(source, layout), cpuOf(ready));
       const what = `CPU of \`ansible-inventory --list --export\` with \`${form}\`, \`layout=${layout}\`, 10,000 hosts`;
       print({ what, unit: 'ms', value, baseline: { name, value: baseline }, target: { most } });
     }

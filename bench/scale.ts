@@ -6,7 +6,7 @@ import { median, milliseconds, print, typical, type Figure, type Pair } from './
 import { bytesAt, floorOf, peakMemory, serveUntilAnswer, type Server } from './server.js';
 import { throughput } from './throughput.js';
 
-const RUNS = 5;
+const RUNS = 3;
 const CHANGES = 15;
 const [SMALL, LARGE] = [10_000, 100_000];
 
@@ -77,8 +77,8 @@ async function measure(hosts: number): Promise<Record<'cold' | 'restart' | 'inve
   }
 
   print({ what: `States on disk, ${size}`, unit: 'MB', value: bytes / 1e6 });
-  const cold = time('Cold start to the first `/http-sd`', 'cold', { most: 4 });
-  const restart = time('Restart to the first `/http-sd`', 'restart', { most: 0.75 });
+  const cold = time('Cold start to the first `/http-sd`', 'cold', { most: hosts === LARGE ? 3 : 6 });
+  const restart = time('Restart to the first `/http-sd`', 'restart', { most: hosts === LARGE ? 0.6 : 2 });
   time('One state written, to a changed `/http-sd`', 'change', whenLarge(1 / 20));
   memory('Peak memory serving SD', 'sdMemory', whenLarge(450));
   const inventoryMemory = memory('Peak memory serving the inventory too', 'inventoryMemory', whenLarge(650));

@@ -2,20 +2,17 @@
 // request that is kept back on purpose.
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import { tempFolder } from '../test/support/files.js';
 import { startKabang } from '../test/support/kabang.js';
 import { largeState, stateOf } from './fleet.js';
-import { inTurn, milliseconds, print } from './report.js';
-import { bytesAt, floorOf } from './server.js';
+import { inTurn, print } from './report.js';
+import { bytesAt, floorOf, longestPoll } from './server.js';
 
 /** By serial. */
 const STATES: Record<string, (serial: number) => string> = {
   '10,000 hosts with their VMs': (serial) => stateOf(1000, serial, 10_000),
   '50,000 VMs': (serial) => largeState(50_000, serial),
 };
-
-const POLL_MS = 5;
 
 async function longestWait(texts: string[]): Promise<number> {
   const arriving = Object.fromEntries(texts.map((text, at) => [`${at}.tmp`, text]));
@@ -36,12 +33,7 @@ async function longestWait(texts: string[]): Promise<number> {
   }
 
   await poll();
-  const work = { isDone: false, longest: 0 };
-  async function pollAll(): Promise<void> {
-    for (; !work.isDone; await pause(POLL_MS)) work.longest = Math.max(work.longest, await milliseconds(poll));
-  }
-  await Promise.all([publishAll().finally(() => (work.isDone = true)), pollAll()]).finally(() => server.stop());
-  return work.longest;
+  return longestPoll(poll, publishAll).finally(() => server.stop());
 }
 
 export async function stall(): Promise<void> {

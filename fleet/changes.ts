@@ -105,6 +105,7 @@ function sayings(members: readonly Member[], catalog: Catalog): string[] {
  */
 export function* differingHosts(before: Catalog, after: Catalog): Steps<Difference<Member>[]> {
   const touched = touchedApplications(before, after);
+  yield;
   const names = yield* gathering(touched.before.concat(touched.after), ({ members }) =>
     members.map(({ hostname }) => hostKey(hostname)),
   );
@@ -120,6 +121,7 @@ export function* differingHosts(before: Catalog, after: Catalog): Steps<Differen
 /** By id, then by environment: an application in another environment is another one. */
 export function* differingApplications(before: Catalog, after: Catalog): Steps<Difference<ApplicationDeclaration>[]> {
   const touched = touchedApplications(before, after);
+  yield;
   const bySite = (applications: readonly Application[]): Map<string, ApplicationDeclaration[]> =>
     groupBy(
       applications.flatMap(({ declarations }) => declarations),

@@ -21,6 +21,7 @@ function addressesInText(text: string): string[] {
 
 /** IPv4 comes first. A value may be a map of addresses by device. */
 export function addressesIn(values: readonly unknown[]): string[] {
+  if (values.length === 0) return [];
   const ips = values
     .flatMap((value) => (isJsonObject(value) ? Object.values(value) : [value]))
     .flatMap((value) => addressesInText(textOf(value) ?? ''));
