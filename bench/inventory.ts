@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { InventoryAnswer } from '../core/model/inventory.js';
 import { ansible, KABANG_INVENTORY } from '../test/support/ansible.js';
@@ -6,7 +6,7 @@ import { scriptOf } from '../test/support/awx/stored.js';
 import { tempFolder } from '../test/support/files.js';
 import { kabang } from '../test/support/kabang.js';
 import { succeed } from '../test/support/processes.js';
-import { writeFleet } from './fleet.js';
+import { HOSTS_PER_STATE, statePath, writeFleet } from './fleet.js';
 import { inTurn, print } from './report.js';
 import { serveUntilAnswer } from './server.js';
 
@@ -26,9 +26,7 @@ function addressesAlone(json: string): object {
   return { fleet: { hosts: Object.keys(hostvars) }, _meta: { hostvars } };
 }
 
-export async function inventory(): Promise<void> {
-  const folder = tempFolder();
-  writeFleet(folder, HOSTS);
+async function measure(folder: string, fleet: string, wanted: string[]): Promise<void> {
   const { server } = await serveUntilAnswer(folder, HOSTS);
   const env = { TERRABOARD_URL: server.url };
   const json = await succeed(KABANG_INVENTORY, ['--list'], { env });
@@ -47,12 +45,27 @@ export async function inventory(): Promise<void> {
     { layout: 'flat', name: 'ready-made JSON', ready: scriptOf(json), most: 1.2, runs: 1 },
   ];
   const forms = { 'kabang-inventory': KABANG_INVENTORY, 'inventory.py': join(project, 'inventory.py') };
-  for (const { layout, name, ready, most, runs } of layouts) {
+  for (const { layout, name, ready, most, runs } of layouts.filter((each) => wanted.includes(each.layout))) {
     for (const [form, source] of Object.entries(forms)) {
       const [value, baseline] = await inTurn(runs, cpuOf(source, layout), cpuOf(ready));
-      const what = `CPU of \`ansible-inventory --list --export\` with \`${form}\`, \`layout=${layout}\`, 10,000 hosts`;
+      const what = `CPU of \`ansible-inventory --list --export\` with \`${form}\`, \`layout=${layout}\`, ${fleet}`;
       print({ what, unit: 'ms', value, baseline: { name, value: baseline }, target: { most } });
     }
   }
   await server.stop();
+}
+
+/** A group lists its hosts by name in both layouts, so only applications whose hosts sort together can be its children. */
+export async function inventory(): Promise<void> {
+  const folder = tempFolder();
+  writeFleet(folder, HOSTS);
+  await measure(folder, '10,000 hosts', ['compact', 'flat']);
+  for (let first = 0; first < HOSTS; first += HOSTS_PER_STATE) {
+    const file = statePath(folder, first);
+    writeFileSync(
+      file,
+      readFileSync(file, 'utf8').replace(/(?<=host-)\d+/g, (number) => number.padStart(4, '0')),
+    );
+  }
+  await measure(folder, '10,000 hosts that sort by application', ['compact']);
 }

@@ -182,7 +182,8 @@ export function* updateMachines(
     for (const host of record.hosts) for (const key of keysOfHost(host)) keys.add(key);
     yield;
   }
-  const reviewed = new Set([...come, ...[...keys].flatMap((key) => candidates.get(key))]);
+  const neighbours = yield* gathering(keys, (key) => candidates.get(key));
+  const reviewed = yield* gathering([...come, ...neighbours], (each) => [each]);
 
   const wasUndeclared = (each: StateMachine): boolean => previous.undeclared.get(keyOfPlace(each)).includes(each);
   const change = {

@@ -22,6 +22,7 @@ function settingOptions(): Option[] {
     repeatable('--address <kind>', OPTIONS.address),
     repeatable('--group-by <fields>', OPTIONS.group_by),
     repeatable('--group-names <style>', OPTIONS.group_names),
+    repeatable('--layout <layout>', OPTIONS.layout),
     repeatable('--allow-empty [boolean]', OPTIONS.allow_empty).preset('true'),
     repeatable('--allow-incomplete [boolean]', OPTIONS.allow_incomplete).preset('true'),
     ...FILTER_NAMES.map((name) => repeatable(`--${name} <values>`, `only hosts with this ${name}`)),

@@ -174,8 +174,10 @@ describe('kabang-inventory', () => {
 
   it('is also "kabang inventory", where flags beat variables', async () => {
     const flags = ['--zone', '1', '--zone', '판교,x', '--group-by', 'zone', '--allow-empty', '--address', 'hostname'];
-    const { stdout } = await kabang(['inventory', ...flags], { env: { ...connection(), KABANG_ZONE: 'other' } });
-    expect(stdout).toBe(await served('zone=1&zone=판교&group_by=zone&address=hostname'));
+    const { stdout } = await kabang(['inventory', ...flags, '--layout', 'compact'], {
+      env: { ...connection(), KABANG_ZONE: 'other' },
+    });
+    expect(stdout).toBe(await served('zone=1&zone=판교&group_by=zone&address=hostname&layout=compact'));
   });
 
   it('loads no server, database or SDK', async () => {
