@@ -1,8 +1,8 @@
 // layout=compact: the same inventory to a play, in fewer words. Ansible's time goes by variables and memberships.
 import { isDeepStrictEqual } from 'node:util';
-import { distinct, gathered, memoise } from '../fleet/collections.js';
+import { distinct, gathered } from '../fleet/collections.js';
 import type { Host } from '../fleet/hosts.js';
-import { flatMapping, type Steps } from '../fleet/steps.js';
+import { flatMapping, mapping, visiting, type Steps } from '../fleet/steps.js';
 import { PRIORITIES } from '../fleet/group-fields.js';
 import type { Group, Inventory } from './inventory.js';
 import type { Variables } from './variables.js';
@@ -14,10 +14,14 @@ export interface Layout extends Pick<Inventory, 'variablesOf'> {
 /** A host's own `vars` stay on it too: `group_vars/` would beat them on a group. AWX reads `kabang_enabled` there. */
 const MOVABLE = /^kabang_(?!(?:hostname|ip|instance_id|enabled|disabled_reason)$)/;
 
-function agreedVariables([first = {}, ...others]: readonly Variables[]): Variables {
-  const isAgreed = ([name, value]: [string, unknown]): boolean =>
-    MOVABLE.test(name) && others.every((other) => isDeepStrictEqual(other[name], value));
-  return Object.fromEntries(Object.entries(first).filter(isAgreed));
+function* agreedVariables(inventory: Inventory, hostnames: readonly string[]): Steps<Variables> {
+  let agreed: [string, unknown][] | undefined;
+  yield* visiting(hostnames, (hostname) => {
+    const own = inventory.variablesOf(inventory.host(hostname) as Host);
+    agreed ??= Object.entries(own).filter(([name]) => MOVABLE.test(name));
+    agreed = agreed.filter(([name, value]) => isDeepStrictEqual(own[name], value));
+  });
+  return Object.fromEntries(agreed ?? []);
 }
 
 function hasOneApplication({ members }: Host): boolean {
@@ -85,17 +89,19 @@ function* withNesting(groups: readonly Group[]): Steps<Group[]> {
 
 export function* compacting(inventory: Inventory): Steps<Layout> {
   const groups = yield* inventory.listingGroups();
-  const applicationOf = applicationsByHost(groups.filter(({ isApplication }) => isApplication));
-  const agreedIn = memoise(({ hosts }: Group) =>
-    agreedVariables(hosts.map((name) => inventory.variablesOf(inventory.host(name) as Host))),
-  );
+  const applications = groups.filter(({ isApplication }) => isApplication);
+  const agreed = new Map<string | undefined, Variables>();
+  for (const { name, hosts } of applications) {
+    agreed.set(name, yield* agreedVariables(inventory, hosts));
+    yield;
+  }
+  const applicationOf = applicationsByHost(applications);
   return {
-    groups: yield* flatMapping(yield* withNesting(groups), (group) => [
-      group.isApplication ? { ...group, vars: { ...agreedIn(group), ...group.vars } } : group,
-    ]),
+    groups: yield* mapping(yield* withNesting(groups), (group) =>
+      group.isApplication ? { ...group, vars: { ...agreed.get(group.name), ...group.vars } } : group,
+    ),
     variablesOf(host) {
-      const group = hasOneApplication(host) && applicationOf.get(host.hostname);
-      const moved = group ? agreedIn(group) : {};
+      const moved = (hasOneApplication(host) && agreed.get(applicationOf.get(host.hostname)?.name)) || {};
       const own = Object.entries(inventory.variablesOf(host)).filter(([name]) => !Object.hasOwn(moved, name));
       return Object.fromEntries(own);
     },

@@ -77,6 +77,8 @@ export class EventFeed {
       this.passes.emit('end');
     } catch (error) {
       if (!published.ready || this.stopping.signal.aborted) return;
+      // A large fleet is still being joined. If that fails, the fleet logs why.
+      if (error instanceof ApiError && error.status === 503) throw error;
       if (messageOf(error) !== this.failure) log.error(`cannot work out the events: ${messageOf(error)}`);
       this.failure = messageOf(error);
       throw error;

@@ -17,7 +17,7 @@ import { previewingInventory } from './inventory.js';
 import { findingMatches } from './jump.js';
 import { summarise } from './summary.js';
 import { previewingTargets } from './targets.js';
-import { listValues, VALUE_FIELDS } from './values.js';
+import { listingValues, VALUE_FIELDS } from './values.js';
 
 const count = z.coerce.number().int().min(0);
 const SLICE = { offset: count.default(0), limit: count.max(1000).default(20) };
@@ -49,7 +49,7 @@ export const PAGE_VIEWS: Readonly<Record<string, PageView>> = {
   '/api/ui/summary': view(z.strictObject({}), async (catalog, _, more) => summarise(catalog, await more?.())),
   '/api/ui/values': view(
     z.strictObject({ field: z.enum(VALUE_FIELDS), q: z.string().default('') }),
-    (catalog, { field, q }) => listValues(catalog, field, q),
+    (catalog, { field, q }) => inTurns(listingValues(catalog, field, q)),
   ),
   '/api/ui/application': view(
     z.strictObject({

@@ -2,8 +2,9 @@
 import { findGroupField } from '../../fleet/group-fields.js';
 import { alikeHostsOf } from '../../awx-inventory/groups.js';
 import type { Application, Catalog, Member } from '../../fleet/catalog.js';
-import { memoise, remembered } from '../../fleet/collections.js';
+import { memoise } from '../../fleet/collections.js';
 import { FILTER_NAMES } from '../../fleet/filter.js';
+import { flatMapping, gathering, sorting, type Steps } from '../../fleet/steps.js';
 import { closestFirst } from '../../core/model/closeness.js';
 import { labelPair, type ValueList } from '../../core/model/pages.js';
 import { compareText } from '../../core/model/values.js';
@@ -22,11 +23,13 @@ function valuesOf(member: Member, field: string): readonly string[] {
 const samplesOf = memoise(({ members }: Application) => alikeHostsOf(members).map(([first]) => first));
 const valuesByField = memoise<Catalog, Map<string, string[]>>(() => new Map());
 
-export function listValues(catalog: Catalog, field: string, search: string): ValueList {
-  const all = remembered(valuesByField(catalog), field, () => {
-    const values = catalog.applications.flatMap(samplesOf).flatMap((member) => valuesOf(member, field));
-    return [...new Set(values)].sort(compareText);
-  });
+export function* listingValues(catalog: Catalog, field: string, search: string): Steps<ValueList> {
+  let all = valuesByField(catalog).get(field);
+  if (!all) {
+    const samples = yield* flatMapping(catalog.applications, samplesOf);
+    all = yield* sorting([...(yield* gathering(samples, (member) => valuesOf(member, field)))], compareText);
+    valuesByField(catalog).set(field, all);
+  }
   const matching = closestFirst(all, search, String);
   return { total: matching.length, values: matching.slice(0, MOST_VALUES) };
 }
