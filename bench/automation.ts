@@ -80,7 +80,7 @@ async function measure(states: string, hosts: number, count: number): Promise<Me
   return measured;
 }
 
-export async function automation(hosts = 100_000): Promise<void> {
+export async function automation(hosts = Number(process.env.HOSTS ?? 100_000)): Promise<void> {
   const [large, small] = [tempFolder(), tempFolder()];
   writeFleet(large, hosts);
   writeFleet(small, HOSTS_PER_STATE);

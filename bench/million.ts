@@ -7,7 +7,8 @@ import { median, milliseconds, print } from './report.js';
 import { change } from './scale.js';
 import { bytesAt, peakMemory, serveUntilAnswer, type Server } from './server.js';
 
-const [SMALL, LARGE] = [100_000, 1_000_000];
+const SMALL = Number(process.env.HOSTS ?? 100_000);
+const LARGE = SMALL * 10;
 
 /** The flags of a new, empty store. */
 const STORES: Record<string, () => Promise<string[]>> = {
@@ -56,10 +57,10 @@ export async function million(): Promise<void> {
     const before = await measure(small, SMALL, await flagsOf());
     for (const [what, value] of Object.entries(await measure(large, LARGE, await flagsOf()))) {
       print({
-        what: `A million hosts on ${store}: ${what}`,
+        what: `${LARGE.toLocaleString('en')} hosts on ${store}: ${what}`,
         unit: what.includes('memory') ? 'MB' : 'ms',
         value,
-        baseline: { name: 'at 100,000 hosts', value: before[what] as number },
+        baseline: { name: `at ${SMALL.toLocaleString('en')} hosts`, value: before[what] as number },
         target: { most: 12 },
       });
     }
