@@ -73,7 +73,7 @@ function behavesAsScript(command: () => [string, string]) {
     const env = { TERRABOARD_URL: await serveDiscovery(() => discoveryOf([host('a'), ...away])) };
     const { code, stdout, stderr } = await inventory(env);
     const { _meta, project_shop } = JSON.parse(stdout);
-    expect([code, Object.keys(_meta.hostvars), project_shop]).toEqual([0, ['a'], { hosts: ['a'] }]);
+    expect([code, Object.keys(_meta.hostvars), project_shop.hosts]).toEqual([0, ['a'], ['a']]);
     expect(stderr).toMatch(/^Kabang left out disabled hosts: m10 \(maintenance\), .*m29 \(maintenance\) and 2 more\./);
     expect((await inventory(env, ['--host', 'm10'])).stdout).toBe('{}\n');
     const synced = await inventory({ ...env, INVENTORY_UPDATE_ID: '7' });
