@@ -40,8 +40,11 @@ export function labelKeyOf(name: string): string | undefined {
   return (name.startsWith('labels.') && name.slice('labels.'.length)) || undefined;
 }
 
-/** Every name must match, by any of its values. */
-export function makeFilter(wanted: ReadonlyMap<string, readonly string[]>): Filter {
+/** Every name must match, by any of its values. `spelt` gives a subject's value in the form that those are in. */
+export function makeFilter(
+  wanted: ReadonlyMap<string, readonly string[]>,
+  spelt = (value: string): string => value,
+): Filter {
   if (wanted.size === 0) return EVERYTHING;
   const entries = [...wanted]
     .map(([name, values]) => [name, [...new Set(values)].sort(compareText)] as const)
@@ -52,7 +55,9 @@ export function makeFilter(wanted: ReadonlyMap<string, readonly string[]>): Filt
     const accepted = new Set(values);
     return (subject: Filterable): boolean => {
       const found = read?.(subject);
-      return typeof found === 'string' ? accepted.has(found) : !!found?.some((item) => accepted.has(item));
+      return typeof found === 'string'
+        ? accepted.has(spelt(found))
+        : !!found?.some((item) => accepted.has(spelt(item)));
     };
   });
   return {

@@ -1,10 +1,10 @@
-// How a confined answer speaks of a state that its reader may not see.
+// How a confined answer speaks of a state or a name that its reader may not see.
 import { hash } from 'node:crypto';
 
 /** No state has an id without a `/`. */
 const PREFIX = 'hidden-';
 
-/** Stands for a state's id. Only a reader that already has the state can tell which it is. */
+/** Stands for a state's id, or another name. Only a reader that already has it can tell which it is. */
 export function hiddenId(id: string): string {
   return PREFIX + hash('sha256', id).slice(0, 16);
 }

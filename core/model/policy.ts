@@ -4,6 +4,8 @@ export interface PolicyRule {
   readonly name: string;
   /** A filter's name, and the values of which it takes any. */
   readonly hosts: Readonly<Record<string, readonly string[]>>;
+  /** Each of those values is given as its `hiddenId`. */
+  readonly hidden?: true;
   /** Names of fields, and `labels.<key>`. */
   readonly require: readonly string[];
   readonly severity: 'error' | 'warning';

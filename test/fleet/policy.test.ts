@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { NO_POLICY } from '../../core/model/policy.js';
 import { findingsOf } from '../../fleet/findings.js';
-import { confinePolicy, isProduction } from '../../fleet/policy.js';
+import { hiddenId } from '../../fleet/hidden.js';
+import { breachesOf, confinePolicy, isProduction } from '../../fleet/policy.js';
 import { policySettings } from '../../server/config/policy.js';
 import { app } from '../support/calls.js';
 import { catalogOf, held } from '../support/catalog.js';
@@ -47,10 +48,19 @@ it.each([
 it("shows a confined token no rule and no name of another team's", () => {
   const rule = (name: string, hosts: object) => ({ name, hosts, require: ['zone'], severity: 'error' as const });
   const rules = [rule('all', {}), rule('some', { project: ['pay', 'shop'] }), rule('theirs', { project: ['shop'] })];
-  expect(
-    confinePolicy({ production: ['prod', 'dr'], rules } as any, { project: ['pay'], environment: ['dr'] }),
-  ).toEqual({
+  const shown = confinePolicy({ production: ['prod', 'dr'], rules } as any, { project: ['pay'], environment: ['dr'] });
+  expect(shown).toMatchObject({
     production: ['dr'],
-    rules: [rule('all', {}), rule('some', { project: ['pay'] })],
+    rules: [rule('all', {}), rule('some', { project: [hiddenId('pay')] })],
   });
+});
+
+it('hides the names in a rule from a confined token, which still finds its own breaches', () => {
+  const policy = policySettings.parse({
+    rules: [{ name: 'traceable', hosts: { application: ['ledger', 'planned'] }, require: 'instance_id' }],
+  });
+  const shown = confinePolicy(policy, { project: ['shop'] });
+  expect(JSON.stringify(shown)).not.toContain('ledger');
+  const fleet = [...app('planned', {}, { a: '10.0.0.1' }), ...app('other', {}, { b: '10.0.0.2' })];
+  expect(breachesOf(catalogOf(fleet, { policy: shown })).map(({ member }) => member.hostname)).toEqual(['a']);
 });
