@@ -7,7 +7,7 @@ import type { StateInfo } from '../../fleet/catalog.js';
 import { fieldChanges, type Facts } from '../../fleet/changes.js';
 import { distinct } from '../../fleet/collections.js';
 import type { Filter } from '../../fleet/filter.js';
-import { allows } from '../../fleet/visibility.js';
+import { allows, allowsApplication } from '../../fleet/visibility.js';
 import type { Declared, Happening } from './happenings.js';
 import { soleAuthor } from './author.js';
 
@@ -32,6 +32,7 @@ export function confineHappening({ before, after }: Happening, only: Only | unde
             allows({ project: only.project }, { project }),
           ),
         },
+        cause: each.cause?.group && !allowsApplication(only, { fields: each.cause.group }) ? undefined : each.cause,
         joinedIn: each.joinedIn?.filter((environment) => allows(only, { ...each.facts, environment })),
       }))
       .filter((each) => guises(each).some((facts) => allows(only, facts)));

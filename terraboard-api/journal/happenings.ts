@@ -1,6 +1,6 @@
 // What is stored for an event: the declarations of one host or application, before and after. The event itself is made
 // of these for each reader, since a confined token sees only some of them.
-import { hostKey } from '../../core/model/declaration.js';
+import { hostKey, type GroupFields } from '../../core/model/declaration.js';
 import { canonicalIp } from '../../core/model/formats.js';
 import { valueKey } from '../../fleet/agreement.js';
 import type {
@@ -24,8 +24,8 @@ import type { Cause, EventRow, Step, StepCause } from './steps.js';
 export interface Declared {
   facts: Facts;
   state: Pick<StateInfo, 'id' | 'source' | 'workspace'>;
-  /** Absent if nothing that it is made from was published in this step. */
-  cause?: Cause;
+  /** Absent if nothing that it is made from was published in this step. A declared group may be another team's. */
+  cause?: Cause & { readonly group?: Pick<GroupFields, 'project' | 'environment'> };
   /** For an application without an environment: those of the hosts that join it. */
   joinedIn?: string[];
 }
@@ -43,12 +43,14 @@ export function unpackHappening(data: Uint8Array): Happening {
 }
 
 /** It names the state of the first, and an author only if all of them have the same. */
-function causeOf(changed: readonly Declaration[], causes: ReadonlyMap<string, StepCause>): Cause | undefined {
+function causeOf(changed: readonly Declaration[], causes: ReadonlyMap<string, StepCause>): Declared['cause'] {
   const all = changed.map(({ state, held }) => {
     const { who, remover, serial } = causes.get(state.id) as StepCause;
     return { state: state.id, serial, who: held ? remover : who };
   });
-  return all[0] && { ...all[0], who: soleAuthor(all.map(({ who }) => who)) };
+  const fields = changed[0]?.fields;
+  const group = fields && 'name' in fields ? { project: fields.project, environment: fields.environment } : undefined;
+  return all[0] && { ...all[0], who: soleAuthor(all.map(({ who }) => who)), group };
 }
 
 /** `partsOf` gives the declarations that an item is made from, its own first. One that the other side lacks is a cause. */

@@ -219,6 +219,14 @@ describe('a confined token', () => {
     expect(await lines({ only, filter: filter('project=bank') })).toEqual([]);
   });
 
+  test("is not told the state of another's group that takes a variable from its own", async () => {
+    const own = [group('web', { vars: { heap: 1 } }), host('a', { groups: ['web'] })];
+    const { apply, events } = await begin({ bank: [], shop: own });
+    await apply({ bank: [group('web', { project: 'bank', vars: { heap: 2 } })] });
+    expect(await events()).toMatchObject([{ state: 'lab/bank' }]);
+    expect(await events({ only })).toMatchObject([{ state: 'lab/shop', serial: null, who: null }]);
+  });
+
   test("cannot tell the id of another's event from a made-up one, since an id can be worked out from a name", async () => {
     const { apply, events } = await begin({ bank: [], shop: [] });
     await apply({ bank: [hidden()], shop: [host('b')] });
