@@ -21,7 +21,7 @@ export interface Entry {
   readonly since: number;
   /** What it declared when it was last seen. */
   readonly values: Values;
-  /** The keys of the states that declared it then, and after them those of its applications. */
+  /** The keys of the states that declared it then, and after them those of its applications and groups. */
   readonly states: readonly string[];
   /** The run that it is in, or else its last. */
   readonly run?: number;

@@ -37,7 +37,7 @@ function surveyRow(
     const entry = row.get(automation) ?? row.get(formerName);
     const sighting = remembered(sightings, address + filter.key, () => {
       const host = findHost(catalog, name, filter);
-      return host && { values: valuesOf(host, address, catalog, filter), ...causeOf(host, causes) };
+      return host && { values: valuesOf(host, address, catalog, filter), ...causeOf(host, causes, catalog, filter) };
     });
     if (sighting) {
       const wasOutside = formerFilter?.key !== filter.key && !(formerFilter && findHost(catalog, name, formerFilter));

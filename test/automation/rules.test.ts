@@ -92,6 +92,25 @@ describe('a host is due', () => {
     await (await world.start()).ran('base: a');
   });
 
+  it("for a group's variables that were applied while the server was down", async () => {
+    world.write([group('all', { vars: { heap: 1 } })], 'groups');
+    await (await startWith('a')).stop();
+    world.write([group('all', { vars: { heap: 2 } })], 'groups');
+    await (await world.start()).ran('base: a');
+  });
+
+  it('once the removal of its group, which was held, is certain', async () => {
+    world.write([...fleet('a'), group('all', { vars: { heap: 1 } })]);
+    const server = await world.start();
+    world.backend.locked.add('a');
+    await server.apply(fleet('a'));
+    await server.ran();
+    world.backend.locked.clear();
+    await server.cycle();
+    await server.tick();
+    await server.ran('base: a');
+  });
+
   it('when it returns to its own state, unless its instance_id shows the same machine', async () => {
     const all = [...fleet('a'), at('b', { instance_id: 'i-1' })];
     world.write(all);
@@ -137,6 +156,17 @@ describe('nothing becomes due by', () => {
     await (await world.start()).stop();
     world.write([application({ accounts: ['x'] })], 'applications');
     await (await world.start(undefined, { place: 'elsewhere', environment: 'prod' })).ran();
+  });
+
+  it("a source's first listing that gives known hosts a group, also in a state that was locked then", async () => {
+    await (await startWith('a')).stop();
+    world.write([group('all', { vars: { heap: 1 } })], 'groups');
+    world.backend.locked.add('groups');
+    const server = await world.start(undefined, { place: 'elsewhere' });
+    world.backend.locked.clear();
+    await server.cycle();
+    await server.tick();
+    await server.ran();
   });
 
   it('reading the same states under other settings', async () => {
