@@ -21,7 +21,7 @@ const CONTESTS = {
   },
   routes: {
     problem: 'is declared with different values of ansible_host',
-    claim: ansibleHostOf,
+    claim: (member: Member) => ansibleHostOf(member) ?? claimedIp(member),
     scraped: BY_NAME_ALONE,
     fix: 'Rename one of the hosts, correct its ansible_host, or remove the declaration that is out of date.',
   },

@@ -38,6 +38,12 @@ export function claimedIp(member: Member): string | undefined {
   return ipOf(member) ?? machineIp(ansibleHostOf(member));
 }
 
+/** Whether Ansible is to reach it by something else than its IP address. */
+function hasDetour(member: Member): boolean {
+  const route = ansibleHostOf(member);
+  return route !== undefined && canonicalIp(route) !== claimedIp(member);
+}
+
 function saying({ status, join, fields, declaration }: Member): string {
   const { vars = null, groups = null } = declaration.fields;
   return `${status} ${join.outcome} ${fieldsKey(fields)} ${valueKey({ vars, groups })}`;
@@ -88,6 +94,8 @@ export function contestOf(
   const environments = [...groupBy(members, ({ fields }) => fields.environment)].filter(([name]) => name !== undefined);
   const eachGives = (addressOf: typeof ipOf): boolean => environments.every(([, own]) => own.some(addressOf));
   if (environments.length > 1 && !eachGives(claimedIp) && !eachGives(ansibleHostOf)) return 'environments';
+  // Two networks may use one IP address, so the way to it that one environment gives is not another's.
+  if (environments.length > 1 && !eachGives(ansibleHostOf) && members.some(hasDetour)) return 'routes';
   // A machine is adopted only if no host declares it, so a namesake is another machine, unless a state was copied.
   if (!members.some(({ declaration }) => declaration.adopted)) return undefined;
   const ids = members.map(({ declaration }) => declaration.fields.instance_id ?? declaration);

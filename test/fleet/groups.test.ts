@@ -58,6 +58,8 @@ describe('variables', () => {
     [by('203.0.113.1', { ip: '10.0.0.1' }), { ip: '10.0.0.1' }, false],
     [by('a.example', { environment: 'dev' }), by('a.example', { environment: 'prod' }), false],
     [by('a.example', { environment: 'dev' }), { environment: 'prod', ip: '10.0.0.1' }, true],
+    [by('a.example', { environment: 'dev', ip: '10.0.0.1' }), { environment: 'prod', ip: '10.0.0.1' }, true],
+    [by('10.0.0.1', { environment: 'dev' }), { environment: 'prod', ip: '10.0.0.1' }, false],
   ])('a host with %j and with %j is contested: %s', (one, other, contested) => {
     const catalog = catalogOf({ 'lab/a': [host('web1', { ...one })], 'lab/b': [host('web1', { ...other })] });
     expect([findHost(catalog, 'web1')!.contested, codes(catalog).includes('host-conflict')]).toEqual([
