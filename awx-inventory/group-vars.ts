@@ -7,9 +7,9 @@ import type { Member } from '../fleet/catalog.js';
 import { distinct, groupBy, remembered } from '../fleet/collections.js';
 import { flatMapping, type Steps } from '../fleet/steps.js';
 import { WRITTEN } from '../fleet/group-fields.js';
-import { UNGROUPED_GROUP, variantNamer } from '../fleet/group-names.js';
+import { variantNamer } from '../fleet/group-names.js';
 import type { AlikeHosts } from './groups.js';
-import { EMPTY, parentsIn, reachedFrom, type Outline, type Outlines } from './outlines.js';
+import { depthsIn, EMPTY, parentsIn, reachedFrom, type Outline, type Outlines } from './outlines.js';
 
 /** Hosts that are given the same. */
 interface Receivers {
@@ -57,22 +57,9 @@ function* commonVars(receivers: readonly Receivers[]): Steps<Map<string, Vars>> 
   return common;
 }
 
-/** Sorts groups as Ansible does, with the winner first: by their longest way from the top, by priority, and by name. */
+/** Sorts groups as Ansible does, with the winner first: by depth, by priority, and by name. */
 function ranking(outlines: Outlines): (a: string, b: string) => number {
-  const parentsOf = parentsIn(outlines);
-  const waiting = new Map(
-    [...outlines.keys()].map((name) => [name, name === UNGROUPED_GROUP ? 0 : parentsOf(name).length]),
-  );
-  const ready = [...waiting.keys()].filter((name) => waiting.get(name) === 0);
-  const depths = new Map([[UNGROUPED_GROUP, 1]]);
-  const depthOf = (name: string): number => depths.get(name) ?? 0;
-  for (const name of ready) {
-    for (const child of outlines.get(name)?.children ?? []) {
-      depths.set(child, Math.max(depthOf(child), depthOf(name) + 1));
-      waiting.set(child, (waiting.get(child) ?? 0) - 1);
-      if (waiting.get(child) === 0) ready.push(child);
-    }
-  }
+  const depthOf = depthsIn(outlines);
   const priorityOf = (name: string): number => Number(outlines.get(name)?.vars.ansible_group_priority ?? 1);
   return (a, b) => depthOf(b) - depthOf(a) || priorityOf(b) - priorityOf(a) || compareText(b, a);
 }

@@ -9,6 +9,7 @@ import { compareText } from '../core/model/values.js';
 import { declaredAlls } from './declared-all.js';
 import { WHOLE_APPLICATION, WRITTEN } from '../fleet/group-fields.js';
 import { CONFLICT_GROUP, UNGROUPED_GROUP } from '../fleet/group-names.js';
+import { keepingApart } from './environments.js';
 import { addingVars } from './group-vars.js';
 import { arrangingGroups, alikeHostsOf, valuesOf, type AlikeHosts, type FieldValue } from './groups.js';
 import { hostnameProblem } from './hostnames.js';
@@ -18,6 +19,7 @@ import {
   parentsIn,
   reachedFrom,
   valuesUnder,
+  without,
   writtenOutlines,
   type Outline,
   type Outlines,
@@ -174,10 +176,11 @@ export class Inventory {
     ];
     const grouping = yield* arrangingGroups(values, options.bareNames ? chosen : [], isHost);
     const written = writtenOutlines(valuesOf(WRITTEN, hostSets), selectGroups(catalog, options.filter));
+    const outlines = yield* keepingApart(yield* outlining(grouping, written), hostSets);
     const isShared = ({ hostname }: Member): boolean => this.#shared.has(hostKey(hostname));
     return {
       memberCount: hostSets.reduce((count, hostSet) => count + hostSet.length, this.#unreachable.size),
-      outlines: yield* addingVars(yield* outlining(grouping, written, isHost), { isHost, isShared }),
+      outlines: yield* addingVars(yield* without(outlines, isHost), { isHost, isShared }),
       alls,
       lost: grouping.leftOut.flatMap((each) => each.values).filter(({ field }) => field === WHOLE_APPLICATION),
     };

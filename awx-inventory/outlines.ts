@@ -2,7 +2,7 @@
 import type { Vars } from '../core/model/declaration.js';
 import type { Member } from '../fleet/catalog.js';
 import { groupBy, remembered } from '../fleet/collections.js';
-import { varsFor, type Groups } from '../fleet/groups.js';
+import { childrenFor, varsFor, type Groups } from '../fleet/groups.js';
 import { visiting, type Steps } from '../fleet/steps.js';
 import { BARE_HANDICAP, WHOLE_APPLICATION } from '../fleet/group-fields.js';
 import { UNGROUPED_GROUP } from '../fleet/group-names.js';
@@ -13,6 +13,8 @@ export interface Outline {
   /** Their hosts are its own. */
   readonly values: readonly Pick<FieldValue, 'field' | 'hostSets'>[];
   readonly children: readonly string[];
+  /** Those of them that are declared for an environment. */
+  readonly childrenFor?: (environment: string | undefined) => ReadonlySet<string>;
   readonly order: readonly string[];
   /** What it holds if it has no hosts, or no `varsOf`. Its priority is always here. */
   readonly vars: Vars;
@@ -31,7 +33,7 @@ export function writtenOutlines(named: readonly FieldValue[], declared: Groups):
     const { name, children, order, vars } = group;
     const hasVars = group.declarations.some(({ fields }) => fields.vars);
     const varsOf = hasVars ? ({ fields }: Member): Vars => varsFor(group, fields.environment) : undefined;
-    outlines.set(name, { values: [], children, order, vars, varsOf });
+    outlines.set(name, { values: [], children, childrenFor: (each) => childrenFor(group, each), order, vars, varsOf });
   }
   for (const each of named) outlines.set(each.value, { ...(outlines.get(each.value) ?? EMPTY), values: [each] });
   return outlines;
@@ -51,6 +53,25 @@ export function parentsIn(outlines: Outlines): (name: string) => string[] {
   const edges = [...outlines].flatMap(([parent, { children }]) => children.map((child) => ({ parent, child })));
   const byChild = groupBy([...edges, { parent: 'ungrouped', child: UNGROUPED_GROUP }], ({ child }) => child);
   return (name) => byChild.get(name)?.map(({ parent }) => parent) ?? [];
+}
+
+/** A group's depth is its longest way from the top. */
+export function depthsIn(outlines: Outlines): (name: string) => number {
+  const parentsOf = parentsIn(outlines);
+  const waiting = new Map(
+    [...outlines.keys()].map((name) => [name, name === UNGROUPED_GROUP ? 0 : parentsOf(name).length]),
+  );
+  const ready = [...waiting.keys()].filter((name) => waiting.get(name) === 0);
+  const depths = new Map([[UNGROUPED_GROUP, 1]]);
+  const depthOf = (name: string): number => depths.get(name) ?? 0;
+  for (const name of ready) {
+    for (const child of outlines.get(name)?.children ?? []) {
+      depths.set(child, Math.max(depthOf(child), depthOf(name) + 1));
+      waiting.set(child, (waiting.get(child) ?? 0) - 1);
+      if (waiting.get(child) === 0) ready.push(child);
+    }
+  }
+  return depthOf;
 }
 
 /** The values whose hosts are in a group, through its children too. */
@@ -80,7 +101,7 @@ function joined(ours: Outline | undefined, written: Outline): Outline {
 }
 
 /** A parent takes over the members of a child that is left out, so that they keep the parent's variables. */
-function* without(outlines: Outlines, isLeftOut: (name: string) => boolean): Steps<Outlines> {
+export function* without(outlines: Outlines, isLeftOut: (name: string) => boolean): Steps<Outlines> {
   const kept = new Map<string, Outline>();
   for (const [name, outline] of outlines) {
     yield;
@@ -97,11 +118,7 @@ function* without(outlines: Outlines, isLeftOut: (name: string) => boolean): Ste
 }
 
 /** Bare groups list their hosts themselves: as parents they would make other groups deeper, and depth beats priority. */
-export function* outlining(
-  { prefixed, bare }: Grouping,
-  written: Outlines,
-  isHost: (name: string) => boolean,
-): Steps<Outlines> {
+export function* outlining({ prefixed, bare }: Grouping, written: Outlines): Steps<Outlines> {
   const outlines = new Map<string, Outline>();
   yield* visiting(prefixed, ([name, each]) => outlines.set(name, prefixedOutline(each)));
   for (const [name, values] of bare) {
@@ -113,5 +130,5 @@ export function* outlining(
     outlines.set(name === 'ungrouped' ? UNGROUPED_GROUP : name, joined(outlines.get(name), outline));
   }
   for (const { children } of written.values()) for (const child of children) remembered(outlines, child, () => EMPTY);
-  return yield* without(outlines, isHost);
+  return outlines;
 }

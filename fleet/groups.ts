@@ -76,6 +76,18 @@ export function varsFor(group: Group, environment: string | undefined): Vars {
   });
 }
 
+const childrenByEnvironment = memoise((_group: Group) => new Map<string | undefined, ReadonlySet<string>>());
+
+/** The children through which a host of an environment is in a group: one environment must not widen another's play. */
+export function childrenFor(group: Group, environment: string | undefined): ReadonlySet<string> {
+  return remembered(childrenByEnvironment(group), environment, () => {
+    const named = new Set(
+      gathered(declarationsFor(group.declarations, environment), ({ fields }) => fields.children ?? []),
+    );
+    return new Set(group.children.filter((child) => named.has(child)));
+  });
+}
+
 /** The groups that some declarations make, and the cycles that were cut out of them. */
 export function resolveGroups(declarations: readonly GroupDeclaration[]): { groups: Groups; cycles: string[][] } {
   const byName = groupBy(declarations, ({ fields }) => fields.name);
@@ -121,9 +133,9 @@ export function allGroupOf(catalog: Catalog, { fields }: Pick<Member, 'fields'>)
 }
 
 const parentsIn = memoise((groups: Groups) => {
-  const parents = new Map<string, string[]>();
-  for (const { name, children } of groups.values())
-    for (const child of children) remembered(parents, child, () => []).push(name);
+  const parents = new Map<string, Group[]>();
+  for (const group of groups.values())
+    for (const child of group.children) remembered(parents, child, () => []).push(group);
   return parents;
 });
 
@@ -134,6 +146,9 @@ export function groupsAround(catalog: Catalog, member: Member, filter = EVERYTHI
   if (groupDeclarationsOf(catalog).length === 0) return [];
   const groups = selectGroups(catalog, filter);
   const names = new Set(listingIn(groups)(member));
-  for (const name of names) for (const parent of parentsIn(groups).get(name) ?? []) names.add(parent);
+  for (const name of names) {
+    for (const parent of parentsIn(groups).get(name) ?? [])
+      if (childrenFor(parent, member.fields.environment).has(name)) names.add(parent.name);
+  }
   return distinct([allGroupOf(catalog, member), ...[...names].sort(compareText).map((name) => groups.get(name))]);
 }

@@ -5,6 +5,7 @@ import { Inventory } from '../../awx-inventory/inventory.js';
 import { readOptions } from '../../awx-inventory/query.js';
 import { renderInventory } from '../../awx-inventory/render.js';
 import { confine } from '../../fleet/confine.js';
+import { groupsAround } from '../../fleet/groups.js';
 import { catalogOf, type Fleet } from '../support/catalog.js';
 import { application, group, host } from '../support/states.js';
 
@@ -130,6 +131,25 @@ describe('with two environments', () => {
       { gc: 'g1', stack: 8192 },
       { hosts: [], vars: { prod: true } },
     ]);
+  });
+
+  it.each(['flat', 'compact'])("a child that one declares brings in none of the other's hosts: %s", (layout) => {
+    const parents = [
+      group('top', { children: ['brokers'] }),
+      group('brokers', { environment: 'dev', children: ['jvm'], vars: { stack: 1 } }),
+    ];
+    const both = { ...fleet, 'lab/parents': parents };
+    const answer = served(both, `layout=${layout}`);
+    expect([answer.top, answer.brokers]).toEqual([
+      { hosts: [], children: ['brokers'] },
+      { hosts: ['dev1'], vars: { stack: 1 } },
+    ]);
+    // It is still deeper than its parent, and so still beats it.
+    expect([answer.kabang_depth_0.children, answer.kabang_depth_1.children]).toEqual([['kabang_depth_1'], ['jvm']]);
+    expect(answer.kabang_vars_jvm_dev.vars).toEqual({ stack: 512 });
+    const catalog = catalogOf(both);
+    const around = (name: string) => groupsAround(catalog, catalog.membersNamed(name)[0]!).map((each) => each.name);
+    expect(['dev1', 'prod1'].map(around)).toEqual([['brokers', 'jvm', 'top'], ['jvm']]);
   });
 
   it('a host gets nothing from a group that is declared only for the other', () => {
