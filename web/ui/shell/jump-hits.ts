@@ -2,6 +2,7 @@
 import type { RequestOptions } from '../../../core/client/client.js';
 import { byCloseness, CLOSENESS, closeness } from '../../../core/model/closeness.js';
 import type { PagePath, Pulse } from '../../../core/model/pages.js';
+import { STATE_STATUSES } from '../../../core/model/history.js';
 import { pageUrl } from '../data/address.js';
 import { client, get } from '../data/api.js';
 import { traitsOf } from '../pages/host-status.js';
@@ -40,7 +41,7 @@ export async function findHits(
   if (q === '') return [];
   const [fleet, states] = await Promise.all([
     at || waiting === null ? get('/api/ui/jump', { q, at }, call) : undefined,
-    viewer.reads_states && !at ? client.states({ q, limit: MOST_STATES }, call) : undefined,
+    viewer.reads_states && !at ? client.states({ q, status: STATE_STATUSES, limit: MOST_STATES }, call) : undefined,
   ]);
   const named = (kind: 'host' | 'application' | 'state', name: string, href: string, detail?: string): Hit => ({
     icon: kind,
@@ -58,7 +59,9 @@ export async function findHits(
   const applications = (fleet?.applications.applications ?? []).map((each) =>
     named('application', each.id, applicationUrl(each), each.fields.environment),
   );
-  const stateHits = (states?.states ?? []).map(({ id }) => named('state', id, pageUrl('/state', { id })));
+  const stateHits = (states?.states ?? []).map(({ id, status }) =>
+    named('state', id, pageUrl('/state', { id }), status === 'loaded' ? undefined : status),
+  );
 
   function rest(path: PagePath, noun: string, shown: readonly Hit[], total = 0): Hit[] {
     const name = `${formatCount(total - shown.length)} more ${noun}${total - shown.length === 1 ? '' : 's'}`;
