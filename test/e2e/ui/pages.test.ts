@@ -45,6 +45,8 @@ describeWith(['chromium'], 'the pages', () => {
       await expect.poll(tab.text).toContain(says);
       await tab.settled();
       expect(await faultsInBothLooks(tab.page)).toEqual([]);
+      const cutTables = `[...document.querySelectorAll('.table-frame')].filter((each) => each.scrollWidth > each.clientWidth).length`;
+      expect(await tab.page.evaluate(cutTables)).toBe(0);
       expect(await tab.page.content()).not.toContain('correct-horse');
       expect(tab.problems.splice(0)).toEqual([]);
     },
