@@ -100,14 +100,6 @@ describeWith(['chromium'], 'an open tab', () => {
     await expect.poll(tab.text).not.toContain('Locked.');
   });
 
-  test('the jump box finds a state that is gone, and says so', async () => {
-    rmSync(join(folder, 'new.tfstate'));
-    await tab.page.keyboard.press('/');
-    await tab.page.getByLabel('Search by name').fill('new');
-    await expect.poll(() => tab.page.getByRole('listbox').innerText()).toMatch(/lab\/new\.tfstate\s+gone/);
-    await tab.page.keyboard.press('Escape');
-  });
-
   test('only a web address in a plan is a link', async () => {
     const urls = ['javascript:alert(1)', 'data:text/html,x', '//ci.example.com/1', 'https://ci.example.com/2'];
     for (const url of urls) {

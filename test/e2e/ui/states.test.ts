@@ -203,6 +203,10 @@ describeWith(['terraform', 'chromium'], 'the pages of states', () => {
     }
     await open(`/states?q=${name}.tfstate+`);
     expect(await rows()).toEqual(matching(since));
+    await tab.page.getByRole('button', { name: 'Search', exact: true }).click();
+    await tab.page.getByRole('combobox', { name: 'Search by name' }).fill(id);
+    await tab.page.getByRole('option', { name: `${id} ${name.replace('unreadable', 'failed')}` }).click();
+    await expect.poll(() => tab.page.url()).toContain(`/state?id=${id}`);
   });
 
   test('a state whose source is cut off is not called current either', async () => {
