@@ -7,6 +7,7 @@ import type { Machine } from '../../core/model/resources.js';
 import { withSeniority } from '../../fleet/adopt.js';
 import type { Declarations } from '../../fleet/holding.js';
 import { redactJournal, type Redact } from '../journal/redact.js';
+import { isAnsibleResource } from '../state/ansible-resources.js';
 import { discover } from '../state/discover.js';
 import { asObject } from '../state/json.js';
 import type { Leak } from '../state/leaks.js';
@@ -55,6 +56,8 @@ function redactDeclarations(published: Declarations, redactor: Redactor, known: 
 function publishedAmong(leaks: readonly Leak[], { packs }: PackedVersion, rules: ReadingRules): string[] {
   const { resources, machines } = discover(resourcesIn(packs), rules.machines);
   const addresses = new Set([...resources, ...machines].map(({ address }) => address));
+  // The variables of Ansible's resources are published under their host's or group's address.
+  for (const each of resourcesIn(packs)) if (isAnsibleResource(each)) addresses.add(each.address);
   return leaks.flatMap(({ path, secret }) => (addresses.has(path[0] as string) ? secret : []));
 }
 

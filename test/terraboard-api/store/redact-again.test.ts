@@ -120,6 +120,23 @@ describeStores('changed rules', (newLocation) => {
       expect(text).not.toMatch(RegExp(`${OLD}|${NEW}`));
   });
 
+  test("reach the variables of Ansible's resources, which are published in another shape", async () => {
+    const [location, backend] = [await newLocation(), new Backend()];
+    const first = await open(backend, { location });
+    await first.apply(
+      stateText([
+        { type: 'ansible_host', name: 'a', attributes: { inventory_hostname: 'a' } },
+        { type: 'ansible_host_var', name: 'b', attributes: { inventory_hostname: 'a', key: 'unlock', value: OLD } },
+        { type: 'ansible_group', name: 'c', attributes: { name: 'c', variables: { unlock: NEW } } },
+      ]),
+    );
+    await first.close();
+
+    const places = ['ansible_host_var.value', 'ansible_group.variables.unlock'];
+    await open(backend, { location, redaction: { places } });
+    expect(await storedText(location)).not.toMatch(RegExp(`${OLD}|${NEW}`));
+  });
+
   test('reach deposed objects, and keep them', async () => {
     const [location, backend] = [await newLocation(), new Backend()];
     const first = await open(backend, { location });
