@@ -9,6 +9,7 @@ import { TimeoutError, withTimeout } from '../core/net/wait.js';
 import type { Catalog } from '../fleet/catalog.js';
 import { confine } from '../fleet/confine.js';
 import { findHost, hostKeysOf, type Host } from '../fleet/hosts.js';
+import { hiddenSelection } from '../fleet/selection.js';
 import { inTurns } from '../fleet/steps.js';
 import { allows } from '../fleet/visibility.js';
 import { isFinal, type Entry, type Row } from './entry.js';
@@ -137,7 +138,7 @@ export class Answers {
         name,
         runner: runner.type,
         target: only ? null : runner.target,
-        hosts,
+        ...(only ? hiddenSelection(hosts) : { hosts }),
         address: inventory.address,
         fields: [...fields],
         after: [...after],

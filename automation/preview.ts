@@ -5,7 +5,7 @@ import type { Catalog } from '../fleet/catalog.js';
 import { touchedApplications } from '../fleet/changes.js';
 import type { Address } from '../fleet/filter.js';
 import { findHost } from '../fleet/hosts.js';
-import { readFilter } from '../fleet/query.js';
+import { filterOfSelection } from '../fleet/selection.js';
 import { changeBetween, valuesOf } from './values.js';
 
 export interface Forecast {
@@ -15,14 +15,14 @@ export interface Forecast {
   readonly pauses: boolean;
 }
 
-type Watching = Pick<AutomationSummary, 'name' | 'hosts' | 'address' | 'fields' | 'max_due'>;
+type Watching = Pick<AutomationSummary, 'name' | 'hosts' | 'hidden' | 'address' | 'fields' | 'max_due'>;
 
 /** `automations` are as /api/automations gives them. Those with nothing to do are left out. */
 export function forecast(before: Catalog, after: Catalog, automations: readonly Watching[]): Forecast[] {
   const members = touchedApplications(before, after).after.flatMap((application) => application.members);
   const names = [...new Set(members.map(({ hostname }) => hostKey(hostname)))].sort();
-  return automations.flatMap(({ name, hosts: filters, address, fields, max_due }) => {
-    const filter = readFilter(filters);
+  return automations.flatMap(({ name, address, fields, max_due, ...selection }) => {
+    const filter = filterOfSelection(selection);
     const hosts = names.flatMap((key) => {
       const [was, is] = [findHost(before, key, filter), findHost(after, key, filter)];
       if (!is) return [];

@@ -33,7 +33,9 @@ const MAX_BATCH = 500;
 
 const period = durationSetting.refine((ms) => ms > 0 && ms <= 86_400_000, 'must be more than 0 and at most 1d');
 const positive = countSetting.pipe(z.int().min(1, 'must be at least 1'));
-const filters = z.record(z.string(), namesSetting.pipe(z.array(z.string()).min(1, 'must name at least one')));
+/** As a query's filters are read. */
+const composed = z.string().trim().normalize('NFC');
+const filters = z.record(composed, namesSetting.pipe(z.array(composed).min(1, 'must name at least one')));
 
 function automationSchema(folder: string): z.ZodType<Automation> {
   const runners = Object.entries(RUNNERS).map(([type, schema]) => [type, schema(folder).optional()] as const);

@@ -66,7 +66,7 @@ export function makeFilter(
     // A group without an environment belongs to all of them.
     matchesGroup: ({ fields: { project, environment }, state: { workspace, source } }) =>
       Object.entries({ project, environment, workspace, source }).every(
-        ([name, value]) => value === undefined || (wanted.get(name)?.includes(value) ?? true),
+        ([name, value]) => value === undefined || (wanted.get(name)?.includes(spelt(value)) ?? true),
       ),
   };
 }

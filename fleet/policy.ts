@@ -4,9 +4,9 @@ import { finding, type Finding } from '../core/model/findings.js';
 import type { Policy, PolicyRule } from '../core/model/policy.js';
 import type { Application, Catalog, Member } from './catalog.js';
 import { distinct, memoise } from './collections.js';
-import { labelKeyOf, makeFilter } from './filter.js';
-import { hiddenId } from './hidden.js';
+import { labelKeyOf } from './filter.js';
 import { at } from './phrases.js';
+import { filterOfSelection, hiddenSelection } from './selection.js';
 import { flatMapping, stepwise, type Steps } from './steps.js';
 import { allows } from './visibility.js';
 
@@ -46,7 +46,7 @@ function breach(member: Member, required: string, { name, severity }: PolicyRule
 }
 
 const judgeBy = memoise((rule: PolicyRule) => {
-  const { matches } = makeFilter(new Map(Object.entries(rule.hosts)), rule.hidden && hiddenId);
+  const { matches } = filterOfSelection(rule);
   return memoise(({ members }: Application): readonly Breach[] => {
     const breaches: Breach[] = [];
     for (const member of members) {
@@ -64,19 +64,14 @@ export const breachesOf = stepwise(function* ({ policy, applications }: Catalog)
   return breaches;
 });
 
-/**
- * Only the rules that can apply within a token's confines. Their filters may name other teams' applications, or one that
- * the token's next plan adds, so the values are hidden and not left out.
- */
+/** Only the rules that can apply within a token's confines, and without the names of what lies beyond them. */
 export function confinePolicy({ production, rules }: Policy, only: Only): Policy {
   const within = (name: keyof Only, values: readonly string[]): string[] =>
     values.filter((value) => allows({ [name]: only[name] }, { [name]: value }));
   function confined(rule: PolicyRule): PolicyRule | undefined {
     const hosts = { ...rule.hosts };
     for (const name of ['project', 'environment'] as const) if (hosts[name]) hosts[name] = within(name, hosts[name]);
-    if (Object.values(hosts).some(({ length }) => length === 0)) return undefined;
-    const hidden = Object.entries(hosts).map(([name, values]) => [name, values.map(hiddenId)] as const);
-    return { ...rule, hosts: Object.fromEntries(hidden), hidden: true };
+    return Object.values(hosts).every(({ length }) => length > 0) ? { ...rule, ...hiddenSelection(hosts) } : undefined;
   }
   return { production: production && within('environment', production), rules: distinct(rules.map(confined)) };
 }

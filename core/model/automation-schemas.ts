@@ -37,6 +37,7 @@ const automation = z.object({
   runner: z.string(),
   target: unlessConfined,
   hosts: z.record(z.string(), names).describe('Its filters.'),
+  hidden: z.literal(true).optional().describe('For a confined token, to which the values in `hosts` are digests.'),
   address: z.string(),
   fields: names,
   after: names,

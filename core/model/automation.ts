@@ -48,6 +48,8 @@ export interface AutomationSummary {
   target: string | null;
   /** Its filters. */
   hosts: Record<string, string[]>;
+  /** The values in `hosts` are digests, as they are for a confined token. */
+  hidden?: true;
   address: string;
   fields: string[];
   after: string[];

@@ -5,7 +5,7 @@ import { hostKey } from '../../core/model/declaration.js';
 import { formatDuration } from '../../core/model/duration.js';
 import type { Catalog } from '../../fleet/catalog.js';
 import { findHost } from '../../fleet/hosts.js';
-import { readFilter } from '../../fleet/query.js';
+import { filterOfSelection } from '../../fleet/selection.js';
 import { progressText, tally, verdictSections } from '../reports/automation.js';
 import type { Answer } from '../reports/report.js';
 import { automationCalled, keepLooking, lookAgain, pending, type Tell } from './follow.js';
@@ -30,7 +30,7 @@ function selection(all: AutomationSummary[], catalog: Catalog, names: Names): [V
   const automations = names.automations
     ? [...new Set(names.automations)].map((name) => automationCalled(all, name))
     : all;
-  const filters = automations.map(({ name, hosts }) => ({ name, filter: readFilter(hosts) }));
+  const filters = automations.map((each) => ({ name: each.name, filter: filterOfSelection(each) }));
   const hosts = [...new Map(names.hosts.map((host) => [hostKey(host), host])).values()].map((host) => ({
     host,
     verdicts: filters.flatMap(({ name, filter }) => (findHost(catalog, host, filter) ? pending(name, host) : [])),

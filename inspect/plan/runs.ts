@@ -8,10 +8,13 @@ import type { Catalog } from '../../fleet/catalog.js';
 import { distinct } from '../../fleet/collections.js';
 import { findHost } from '../../fleet/hosts.js';
 import { groupsAround } from '../../fleet/groups.js';
-import { readFilter } from '../../fleet/query.js';
+import { filterOfSelection } from '../../fleet/selection.js';
 import type { Unknown } from './unknowns.js';
 
-export type PlannedAutomation = Pick<AutomationSummary, 'name' | 'hosts' | 'address' | 'fields' | 'max_due' | 'paused'>;
+export type PlannedAutomation = Pick<
+  AutomationSummary,
+  'name' | 'hosts' | 'hidden' | 'address' | 'fields' | 'max_due' | 'paused'
+>;
 
 export interface PlannedRuns extends Forecast {
   /** Due too, if a value that is unknown until the apply turns out to differ. */
@@ -31,10 +34,10 @@ interface Overlay {
 
 /** The hosts for which the plan leaves open a value whose change would run the automation. */
 function hingingHosts({ after, state, unknown }: Overlay, automation: PlannedAutomation): Forecast['hosts'] {
-  const { hosts, fields, address } = automation;
+  const { fields, address } = automation;
   const watched = ['ip', 'instance_id', ...fields, ...(address.startsWith('labels.') ? ['labels'] : [])];
   const open = new Map(unknown.map((each) => [each.address, each.fields.filter((field) => watched.includes(field))]));
-  const members = after.applications.flatMap((each) => each.members).filter(readFilter(hosts).matches);
+  const members = after.applications.flatMap((each) => each.members).filter(filterOfSelection(automation).matches);
   return members.flatMap((member) => {
     const { hostname, declaration, join } = member;
     const groups = groupsAround(after, member).flatMap(({ declarations }) => declarations);
@@ -57,7 +60,7 @@ export function plannedRuns(overlay: Overlay, automations: readonly PlannedAutom
     for (const { hostname } of due) open.delete(hostKey(hostname));
     if (due.length + open.size === 0) return [];
 
-    const filter = readFilter(automation.hosts);
+    const filter = filterOfSelection(automation);
     const hosts = due.map(({ hostname, reason }) => {
       const disabled = findHost(after, hostname, filter)?.disabled;
       return { hostname, reason: disabled ? `${reason}, but it will wait: ${DISABLED_TEXTS[disabled]}` : reason };

@@ -409,6 +409,16 @@ it('foretells what an apply makes due', async () => {
   ]);
 });
 
+it("foretells it for a confined token too, which is not told the names in an automation's filters", async () => {
+  const server = await startWith('a', [{ name: 'base', hosts: { project: ['shop', 'bank'] } }]);
+  const { catalog } = server.answers.parts;
+  const before = catalog();
+  await server.apply(fleet('ab'));
+  const shown = await server.answers.summaries({ project: ['shop'] });
+  expect(JSON.stringify(shown)).not.toContain('bank');
+  expect(forecast(before, catalog(), shown)).toMatchObject([{ hosts: [{ hostname: 'b' }] }]);
+});
+
 it('tells namesakes apart by the filters, and hides one from a token of the other', async () => {
   const twin = (environment: string, ip: string, accounts: string[]) => [
     application({ environment, accounts }),

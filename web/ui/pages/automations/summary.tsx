@@ -35,8 +35,10 @@ export function Paused({ automation: { name, paused } }: { automation: Automatio
 
 /** With `whole`, also the fields, which are many by default. */
 export function Settings({ automation, whole }: { automation: AutomationSummary; whole?: boolean }): JSX.Element {
-  const { runner, target, hosts, after, fields, max_due: maxDue } = automation;
-  const filters = Object.entries(hosts).map(([name, values]) => `${name}=${values.join(' or ')}`);
+  const { runner, target, hosts, hidden, after, fields, max_due: maxDue } = automation;
+  const filters = Object.entries(hosts).map(([name, values]) =>
+    hidden ? `by ${name}` : `${name}=${values.join(' or ')}`,
+  );
   const label = automation.address.startsWith('labels.') ? [automation.address] : [];
   return (
     <Facts
