@@ -1,9 +1,9 @@
 // A child that only one environment declares must not bring the hosts of another into its parent, and so into its plays.
 import { remembered } from '../fleet/collections.js';
 import { WRITTEN } from '../fleet/group-fields.js';
-import type { Steps } from '../fleet/steps.js';
+import { atOnce, type Steps } from '../fleet/steps.js';
 import type { AlikeHosts } from './groups.js';
-import { depthsIn, EMPTY, reachedFrom, type Outline, type Outlines } from './outlines.js';
+import { depthsIn, EMPTY, reachedFrom, without, type Outline, type Outlines } from './outlines.js';
 
 const environmentOf = ([{ fields }]: AlikeHosts): string | undefined => fields.environment;
 const rungAt = (depth: number): string => `kabang_depth_${depth}`;
@@ -46,4 +46,21 @@ export function* keepingApart(whole: Outlines, hostSets: readonly AlikeHosts[]):
     outlines.set(rungAt(depth), { ...EMPTY, children });
   }
   return outlines;
+}
+
+/** The depths that groups have in the inventory of one environment, without the children that only others declare. */
+export function depthsByEnvironment(
+  whole: Outlines,
+  isHost: (name: string) => boolean,
+): (environment: string | undefined) => (name: string) => number {
+  const parents = [...whole].filter(([, { children }]) => children.length > 0);
+  const known = new Map<string | undefined, (name: string) => number>();
+  return (environment) =>
+    remembered(known, environment, () => {
+      const own = parents.map(([name, { childrenFor }]): [string, Outline] => [
+        name,
+        { ...EMPTY, children: [...(childrenFor?.(environment) ?? [])] },
+      ]);
+      return depthsIn(atOnce(without(new Map(own), isHost)));
+    });
 }

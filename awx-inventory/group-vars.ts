@@ -22,6 +22,8 @@ export interface Scene {
   readonly isHost: (name: string) => boolean;
   /** Whether its host has other declarations. */
   readonly isShared: (member: Member) => boolean;
+  /** The depths that groups have in the inventory of one environment. */
+  readonly depthsFor: (environment: string | undefined) => (name: string) => number;
 }
 
 function* findingReceivers(outlines: Outlines, { isShared }: Scene): Steps<Receivers[]> {
@@ -57,15 +59,49 @@ function* commonVars(receivers: readonly Receivers[]): Steps<Map<string, Vars>> 
   return common;
 }
 
+function* withCommonVars(bare: Outlines, receivers: readonly Receivers[]): Steps<Map<string, Outline>> {
+  const outlines = new Map(bare);
+  for (const [name, common] of yield* commonVars(receivers)) {
+    yield;
+    const outline = bare.get(name) as Outline;
+    const { ansible_group_priority: priority } = outline.vars;
+    outlines.set(name, {
+      ...outline,
+      vars: priority === undefined ? common : { ansible_group_priority: priority, ...common },
+    });
+  }
+  return outlines;
+}
+
+type Rank = (a: string, b: string) => number;
+
 /** Sorts groups as Ansible does, with the winner first: by depth, by priority, and by name. */
-function ranking(outlines: Outlines): (a: string, b: string) => number {
-  const depthOf = depthsIn(outlines);
-  const priorityOf = (name: string): number => Number(outlines.get(name)?.vars.ansible_group_priority ?? 1);
+function ranking(outlines: Outlines, depthOf: (name: string) => number, given?: Receivers['given']): Rank {
+  const priorityOf = (name: string): number =>
+    Number(given?.get(name)?.ansible_group_priority ?? outlines.get(name)?.vars.ansible_group_priority ?? 1);
   return (a, b) => depthOf(b) - depthOf(a) || priorityOf(b) - priorityOf(a) || compareText(b, a);
 }
 
+/** Another environment may have raised a group. That must then not give what it would have lost to the others. */
+function withoutUsurped(receivers: Receivers, rank: Rank, ownRank: Rank): Receivers {
+  const winners = new Map<string, string>();
+  const kept = [...receivers.given]
+    .sort(([a], [b]) => ownRank(a, b))
+    .map(([name, vars]): [string, Vars] => {
+      const isKept = ([key]: [string, Json]): boolean =>
+        key === 'ansible_group_priority' ||
+        rank(
+          remembered(winners, key, () => name),
+          name,
+        ) <= 0;
+      const entries = Object.entries(vars);
+      return [name, entries.every(isKept) ? vars : Object.fromEntries(entries.filter(isKept))];
+    });
+  return { members: receivers.members, given: new Map(kept) };
+}
+
 /** For each group, the variables that it cannot hold itself and that no higher group gives these hosts. */
-function decidedBy({ given }: Receivers, outlines: Outlines, rank: (a: string, b: string) => number): [string, Vars][] {
+function decidedBy({ given }: Receivers, outlines: Outlines, rank: Rank): [string, Vars][] {
   const taken = new Set(['ansible_group_priority']);
   return [...given.keys()].sort(rank).flatMap((name): [string, Vars][] => {
     const won = Object.entries(given.get(name) ?? {}).filter(([key]) => !taken.has(key));
@@ -81,19 +117,14 @@ function decidedBy({ given }: Receivers, outlines: Outlines, rank: (a: string, b
  */
 export function* addingVars(bare: Outlines, scene: Scene): Steps<Outlines> {
   if (![...bare.values()].some(({ varsOf }) => varsOf)) return bare;
-  const receivers = yield* findingReceivers(bare, scene);
-  const outlines = new Map(bare);
-  for (const [name, common] of yield* commonVars(receivers)) {
-    yield;
-    const outline = bare.get(name) as Outline;
-    const { ansible_group_priority: priority } = outline.vars;
-    outlines.set(name, {
-      ...outline,
-      vars: priority === undefined ? common : { ansible_group_priority: priority, ...common },
-    });
-  }
-
-  const rank = ranking(outlines);
+  const found = yield* findingReceivers(bare, scene);
+  const rank = ranking(yield* withCommonVars(bare, found), depthsIn(bare));
+  const receivers = yield* flatMapping(found, (each) => {
+    if (each.given.size < 2) return [each];
+    const depthOf = scene.depthsFor(each.members[0]?.fields.environment);
+    return [withoutUsurped(each, rank, ranking(bare, depthOf, each.given))];
+  });
+  const outlines = yield* withCommonVars(bare, receivers);
   const rests = yield* flatMapping(receivers, (each) =>
     decidedBy(each, outlines, rank).map(([parent, vars]) => ({ parent, vars, ...each })),
   );

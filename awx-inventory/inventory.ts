@@ -9,7 +9,7 @@ import { compareText } from '../core/model/values.js';
 import { declaredAlls } from './declared-all.js';
 import { WHOLE_APPLICATION, WRITTEN } from '../fleet/group-fields.js';
 import { CONFLICT_GROUP, UNGROUPED_GROUP } from '../fleet/group-names.js';
-import { keepingApart } from './environments.js';
+import { depthsByEnvironment, keepingApart } from './environments.js';
 import { addingVars } from './group-vars.js';
 import { arrangingGroups, alikeHostsOf, valuesOf, type AlikeHosts, type FieldValue } from './groups.js';
 import { hostnameProblem } from './hostnames.js';
@@ -176,11 +176,13 @@ export class Inventory {
     ];
     const grouping = yield* arrangingGroups(values, options.bareNames ? chosen : [], isHost);
     const written = writtenOutlines(valuesOf(WRITTEN, hostSets), selectGroups(catalog, options.filter));
-    const outlines = yield* keepingApart(yield* outlining(grouping, written), hostSets);
+    const whole = yield* outlining(grouping, written);
+    const outlines = yield* keepingApart(whole, hostSets);
+    const depthsFor = depthsByEnvironment(whole, isHost);
     const isShared = ({ hostname }: Member): boolean => this.#shared.has(hostKey(hostname));
     return {
       memberCount: hostSets.reduce((count, hostSet) => count + hostSet.length, this.#unreachable.size),
-      outlines: yield* addingVars(yield* without(outlines, isHost), { isHost, isShared }),
+      outlines: yield* addingVars(yield* without(outlines, isHost), { isHost, isShared, depthsFor }),
       alls,
       lost: grouping.leftOut.flatMap((each) => each.values).filter(({ field }) => field === WHOLE_APPLICATION),
     };

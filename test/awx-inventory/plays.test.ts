@@ -23,9 +23,10 @@ const byEnvironment = fc.oneof(
   fc.tuple(vars, vars),
 );
 const written = seldom(fc.subarray(['leaf', 'other', 'parent', 'ungrouped']));
+const priority = seldom(fc.constantFrom(5, -45));
 const declared = fc.record({
   vars: byEnvironment,
-  priority: seldom(fc.constantFrom(5, -45)),
+  priority: fc.tuple(priority, priority),
   order: fc.shuffledSubarray([0, 1, 2]),
 });
 
@@ -49,13 +50,14 @@ const fleets = fc.record({
     { minLength: 3, maxLength: 7 },
   ),
   groups: fc.record({ leaf: declared, other: declared, parent: declared }),
+  parentOnlyIn: fc.constantFrom(undefined, ...ENVIRONMENTS),
   adoptsApplication: seldom(fc.constant(true)),
 });
 
 type Sample = typeof fleets extends fc.Arbitrary<infer Value> ? Value : never;
 
 /** Groups are two levels deep at most, since Ansible itself has no fixed order for the hosts of a third. */
-function instancesOf({ applications, hosts, groups, adoptsApplication }: Sample, at: number) {
+function instancesOf({ applications, hosts, groups, adoptsApplication, parentOnlyIn }: Sample, at: number) {
   const project = `p${at}`;
   const own = (name: string) => (name === 'ungrouped' ? name : `${project}_${name}`);
   const names = hosts.map((each, index) => `${project}-${each.isNamedAfterIt ? each.application : ''}h${index}`);
@@ -72,15 +74,20 @@ function instancesOf({ applications, hosts, groups, adoptsApplication }: Sample,
           groups: each.groups?.map(own),
         }),
       ),
-      ...Object.entries(groups).map(([key, each]) =>
-        group(own(key), {
-          project,
-          environment: own(name),
-          vars: { ...each.vars[which], ...(each.priority && { ansible_group_priority: each.priority }) },
-          order: each.order.map((index) => names[index]),
-          children: key === 'parent' ? children : [],
-        }),
-      ),
+      ...Object.entries(groups)
+        .filter(([key]) => key !== 'parent' || name === (parentOnlyIn ?? name))
+        .map(([key, each]) =>
+          group(own(key), {
+            project,
+            environment: own(name),
+            vars: {
+              ...each.vars[which],
+              ...(each.priority[which] && { ansible_group_priority: each.priority[which] }),
+            },
+            order: each.order.map((index) => names[index]),
+            children: key === 'parent' ? children : [],
+          }),
+        ),
     ]),
     ...hosts.flatMap(({ application: first, second, environment, zone, status, vars, groups }, index) => {
       const fields = { status, vars, ip: `127.0.${at}.${index + 1}`, environment: own(ENVIRONMENTS[environment]!) };
@@ -140,13 +147,17 @@ describeWith([...ANSIBLES], 'a play', () => {
     expect(await seenBy(version, compact, files)).toEqual(await seenBy(version, flat, files));
   });
 
-  it('sees the same values on the hosts of prod, whether or not dev is in the inventory', async () => {
+  it('sees the same values and groups on the hosts of prod, whether or not dev is in the inventory', async () => {
     const [whole, prod] = [rendered({}), rendered({ environment: SAMPLES.map((_, at) => `p${at}_prod`) })];
     const split = (inventory: object) => Object.keys(inventory).filter((name) => name.startsWith('kabang_vars_'));
     expect([split(whole).length > 0, split(prod)]).toEqual([true, []]);
     const [together, alone] = [await seenBy(ANSIBLES[0], whole), await seenBy(ANSIBLES[0], prod)];
     const values = ({ hostvars }: any) =>
-      Object.keys(alone.hostvars).map((name) => [name, ...['x', 'y', 'z'].map((key) => hostvars[name][key])]);
+      Object.keys(alone.hostvars).map((name) => [
+        name,
+        ...['x', 'y', 'z'].map((key) => hostvars[name][key]),
+        hostvars[name].group_names.filter((each: string) => !each.startsWith('kabang_')),
+      ]);
     expect(values(together)).toEqual(values(alone));
   });
 });
