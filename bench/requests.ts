@@ -14,6 +14,8 @@ const SHAPE_SIZE = HOSTS / 20;
 const MOST_MS = 100;
 const [WHOLE, CONFINED] = ['whole-token', 'confined-token'];
 
+const EVENTS = '/api/events?limit=1';
+
 const CONFIG = {
   interval: '1h',
   'adopt-machines': true,
@@ -60,23 +62,25 @@ const QUESTIONS: Record<string, string[]> = {
 };
 const CONFINED_QUESTIONS = ['/http-sd', '/api/ui/summary', '/api/hosts', '/api/resources?view=discovery'];
 
-async function ask({ url }: Server, path: string, token = WHOLE, method = 'GET'): Promise<void> {
+async function ask({ url }: Server, path: string, token = WHOLE, method = 'GET'): Promise<number> {
   const response = await fetch(url + path, {
     method,
     headers: { authorization: `Bearer ${token}`, 'accept-encoding': 'identity' },
   });
-  if (!response.ok && response.status !== 404) throw new Error(`${path}: ${await response.text()}`);
+  if (![200, 202, 404, ...(path === EVENTS ? [503] : [])].includes(response.status))
+    throw new Error(`${path}: ${await response.text()}`);
   await response.body?.pipeTo(new WritableStream());
+  return response.status;
 }
 
 async function askAll(server: Server, paths: string[], token?: string): Promise<void> {
   for (const path of paths) await ask(server, path, token);
 }
 
-/** Until the events, which come last, have been worked out. */
+/** Until the events, which come last, have been worked out. Each other answer comes after a wait. */
 async function sync(server: Server): Promise<void> {
-  await ask(server, '/api/sync', WHOLE, 'POST');
-  await server.until(() => ask(server, '/api/events?limit=1').then(() => true));
+  while ((await ask(server, '/api/sync', WHOLE, 'POST')) !== 200);
+  while ((await ask(server, EVENTS)) !== 200);
 }
 
 /** By step: the longest poll, and the time that the step took. */
@@ -95,7 +99,7 @@ async function measure(statesOf: (serial: number) => States): Promise<Map<string
       await sync(server);
     },
   };
-  const poll = (): Promise<void> => ask(server, '/http-sd?application=none');
+  const poll = (): Promise<number> => ask(server, '/http-sd?application=none');
   await poll();
   const measured = new Map<string, Pair>();
   for (const [name, step] of Object.entries(steps)) {

@@ -1,5 +1,6 @@
 // Recognises the virtual machines among a state's resources.
 import { z } from 'zod';
+import { carriedBy } from '../../core/model/carriers.js';
 import type { TextMap } from '../../core/model/declaration.js';
 import { REDACTED } from '../../core/model/formats.js';
 import type { Machine, Resource } from '../../core/model/resources.js';
@@ -143,7 +144,8 @@ const SERVICE =
 /** Of a type that is not known, but named like a machine and with an IP address: adoption may be missing a host. */
 export function looksLikeMachine(resource: Resource, settings: MachineSettings): boolean {
   const { mode, type, attributes } = resource;
-  if (mode !== 'managed' || !MACHINE_LIKE.test(type) || SERVICE.test(type) || isAnsibleResource(resource)) return false;
+  if (mode !== 'managed' || !MACHINE_LIKE.test(type) || SERVICE.test(type)) return false;
+  if (isAnsibleResource(resource) || carriedBy(resource)) return false;
   return !typeOf(resource, settings) && !settings.ignore.includes(type) && hasAddress(attributes);
 }
 

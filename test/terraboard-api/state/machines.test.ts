@@ -365,6 +365,7 @@ test.each([
   ['acme_server', { name }, {}, false],
   ['aws_instance', { private_ip: PRIVATE }, {}, false],
   ['aws_eip', { public_ip: PUBLIC }, {}, false],
+  ['kabang-resource_host', { ip: PRIVATE }, {}, false],
   ['google_sql_database_instance', { private_ip_address: PRIVATE }, {}, false],
 ])('%s with %j and the settings %j looks like an unknown machine: %s', (type, attributes, settings, expected) => {
   expect(looksLikeMachine(resourceOf(type, attributes), machineSettings.parse(settings))).toBe(expected);
