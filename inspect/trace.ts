@@ -98,12 +98,16 @@ function traceMember(catalog: Catalog, member: Member): HostDetail['applications
       reason: chosen.has(application) ? whyChosen(member, application) : whyNotChosen(member, application),
     }));
   const steps = [...join.steps];
+  const cut =
+    declared.length > MOST_CONSIDERED
+      ? ` Only ${MOST_CONSIDERED} of its ${declared.length} declarations are listed.`
+      : '';
   return {
     ...describeMember(member),
     declared: declaration.fields,
     fields,
     steps,
-    reason: outcomeText(member),
+    reason: outcomeText(member) + cut,
     considered,
   };
 }

@@ -178,6 +178,15 @@ describe('/api/hosts/{name}', () => {
     expect(findings).toMatchObject([{ code: 'host-without-ip', address: 'kabang-resource_host.h' }]);
   });
 
+  it('says when it lists only some declarations of the application', async () => {
+    const zones = Array.from({ length: 25 }, (_, at) => [`a/${at}`, [application({ zone: `z${at}` })]]);
+    const fleet = { ...Object.fromEntries(zones), 'b/1': [host('h', { zone: 'z24' })] };
+    const get = await serve({ catalog: () => catalogOf(fleet) });
+    const [{ reason, considered }] = (await get('/api/hosts/h')).json().applications;
+    expect(reason).toContain('Only 20 of its 25 declarations are listed.');
+    expect([considered.length, considered[0].zone]).toEqual([20, 'z24']);
+  });
+
   it('adds what may explain a lack: a refused declaration of the host, and an unreadable state', async () => {
     const findings = [finding('state-unreadable', { state: 'a/3', message: 'cut off', fix: '' })];
     const catalog = catalogOf({ 'a/1': [host('h', { ip: '::1' })], 'a/2': [host('H', { service: '' })] }, { findings });
