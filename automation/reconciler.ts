@@ -48,10 +48,10 @@ class Reconciler {
   private readonly runners = new Map<string, Runner>();
   /** Each write gives the ledger a new `progress`, so the open hosts are looked through only after one. */
   private readonly workOf = memoise(() =>
-    memoise((automation: Automation) => ({
-      flood: floodIn(this.ledger.open.values(), automation),
-      queue: queueOf(this.ledger.open, automation),
-    })),
+    memoise((automation: Automation) => {
+      const flood = floodIn(this.ledger.open.values(), automation);
+      return flood ? { flood } : { queue: queueOf(this.ledger.open, automation) };
+    }),
   );
   private lastRun = 0;
   private expiredAt = 0;
@@ -138,7 +138,7 @@ class Reconciler {
     if (progress.paused || due + unreachable === 0 || this.underWay.has(name) || sync.catalog() !== catalog) return;
     const now = Date.now();
     const { flood, queue } = this.workOf(ledger.progress)(automation);
-    if (flood) {
+    if (!queue) {
       log.error(`paused the automation ${name}: ${flood}`);
       return ledger.commit({ progress: (each, of) => (of === name ? paused(each, flood, now) : each) });
     }

@@ -14,7 +14,8 @@ import type { Sync } from './sync.js';
 import { valuesOf } from './values.js';
 import { watchersOf, type Watcher } from './watchers.js';
 
-const HOSTS_PER_COMMIT = 250;
+/** They are surveyed without a pause. */
+const HOSTS_PER_COMMIT = 100;
 
 /**
  * It runs for every host, so nothing under it adds a key after a spread (`{ ...a, b }`): Node 20 gives each such object

@@ -11,7 +11,7 @@ import type { FieldChange, FieldValue } from '../core/model/journal.js';
 import { compareText } from '../core/model/values.js';
 import { exactKey, fieldsKey, sameValue } from './agreement.js';
 import type { Application, ApplicationDeclaration, Catalog, Member } from './catalog.js';
-import { distinct, groupBy } from './collections.js';
+import { distinct, groupBy, memoise } from './collections.js';
 import type { Filter } from './filter.js';
 import { reachOfGroupChanges } from './group-changes.js';
 import { groupsOf } from './group-fields.js';
@@ -73,6 +73,12 @@ export function fieldChanges({ before, after }: Difference<Facts>): FieldChange[
  * does work only for those, so it is quick for catalogs of which one was built from the other.
  */
 export function touchedApplications(before: Catalog, after: Catalog): Difference<Application> {
+  return touchedSince(before)(after);
+}
+
+const touchedSince = memoise((before: Catalog) => memoise((after: Catalog) => findTouched(before, after)));
+
+function findTouched(before: Catalog, after: Catalog): Difference<Application> {
   const touched = { before: [] as Application[], after: [] as Application[] };
   const isReached = reachOfGroupChanges(before, after);
   // Both lists are sorted by id.

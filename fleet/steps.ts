@@ -78,6 +78,17 @@ export function* sorting<Item>(items: readonly Item[], compare: (a: Item, b: Ite
   return first.concat(second).sort(compare);
 }
 
+/** As `Buffer.concat`, whose first touch of a hundred megabytes is a long step. */
+export function* concatenating(parts: readonly Buffer[]): Steps<Buffer> {
+  const whole = Buffer.allocUnsafe(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  yield* visiting(parts, (part) => {
+    whole.set(part, at);
+    at += part.length;
+  });
+  return whole;
+}
+
 /** The distinct parts of many cheap items. */
 export function* gathering<Item, Part>(
   items: Iterable<Item>,

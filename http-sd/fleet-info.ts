@@ -2,7 +2,7 @@
 import type { Catalog, Member } from '../fleet/catalog.js';
 import { distinct } from '../fleet/collections.js';
 import type { Host } from '../fleet/hosts.js';
-import type { Steps } from '../fleet/steps.js';
+import { concatenating, type Steps } from '../fleet/steps.js';
 import { statusAmong, visitingHosts } from './declared.js';
 import { jobOf, placeLabels, type Label } from './labels.js';
 import type { SdQuery } from './query.js';
@@ -75,5 +75,5 @@ export function* renderingFleetInfo(catalog: Catalog, query: SdQuery): Steps<Buf
   });
   // A job without `honor_labels` overwrites this `instance`, by which the rules notice it.
   fleet.add([[['instance', 'fleet']]]);
-  return Buffer.concat([fleet, hosts, targets].flatMap((family) => family.chunks()));
+  return yield* concatenating([fleet, hosts, targets].flatMap((family) => family.chunks()));
 }

@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Application, Catalog } from '../fleet/catalog.js';
 import { confining } from '../fleet/confine.js';
-import { atOnce, type Steps } from '../fleet/steps.js';
+import { atOnce, concatenating, type Steps } from '../fleet/steps.js';
 import type { Only } from '../core/model/access.js';
 import { DEFAULT_CACHE_BYTES } from '../core/server/prepared.js';
 import type { SdQuery } from './query.js';
@@ -43,7 +43,7 @@ function* rendering(catalog: Catalog, query: SdQuery, previous: Rendered | undef
     if (!span) yield;
   }
   parts.push(CLOSE);
-  return { bytes: Buffer.concat(parts), spans };
+  return { bytes: yield* concatenating(parts), spans };
 }
 
 export class Renderer {
