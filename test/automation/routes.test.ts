@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { ansible } from '../support/ansible.js';
+import { ansible, homeIn } from '../support/ansible.js';
 import { tempFolder, writeFiles } from '../support/files.js';
 import { startKabang } from '../support/kabang.js';
 import { describeWith, program } from '../support/programs.js';
@@ -27,7 +27,7 @@ describeWith(['ansible-playbook'], 'the routes of automations', () => {
 
   beforeAll(async () => {
     const args = ['--connection=local', `--extra-vars=ansible_python_interpreter=${ansible().python}`];
-    const env = { HOME: tempFolder(), DB_PASSWORD: 'plain words' };
+    const env = { ...homeIn(tempFolder()), DB_PASSWORD: 'plain words' };
     const config = {
       sources: [{ name: 'lab', type: 'local', path: 'states', 'allow-empty': true }],
       automations: [{ name: 'base', playbook: { path: 'site.yml', command: program('ansible-playbook'), args, env } }],

@@ -2,7 +2,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { ansible, ANSIBLES } from '../support/ansible.js';
+import { ansible, ANSIBLES, homeIn } from '../support/ansible.js';
 import { tempFolder, writeFiles } from '../support/files.js';
 import { KABANG, kabang, startKabang } from '../support/kabang.js';
 import { start } from '../support/processes.js';
@@ -35,7 +35,7 @@ describeWith([ANSIBLE], 'steering automations', () => {
 
   beforeAll(async () => {
     const args = ['-c', 'local', '-e', `ansible_python_interpreter=${ansible(ANSIBLE).python}`];
-    const playbook = { path: 'site.yml', command: program(ANSIBLE), args, env: { HOME: folder } };
+    const playbook = { path: 'site.yml', command: program(ANSIBLE), args, env: homeIn(folder) };
     const tasks = [{ fail: { msg: ERROR }, when: "'broken' is exists" }, { debug: { msg: 'all is well' } }];
     const automations = [
       { name: 'base', hosts: { environment: 'prod' }, playbook },

@@ -23,6 +23,11 @@ const AWX_ENVIRONMENT = {
 
 type Environment = Record<string, string | undefined>;
 
+/** A local connection ignores HOME, and would write to the home of the user's account, which may not exist. */
+export function homeIn(folder: string) {
+  return { HOME: folder, ANSIBLE_REMOTE_TMP: join(folder, '.ansible/tmp') };
+}
+
 /** Its PATH holds that Ansible's Python, a shell's basics, and Node unless `node` is false. */
 export function ansible(name: (typeof ANSIBLES)[number] = 'ansible-playbook', { node = true } = {}) {
   const installed = dirname(realpathSync(program(name)));
@@ -33,7 +38,7 @@ export function ansible(name: (typeof ANSIBLES)[number] = 'ansible-playbook', { 
   symlinkSync(python, join(bin, 'python3'));
   for (const basic of ['sh', 'chmod', 'mkdir', 'rm', 'sleep']) symlinkSync(`/bin/${basic}`, join(bin, basic));
   if (node) symlinkSync(process.execPath, join(bin, 'node'));
-  const base = { PATH: bin, HOME: home, LC_ALL: 'C.UTF-8', ANSIBLE_CONFIG: join(home, 'ansible.cfg') };
+  const base = { PATH: bin, ...homeIn(home), LC_ALL: 'C.UTF-8', ANSIBLE_CONFIG: join(home, 'ansible.cfg') };
 
   /** Runs `ansible-doc`, say, to its end. */
   function command(executable: string, args: string[], env: Environment = {}) {

@@ -4,7 +4,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { openPlaybook } from '../../../automation/playbook/playbook.js';
-import { ansible, ANSIBLES } from '../../support/ansible.js';
+import { ansible, ANSIBLES, homeIn } from '../../support/ansible.js';
 import { tempFolder } from '../../support/files.js';
 import { describeWith, program } from '../../support/programs.js';
 
@@ -30,7 +30,7 @@ describeWith([...ANSIBLES, 'ssh-keygen'], 'the playbook runner', () => {
         db: { hosts: ['aside'] },
         _meta: { hostvars },
       };
-      const env = { HOME: folder, NAMED: 'given', PATH: `${join(program('ssh-keygen'), '..')}:/usr/bin:/bin` };
+      const env = { ...homeIn(folder), NAMED: 'given', PATH: `${join(program('ssh-keygen'), '..')}:/usr/bin:/bin` };
       const runner = openPlaybook({ folder, path: join(folder, 'site.yml'), command: program(name), args: [], env });
       const said = { output: '' };
       function run(names: string[], limitMs = 60_000, signal = new AbortController().signal) {
