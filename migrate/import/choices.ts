@@ -59,7 +59,7 @@ export function mappedPlace({ host, targets }: Machine, { sources }: Choices, is
   const entries = Object.entries(sources).map(([field, name]) => {
     const value = host?.variables.get(name);
     const variable = value && !isSecret(name, value) && !isTemplate(value.text ?? '') ? value.text : undefined;
-    const labels = targets.map((target) => target.labels.get(name)).sort();
+    const labels = targets.flatMap((target) => target.labels.get(name) ?? []).sort();
     return [field, [variable, ...labels].find(usable)];
   });
   return Object.fromEntries(entries);
