@@ -25,8 +25,9 @@ async function longestWait(texts: string[]): Promise<number> {
     for (const [at, name] of Object.keys(arriving).entries()) {
       renameSync(join(folder, name), join(folder, 'large.tfstate'));
       await server.get('/api/sync', { method: 'POST' });
-      const { states } = await server.get('/api/lineages/stats');
-      if (states.length !== 2 || states[0].serial !== at + 1) throw new Error('the state was not published');
+      const states: { path: string; serial: number }[] = (await server.get('/api/lineages/stats')).states;
+      const large = states.find(({ path }) => path === 'large.tfstate');
+      if (large?.serial !== at + 1) throw new Error('the state was not published');
       // The events are the last thing that follows a change.
       await server.get('/api/events?limit=1');
     }
