@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { AutomationStatus } from '../core/model/automation.js';
 import type { AutomationStore, AutomationWrite, KeptHost, KeptRecord } from '../core/model/automation-store.js';
 import { remembered } from '../fleet/collections.js';
+import { flatMapping, inTurns } from '../fleet/steps.js';
 import type { Entry, Row } from './entry.js';
 import { NO_PROGRESS, type Progress } from './plan.js';
 import { keptHost, readProgress, readRows, rowOf } from './records.js';
@@ -62,16 +63,16 @@ export class Ledger {
     const stored = names.length > 0 ? await this.store.automationHosts([...names]) : [];
     const texts = new Map(stored.map(({ host, record }) => [host, record]));
     const counts = new Map<string, Record<AutomationStatus, number>>();
-    const changed: [KeptHost, openRow: Row | undefined][] = [];
-    for (const host of names) {
+    const deciding = flatMapping(names, (host): [KeptHost, openRow: Row | undefined][] => {
       const before = rowOf(texts.get(host));
       const after = decide?.(before, host) ?? before;
       const kept = keptHost(host, after);
-      if (kept.record === (texts.get(host) ?? null)) continue;
-      changed.push([kept, kept.open ? after : undefined]);
+      if (kept.record === (texts.get(host) ?? null)) return [];
       recount(counts, this, before, -1);
       recount(counts, this, after, 1);
-    }
+      return [[kept, kept.open ? after : undefined]];
+    });
+    const changed = await inTurns(deciding);
 
     const progress = new Map(this.progress);
     for (const [name, own] of counts) progress.set(name, { ...this.progressOf(name), counts: own });

@@ -1,10 +1,10 @@
 // Compares the fleet with what each automation last saw of it: every host at the start, then only those that changed.
 import { ABSENCE_MS, type AutomationStore, type KeptRecord } from '../core/model/automation-store.js';
-import { hostKey } from '../core/model/declaration.js';
 import type { Catalog } from '../fleet/catalog.js';
-import { touchedApplications } from '../fleet/changes.js';
-import { remembered } from '../fleet/collections.js';
+import { hostKeysIn, touchedHosts } from '../fleet/changes.js';
+import { distinct, remembered } from '../fleet/collections.js';
 import { findHost } from '../fleet/hosts.js';
+import { inTurns } from '../fleet/steps.js';
 import { causeOf, causesOf, writtenIn, type Cause, type Mark } from './causes.js';
 import { afterAbsence, afterSighting, type Entry, type Row, type Sighting } from './entry.js';
 import type { Change, Ledger } from './ledger.js';
@@ -14,7 +14,6 @@ import type { Sync } from './sync.js';
 import { valuesOf } from './values.js';
 import { watchersOf, type Watcher } from './watchers.js';
 
-/** They are surveyed without a pause. */
 const HOSTS_PER_COMMIT = 100;
 
 /**
@@ -89,7 +88,7 @@ export class Survey {
     ledger.include(automations.map(({ name }) => name));
     const stored = ledger.progress;
     const watchers = watchersOf(automations, stored);
-    const names = await this.touchedHosts(catalog);
+    const names = await this.hostsToSurvey(catalog);
     const [now, why] = [Date.now(), { causes, written: writtenIn(causes) }];
     await this.changeRows(names, (row, name) => surveyRow(row, name, watchers, catalog, why, now), signal);
 
@@ -122,13 +121,10 @@ export class Survey {
     }
   }
 
-  private async touchedHosts(catalog: Catalog): Promise<string[]> {
-    const touched = this.surveyed && touchedApplications(this.surveyed, catalog);
-    const names = new Set(touched ? [] : await this.store.automationHostNames());
-    for (const { members } of touched ? touched.before.concat(touched.after) : catalog.applications) {
-      for (const { hostname } of members) names.add(hostKey(hostname));
-    }
-    return [...names];
+  private async hostsToSurvey(catalog: Catalog): Promise<string[]> {
+    if (this.surveyed) return [...(await inTurns(touchedHosts(this.surveyed, catalog)))];
+    const stored = await this.store.automationHostNames();
+    return distinct([...stored, ...(await inTurns(hostKeysIn(catalog.applications)))]);
   }
 
   /** Gives the records that changed. */

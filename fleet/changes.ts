@@ -11,12 +11,12 @@ import type { FieldChange, FieldValue } from '../core/model/journal.js';
 import { compareText } from '../core/model/values.js';
 import { exactKey, fieldsKey, sameValue } from './agreement.js';
 import type { Application, ApplicationDeclaration, Catalog, Member } from './catalog.js';
-import { distinct, groupBy, memoise } from './collections.js';
+import { distinct, gathered, groupBy, memoise } from './collections.js';
 import type { Filter } from './filter.js';
 import { reachOfGroupChanges } from './group-changes.js';
 import { groupsOf } from './group-fields.js';
 import { findHost } from './hosts.js';
-import { gathering, isPause, type Steps } from './steps.js';
+import { gathering, grouping, isPause, mapping, stepwise, type Steps } from './steps.js';
 import { groupFactsOf, groupNamesIn, variablesIn, type GroupFacts } from './variable-changes.js';
 
 /** All that one application's declaration says, or one of a host's after its join. It is plain JSON. */
@@ -76,13 +76,23 @@ export function touchedApplications(before: Catalog, after: Catalog): Difference
   return touchedSince(before)(after);
 }
 
-const touchedSince = memoise((before: Catalog) => memoise((after: Catalog) => findTouched(before, after)));
+const touchedSince = memoise((before: Catalog) => stepwise((after: Catalog) => findingTouched(before, after)));
 
-function findTouched(before: Catalog, after: Catalog): Difference<Application> {
+/** The keys of their hosts. */
+export function* touchedHosts(before: Catalog, after: Catalog): Steps<Set<string>> {
+  const touched = yield* touchedSince(before).steps(after);
+  return yield* hostKeysIn(touched.before.concat(touched.after));
+}
+
+export function hostKeysIn(applications: readonly Application[]): Steps<Set<string>> {
+  return gathering(applications, ({ members }) => members.map(({ hostname }) => hostKey(hostname)));
+}
+
+function* findingTouched(before: Catalog, after: Catalog): Steps<Difference<Application>> {
   const touched = { before: [] as Application[], after: [] as Application[] };
   const isReached = reachOfGroupChanges(before, after);
   // Both lists are sorted by id.
-  for (let old = 0, fresh = 0; ;) {
+  for (let old = 0, fresh = 0, count = 0; ; count++) {
     const was = before.applications[old];
     const is = after.applications[fresh];
     if (!was && !is) return touched;
@@ -92,6 +102,7 @@ function findTouched(before: Catalog, after: Catalog): Difference<Application> {
     if (differs && order >= 0) touched.after.push(is as Application);
     if (order <= 0) old++;
     if (order >= 0) fresh++;
+    if (isPause(count)) yield;
   }
 }
 
@@ -110,39 +121,32 @@ function sayings(members: readonly Member[], catalog: Catalog): string[] {
  * only moved between two of its applications, since a confined token may see just one of them.
  */
 export function* differingHosts(before: Catalog, after: Catalog): Steps<Difference<Member>[]> {
-  const touched = touchedApplications(before, after);
-  yield;
-  const names = yield* gathering(touched.before.concat(touched.after), ({ members }) =>
-    members.map(({ hostname }) => hostKey(hostname)),
-  );
   const differences = new Map<string, Difference<Member>>();
-  for (const [count, name] of [...names].entries()) {
+  for (const name of yield* touchedHosts(before, after)) {
     const sides = { before: findHost(before, name)?.members ?? [], after: findHost(after, name)?.members ?? [] };
     if (!sameValue(sayings(sides.before, before), sayings(sides.after, after))) differences.set(name, sides);
-    if (isPause(count)) yield;
+    yield;
   }
   return [...differences.keys()].sort().map((name) => differences.get(name) as Difference<Member>);
 }
 
 /** By id, then by environment: an application in another environment is another one. */
 export function* differingApplications(before: Catalog, after: Catalog): Steps<Difference<ApplicationDeclaration>[]> {
-  const touched = touchedApplications(before, after);
-  yield;
-  const bySite = (applications: readonly Application[]): Map<string, ApplicationDeclaration[]> =>
-    groupBy(
-      applications.flatMap(({ declarations }) => declarations),
+  const touched = yield* touchedSince(before).steps(after);
+  const bySite = (applications: readonly Application[]): Steps<Map<string, ApplicationDeclaration[]>> =>
+    grouping(
+      gathered(applications, ({ declarations }) => declarations),
       ({ id, fields }) => `${id}\0${fields.environment ?? ''}`,
     );
-  const said = (all: readonly ApplicationDeclaration[]): string[] =>
-    distinct(all.map(({ fields }) => fieldsKey(fields)));
-  const [were, are] = [bySite(touched.before), bySite(touched.after)];
+  function* said(all: readonly ApplicationDeclaration[]): Steps<string[]> {
+    return distinct(yield* mapping(all, ({ fields }) => fieldsKey(fields)));
+  }
+  const [were, are] = [yield* bySite(touched.before), yield* bySite(touched.after)];
   const differences: Difference<ApplicationDeclaration>[] = [];
-  for (const [count, site] of distinct([...were.keys(), ...are.keys()])
-    .sort()
-    .entries()) {
+  for (const site of distinct([...were.keys(), ...are.keys()]).sort()) {
     const sides = { before: were.get(site) ?? [], after: are.get(site) ?? [] };
-    if (!sameValue(said(sides.before), said(sides.after))) differences.push(sides);
-    if (isPause(count)) yield;
+    if (!sameValue(yield* said(sides.before), yield* said(sides.after))) differences.push(sides);
+    yield;
   }
   return differences;
 }

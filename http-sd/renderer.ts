@@ -32,7 +32,7 @@ function* rendering(catalog: Catalog, query: SdQuery, previous: Rendered | undef
     const part =
       previous && span
         ? previous.bytes.subarray(...span)
-        : Buffer.from(JSON.stringify(groupsOf(application)).slice(1, -1));
+        : Buffer.from(JSON.stringify(yield* groupsOf(application)).slice(1, -1));
     if (part.length > 0 && length > OPEN.length) {
       parts.push(COMMA);
       length += COMMA.length;

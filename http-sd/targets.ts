@@ -2,6 +2,7 @@
 import type { Application, Catalog, Member } from '../fleet/catalog.js';
 import { distinct, groupBy, memoise } from '../fleet/collections.js';
 import { hostOf } from '../fleet/hosts.js';
+import { atOnce, grouping, mapping, sorting, visiting, type Steps } from '../fleet/steps.js';
 import { hostKey } from '../core/model/declaration.js';
 import { compareText } from '../core/model/values.js';
 import { applicationLabels, ownLabel, toLabels, type Labels } from './labels.js';
@@ -35,7 +36,7 @@ export function targetsOfHost(catalog: Catalog, hostname: string, query: SdQuery
 }
 
 /** Labels are made once for all the targets that are bound to have the same, which is mostly all of them. */
-function hostGroups(listed: readonly Target[], query: SdQuery): TargetGroup[] {
+function* hostGroups(listed: readonly Target[], query: SdQuery): Steps<TargetGroup[]> {
   const variant = ({ member: { status, hostname, ip }, key }: Target): string =>
     query.perHost ? `${status} ${hostname} ${ip} ${key}` : `${status} ${key}`;
   const groupOf = (alike: readonly Target[]): TargetGroup => ({
@@ -49,9 +50,11 @@ function hostGroups(listed: readonly Target[], query: SdQuery): TargetGroup[] {
     each.member.fields === first.member.fields && variant(each) === firstVariant;
   // This and the short cut in `merged` save about a quarter of rendering a large fleet.
   if (listed.every(isLikeFirst)) return [groupOf(listed)];
-  return [...groupBy(listed, ({ member }) => member.fields).values()]
-    .flatMap((sameFields) => [...groupBy(sameFields, variant).values()])
-    .map(groupOf);
+  const byFields = [...groupBy(listed, ({ member }) => member.fields).values()];
+  return yield* mapping(
+    byFields.flatMap((same) => [...groupBy(same, variant).values()]),
+    groupOf,
+  );
 }
 
 /** A domain is probed even if its application has no hosts. A filter may match the application or any host of it. */
@@ -72,43 +75,46 @@ function inOrder(targets: readonly string[], labels: Labels): TargetGroup {
 }
 
 /** One group for each set of labels, in an order that follows from content alone. */
-function merged(groups: readonly TargetGroup[]): TargetGroup[] {
+function* merged(groups: readonly TargetGroup[]): Steps<TargetGroup[]> {
   if (groups.length < 2) return groups.map(({ targets, labels }) => inOrder(targets, labels));
-  return [...groupBy(groups, ({ labels }) => JSON.stringify(labels))]
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([, same]) =>
-      inOrder(
-        same.flatMap(({ targets }) => targets),
-        (same[0] as TargetGroup).labels,
-      ),
-    );
+  const byLabels = yield* grouping(groups, ({ labels }) => JSON.stringify(labels));
+  return yield* mapping(yield* sorting([...byLabels], ([a], [b]) => compareText(a, b)), ([, same]) =>
+    inOrder(
+      same.flatMap(({ targets }) => targets),
+      (same[0] as TargetGroup).labels,
+    ),
+  );
 }
 
 /**
  * Gives the groups of an application. No group spans two, since its labels name the application: so a view is these
  * groups one after another, and a change costs only the applications that it touches.
  */
-export function groupsByApplication(query: SdQuery): (application: Application) => TargetGroup[] {
+export function groupsByApplication(query: SdQuery): (application: Application) => Steps<TargetGroup[]> {
   // A host with many applications is listed once, not once for each.
   const listShared = memoise((namesakes: readonly Member[]) =>
     groupBy(listNamed(namesakes, query), ({ member }) => member.declaration.applicationId),
   );
 
-  return (application) => {
+  return function* (application) {
     const listed: Target[] = [];
     const shared = new Set<readonly Member[]>();
-    for (const member of application.members.filter(query.filter.matches)) {
+    yield* visiting(application.members.filter(query.filter.matches), (member) => {
       const namesakes = application.namesakes.get(hostKey(member.hostname));
       if (namesakes || member.verdict) shared.add(namesakes ?? [member]);
       else for (const each of listAt([member], query)) listed.push(each);
+    });
+    for (const namesakes of shared) {
+      listed.push(...(listShared(namesakes).get(application.id) ?? []));
+      yield;
     }
-    for (const namesakes of shared) listed.push(...(listShared(namesakes).get(application.id) ?? []));
     const domains = query.view === 'probes' ? domainGroups(application, query) : [];
-    return merged([...domains, ...hostGroups(listed, query)]);
+    return yield* merged([...domains, ...(yield* hostGroups(listed, query))]);
   };
 }
 
 /** The whole answer of a view. */
 export function targetGroups(catalog: Catalog, query: SdQuery): TargetGroup[] {
-  return catalog.applications.flatMap(groupsByApplication(query));
+  const groupsOf = groupsByApplication(query);
+  return catalog.applications.flatMap((application) => atOnce(groupsOf(application)));
 }

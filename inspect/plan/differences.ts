@@ -127,7 +127,7 @@ function targetsOf(applications: readonly Application[]): TargetLine[] {
   return VIEW_NAMES.flatMap((view) => {
     const groupsOf = groupsByApplication(readSdQuery(view));
     return applications.flatMap((application) =>
-      distinct(groupsOf(application).flatMap(({ targets }) => targets))
+      distinct(atOnce(groupsOf(application)).flatMap(({ targets }) => targets))
         .sort(compareText)
         .map((target) => ({
           route: VIEW_PATHS[view],

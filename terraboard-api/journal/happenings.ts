@@ -16,7 +16,7 @@ import { differingApplications, differingHosts, factsOf, type Difference, type F
 import { distinct, groupBy, memoise, remembered } from '../../fleet/collections.js';
 import { groupsAround } from '../../fleet/groups.js';
 import { findApplication } from '../../fleet/indexes.js';
-import type { Steps } from '../../fleet/steps.js';
+import { gathering, grouping, mapping, type Steps } from '../../fleet/steps.js';
 import { compress, decompress, shortHash } from '../store/packing.js';
 import { soleAuthor } from './author.js';
 import type { Cause, EventRow, Step, StepCause } from './steps.js';
@@ -54,19 +54,16 @@ function causeOf(changed: readonly Declaration[], causes: ReadonlyMap<string, St
 }
 
 /** `partsOf` gives the declarations that an item is made from, its own first. One that the other side lacks is a cause. */
-function describe<Item>(
+function* describing<Item>(
   sides: Difference<Item>,
   causes: ReadonlyMap<string, StepCause>,
   partsOf: (item: Item, side: keyof Happening) => readonly Declaration[],
   rest: (item: Item, side: keyof Happening) => Pick<Declared, 'facts' | 'joinedIn'>,
-): Happening {
-  function describeSide(side: keyof Happening, others: readonly Item[]): Declared[] {
-    const unchanged = new Set(
-      others
-        .flatMap((item) => partsOf(item, side === 'before' ? 'after' : 'before'))
-        .map(({ fields }) => keyOf(fields)),
-    );
-    return sides[side].map((item) => {
+): Steps<Happening> {
+  function* describingSide(side: keyof Happening, otherSide: keyof Happening): Steps<Declared[]> {
+    const others = sides[otherSide];
+    const unchanged = yield* gathering(others, (item) => partsOf(item, otherSide).map(({ fields }) => keyOf(fields)));
+    const all = yield* mapping(sides[side], (item) => {
       const parts = partsOf(item, side);
       const { id, source, workspace } = (parts[0] as Declaration).state;
       // A host that comes or goes brings its application along, which need not have changed.
@@ -74,11 +71,9 @@ function describe<Item>(
       const changed = suspects.filter(({ fields, state }) => causes.has(state.id) && !unchanged.has(keyOf(fields)));
       return { ...rest(item, side), state: { id, source, workspace }, cause: causeOf(changed, causes) };
     });
+    return yield* withoutRepeats(all);
   }
-  return {
-    before: withoutRepeats(describeSide('before', sides.after)),
-    after: withoutRepeats(describeSide('after', sides.before)),
-  };
+  return { before: yield* describingSide('before', 'after'), after: yield* describingSide('after', 'before') };
 }
 
 const environmentsJoining = memoise(({ members }: Application) => {
@@ -100,9 +95,9 @@ function joinedIn(catalog: Catalog, declaration: ApplicationDeclaration): string
 }
 
 /** A module can declare one application in thousands of states. Those that no reader could tell apart are one. */
-function withoutRepeats(all: Declared[]): Declared[] {
+function* withoutRepeats(all: Declared[]): Steps<Declared[]> {
   if (all.length < 2) return all;
-  const alike = groupBy(all, (each) => JSON.stringify({ ...each, state: { ...each.state, id: undefined } }));
+  const alike = yield* grouping(all, (each) => JSON.stringify({ ...each, state: { ...each.state, id: undefined } }));
   return [...alike.values()].map(([first]) => first as Declared);
 }
 
@@ -128,7 +123,7 @@ export function* eventRows(
 
   for (const sides of (yield* differingApplications(fleets.before, fleets.after)).filter(isNews)) {
     const { id, fields } = (sides.after[0] ?? sides.before[0]) as ApplicationDeclaration;
-    const happening = describe(
+    const happening = yield* describing(
       sides,
       causes,
       (declaration) => [declaration],
@@ -139,7 +134,7 @@ export function* eventRows(
   }
   for (const sides of (yield* differingHosts(fleets.before, fleets.after)).filter(isNews)) {
     const name = hostKey(((sides.after[0] ?? sides.before[0]) as Member).hostname);
-    const happening = describe(
+    const happening = yield* describing(
       sides,
       causes,
       (member, side) => [

@@ -4,7 +4,7 @@ import type { ApplicationDeclaration, Catalog, Member } from '../../fleet/catalo
 import { distinct, groupBy } from '../../fleet/collections.js';
 import { findHost, type Host } from '../../fleet/hosts.js';
 import { findApplication } from '../../fleet/indexes.js';
-import { flatMapping, grouping, isPause, type Steps } from '../../fleet/steps.js';
+import { flatMapping, grouping, type Steps } from '../../fleet/steps.js';
 import { hostKey } from '../../core/model/declaration.js';
 import { ApiError } from '../../core/model/errors.js';
 import type { ApplicationSummary } from '../../core/model/fleet-answers.js';
@@ -53,7 +53,7 @@ function* followingMembers(
   const page: ApplicationHost[] = [];
   const jobs: Tally[] = [];
   for (const [at, key] of hostKeys(members).entries()) {
-    if (isPause(at)) yield;
+    yield;
     const host = findHost(catalog, key) as Host;
     const onHost = catalog.membersNamed(key).filter(({ declaration }) => own.has(declaration));
     const found = ownTargets(catalog, host, onHost);
@@ -73,9 +73,9 @@ export function* tracingApplication(catalog: Catalog, choice: ApplicationChoice)
   const { declarations } = application;
   const joins = [...groupBy(application.members, ({ join }) => join)];
   const membersOf = (declaration: ApplicationDeclaration | undefined): Member[] =>
-    joins.flatMap(([{ applications }, members]) =>
-      (declaration ? applications.includes(declaration) : applications.length === 0) ? members : [],
-    );
+    joins
+      .filter(([{ applications }]) => (declaration ? applications.includes(declaration) : applications.length === 0))
+      .flatMap(([, members]) => members);
   const describe = (declaration: ApplicationDeclaration): ApplicationSummary => ({
     id: declaration.id,
     ...describePlace(declaration),

@@ -22,7 +22,7 @@ export function* previewingTargets(catalog: Catalog, query: SdQuery, { offset, l
     const [skipped, room] = [Math.max(0, offset - preview.total), limit - preview.targets.length];
     let count = known.get(application);
     if (count === undefined || (count > skipped && room > 0)) {
-      const listed = groupsOf(application).flatMap(({ targets, labels }) =>
+      const listed = (yield* groupsOf(application)).flatMap(({ targets, labels }) =>
         targets.map((target) => ({ target, labels })),
       );
       preview.targets.push(...listed.slice(skipped, skipped + room));
