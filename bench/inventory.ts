@@ -8,7 +8,7 @@ import { kabang } from '../test/support/kabang.js';
 import { succeed } from '../test/support/processes.js';
 import { HOSTS_PER_STATE, statePath, writeFleet } from './fleet.js';
 import { inTurn, print } from './report.js';
-import { serveUntilAnswer } from './server.js';
+import { PLAIN_NODE, serveUntilAnswer } from './server.js';
 
 const HOSTS = 10_000;
 const MS_IN_TICK = 10;
@@ -28,7 +28,7 @@ function addressesAlone(json: string): object {
 
 async function measure(folder: string, fleet: string, wanted: string[]): Promise<void> {
   const { server } = await serveUntilAnswer(folder, HOSTS);
-  const env = { TERRABOARD_URL: server.url };
+  const env = { ...PLAIN_NODE, TERRABOARD_URL: server.url };
   const json = await succeed(KABANG_INVENTORY, ['--list'], { env });
   const project = tempFolder();
   await kabang(['awx', 'init', project]);

@@ -10,7 +10,7 @@ import { milliseconds } from './report.js';
 export type Server = Awaited<ReturnType<typeof startKabang>>;
 
 /** Node parses extra certificates before it runs any code, which the floor does not pay for. */
-const PLAIN_NODE = { NODE_EXTRA_CA_CERTS: undefined };
+export const PLAIN_NODE = { NODE_EXTRA_CA_CERTS: undefined };
 
 export function benchFile(name: string): string {
   return fileURLToPath(new URL(name, import.meta.url));
