@@ -174,9 +174,13 @@ describeWith(['initdb'], 'under faults', () => {
         // The store's log has room for some writes; the fault lasts until one has really failed.
         slow['fill the disk'] = async () => {
           disk.fill();
-          const storeError = async () => (await single.get('/api/status')).store.error;
-          for (let round = 0; round < 200 && !(await storeError()); round++) await applyAll();
-          expect(await storeError()).toMatch(/full|I\/O/);
+          // A smaller write may succeed after it, which clears the error.
+          let error = null;
+          for (let round = 0; round < 200 && !error; round++) {
+            await applyAll();
+            error = (await single.get('/api/status')).store.error;
+          }
+          expect(error).toMatch(/full|I\/O/);
           disk.free();
         };
       }
