@@ -1,7 +1,7 @@
 // The processes of the fault run: a server on SQLite with the SD service behind it, and replicas on PostgreSQL.
 import { copyFileSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, onTestFailed } from 'vitest';
 import { tempFolder } from '../../support/files.js';
 import { kabang, startKabang } from '../../support/kabang.js';
 import { startLink } from '../../support/link.js';
@@ -19,6 +19,7 @@ async function startProcess(args: string[], via?: string[]) {
   const port = await freePort();
   const launch = () => startKabang([...args, '--listen', `127.0.0.1:${port}`], { via, ready: false });
   let running = await launch();
+  onTestFailed(() => console.error(`The log of ${running.url} ends:\n${running.output.stderr.slice(-3000)}`));
   return {
     port,
     url: running.url,
