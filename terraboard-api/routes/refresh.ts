@@ -54,8 +54,7 @@ export function refreshRoutes(app: App, service: Service): void {
       const visible = confine(fleet.current(), caller.only).states;
       const sources = distinct(body.states.map((id) => visible.get(id)?.state.source));
       const requests = new Map<string, number>();
-      const isAnswered = (source: string): boolean =>
-        (published.sources.get(source)?.record.answered ?? 0) >= (requests.get(source) ?? Infinity);
+      const isAnswered = (source: string): boolean => published.hasAnswered(source, requests.get(source) ?? Infinity);
 
       await app.longPoll(reply, async (signal) => {
         await fromStore(Promise.all(sources.map(async (source) => requests.set(source, await requestCycle(source)))));

@@ -44,7 +44,7 @@ export function syncRoutes(app: App, { published, store }: Service): void {
       function outcomes(): SyncAnswer['sources'] {
         return requests.map(({ name, requested }) => {
           const record = published.sources.get(name)?.record;
-          const done = (record?.answered ?? 0) >= requested;
+          const done = published.hasAnswered(name, requested);
           return { name, done, error: done ? (record?.lastError ?? null) : null };
         });
       }

@@ -99,6 +99,12 @@ export class Published {
     });
   }
 
+  /** Whether a request for a cycle is over. None will come for a source that the replica that syncs lacks. */
+  hasAnswered(source: string, request: number): boolean {
+    const record = this.sources.get(source)?.record;
+    return !record?.configured || record.answered >= request;
+  }
+
   /** For a replica that no longer syncs: it has nothing left to write. */
   forgetWriteFailure(): void {
     this.failures.write = undefined;

@@ -164,6 +164,9 @@ describeWith(['initdb'], 'under faults', () => {
           outdated.signal('SIGCONT');
           await expect.poll(async () => (await outdated.get('/api/status')).store.syncing).toBe(true);
           await applyAll();
+          await expect
+            .poll(async () => (await outdated.get('/api/sync?source=http', { method: 'POST' })).sources)
+            .toEqual([{ name: 'http', done: true, error: expect.stringContaining('not in the configuration') }]);
           // It may have been suspended while it synced, and before it had a fleet to serve.
           for (const route of ROUTE_NAMES) await expect.poll(() => check(outdated.url, route)).toBeDefined();
           await cluster.suspendOutdated();
