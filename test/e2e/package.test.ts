@@ -3,6 +3,7 @@ import { cpSync, readFileSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { BUNDLE_NAME } from '../../provider/install.js';
+import { homeIn } from '../support/ansible.js';
 import { ROOT, tempFolder } from '../support/files.js';
 import { installPackage } from '../support/package.js';
 import { freePort, succeed } from '../support/processes.js';
@@ -16,7 +17,7 @@ function newUser(commands: string[]) {
   return {
     ...Object.fromEntries(inherited.map((name) => [name, undefined])),
     PATH: [...commands.map(dirname), '/usr/bin', '/bin'].join(delimiter),
-    HOME: tempFolder(),
+    ...homeIn(tempFolder()),
     LC_ALL: 'C.UTF-8',
     CHECKPOINT_DISABLE: '1',
   };
