@@ -38,9 +38,12 @@ function headOf({ hostname, automation, standing }: Verdict): string {
   return `${hostname}  ${automation}: ${standing ? `${standing.status}: ${standing.reason}` : 'no status'}`;
 }
 
+/** Retries can go on for long before the report, so the line of a host that waits has the last try's error. */
 export function progressText(verdict: Verdict): string {
-  const waiting = verdict.standing?.waiting;
-  return headOf(verdict) + (waiting ? `; ${waiting}` : '');
+  const { waiting, error = null } = verdict.standing ?? {};
+  if (!waiting) return headOf(verdict);
+  const [cause] = linesOf(error);
+  return `${headOf(verdict)}; ${waiting}${cause ? `; last error: ${cause}` : ''}`;
 }
 
 /** Such as `2 configured, 1 failed`. */

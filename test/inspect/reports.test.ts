@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { progressText } from '../../inspect/reports/automation.js';
 import { asMarkdown, asText } from '../../inspect/reports/report.js';
 
 const hostile = fc.string({ unit: fc.constantFrom('`', '```', '\n', '\r', '\u001b[2J', '\u202e', '<b>', '@all', ' ') });
@@ -28,4 +29,17 @@ it('fits a pull request comment, and says what it left out', () => {
   );
   expect(markdown.length).toBeLessThan(65_536);
   expect(markdown).toContain('and 991 more lines');
+});
+
+it('says why the last try failed while a host waits for the next, in one line', () => {
+  const line = (standing: object) =>
+    progressText({ hostname: 'web01', automation: 'base', standing: { reason: 'it is new', ...standing } } as any);
+  const error = '\u001b[31mConnection refused\u001b[0m\nand more';
+  expect(line({ status: 'unreachable', waiting: 'the next try is at noon', error })).toBe(
+    'web01  base: unreachable: it is new; the next try is at noon; last error: Connection refused',
+  );
+  expect(line({ status: 'due', waiting: 'the automation is paused', error: null })).toBe(
+    'web01  base: due: it is new; the automation is paused',
+  );
+  expect(line({ status: 'running', waiting: null, error })).toBe('web01  base: running: it is new');
 });
