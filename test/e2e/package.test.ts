@@ -1,5 +1,5 @@
 // The package as users install it: with no checkout and no development dependency within reach.
-import { cpSync, readFileSync, realpathSync } from 'node:fs';
+import { cpSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { BUNDLE_NAME } from '../../provider/install.js';
@@ -11,13 +11,16 @@ import { describeWith, program } from '../support/programs.js';
 import { terraformWorkspace } from '../support/terraform.js';
 import { openTerminal, stepsOf } from '../support/tutorial.js';
 
-/** A new user's: those commands on the PATH, an empty home, and none of this machine's settings. */
+/** A new user's: those commands on the PATH, a home of their own, and none of this machine's settings. */
 function newUser(commands: string[]) {
   const inherited = Object.keys(process.env).filter((name) => /^(TF|XDG|ANSIBLE|KABANG|TERRABOARD)_/.test(name));
+  // Kabang passes HOME on to a playbook, but none of Ansible's variables.
+  const { HOME, ANSIBLE_REMOTE_TMP } = homeIn(tempFolder());
+  writeFileSync(join(HOME, '.ansible.cfg'), `[defaults]\nremote_tmp = ${ANSIBLE_REMOTE_TMP}\n`);
   return {
     ...Object.fromEntries(inherited.map((name) => [name, undefined])),
     PATH: [...commands.map(dirname), '/usr/bin', '/bin'].join(delimiter),
-    ...homeIn(tempFolder()),
+    HOME,
     LC_ALL: 'C.UTF-8',
     CHECKPOINT_DISABLE: '1',
   };
