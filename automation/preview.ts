@@ -1,11 +1,11 @@
 // Which hosts an apply would make due, for `kabang check --plan`.
 import type { AutomationSummary } from '../core/model/automation.js';
-import { hostKey } from '../core/model/declaration.js';
 import type { Catalog } from '../fleet/catalog.js';
-import { touchedApplications } from '../fleet/changes.js';
+import { hostKeysIn, touchedApplications } from '../fleet/changes.js';
 import type { Address } from '../fleet/filter.js';
 import { findHost } from '../fleet/hosts.js';
 import { filterOfSelection } from '../fleet/selection.js';
+import { atOnce } from '../fleet/steps.js';
 import { changeBetween, valuesOf } from './values.js';
 
 export interface Forecast {
@@ -19,8 +19,7 @@ type Watching = Pick<AutomationSummary, 'name' | 'hosts' | 'hidden' | 'address' 
 
 /** `automations` are as /api/automations gives them. Those with nothing to do are left out. */
 export function forecast(before: Catalog, after: Catalog, automations: readonly Watching[]): Forecast[] {
-  const members = touchedApplications(before, after).after.flatMap((application) => application.members);
-  const names = [...new Set(members.map(({ hostname }) => hostKey(hostname)))].sort();
+  const names = [...atOnce(hostKeysIn(touchedApplications(before, after).after))].sort();
   return automations.flatMap(({ name, address, fields, max_due, ...selection }) => {
     const filter = filterOfSelection(selection);
     const hosts = names.flatMap((key) => {

@@ -49,9 +49,9 @@ export function syncOf({ published, store, sources, settings }: SyncParts, fleet
     async catchUp(signal) {
       const requests = await store.requestSync([...keys.keys()]);
       await published.refresh();
-      const isAnswered = ({ name, requested }: (typeof requests)[number]): boolean =>
-        (published.sources.get(name)?.record.answered ?? 0) >= requested;
-      await published.until(() => requests.every(isAnswered), signal);
+      const allAnswered = (): boolean =>
+        requests.every(({ name, requested }) => published.hasAnswered(name, requested));
+      await published.until(allAnswered, signal);
     },
   };
 }
